@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.18)
+project(sonde VERSION 0.1.0 LANGUAGES C)
+
+option(SONDE_CLI "Build the command line" ON)
+option(SONDE_VIEWER "Build the GTK viewer" ON)
+option(SONDE_TESTS "Build the tests" ON)
+option(SONDE_SANITIZE "Build with ASan and UBSan, for the unit tests" OFF)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Libraries.cmake)
+
+add_subdirectory(protocol)
+add_subdirectory(agent)
+if(SONDE_CLI)
+    add_subdirectory(viewer)
+    if(SONDE_TESTS)
+        enable_testing()
+        add_subdirectory(tests)
+    endif()
+endif()

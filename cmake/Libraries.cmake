@@ -1,0 +1,21 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(PROTOBUF REQUIRED IMPORTED_TARGET libprotobuf-c)
+find_program(PROTOC_C protoc-c REQUIRED)
+
+if(SONDE_CLI)
+    pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-2.0 gio-unix-2.0 json-glib-1.0 zlib)
+    if(SONDE_VIEWER)
+        pkg_check_modules(GTK REQUIRED IMPORTED_TARGET gtk+-3.0)
+    endif()
+endif()
+
+# CMake's FindJNI wants AWT, which headless JDKs lack; the headers beside javac are enough.
+find_package(Java 17 REQUIRED COMPONENTS Development)
+get_filename_component(javac ${Java_JAVAC_EXECUTABLE} REALPATH)
+get_filename_component(jdk ${javac}/../.. ABSOLUTE)
+add_library(jni INTERFACE)
+target_include_directories(jni SYSTEM INTERFACE ${jdk}/include ${jdk}/include/linux)

@@ -1,0 +1,76 @@
+/* client.h: a connection to an agent.
+ *
+ * Every call waits for its answer, so the window makes them on worker threads. One thread uses a
+ * client at a time; open a second one to give commands while the first is watching. After a
+ * cancelled call or a lost connection, the client can only be freed. */
+#pragma once
+
+#include <sonde/profile.h>
+
+typedef struct SondeClient SondeClient;
+
+/* A JVM, as the user named it. */
+typedef struct {
+    const char *name; /* a pid, or a unique part of a main class or name */
+    bool attach;      /* load the agent if it is not there */
+} SondeTarget;
+
+typedef struct {
+    int pid;
+    char *name;
+    char *version;
+    uint64_t instance;
+} SondeAgentInfo;
+
+SondeClient *sonde_client_connect(const SondeTarget *target, GCancellable *cancel, GError **error);
+void sonde_client_free(SondeClient *client); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeClient, sonde_client_free)
+
+const SondeAgentInfo *sonde_client_agent(const SondeClient *client);
+
+typedef struct {
+    const char *command;          /* one of the agent's commands.def */
+    const char *const *arguments; /* "KEY" or "KEY=VALUE"; ends with NULL; may be NULL */
+    const SondeProgress *progress;
+    /* Takes the data blocks that come before the reply. May be NULL. */
+    gboolean (*block)(void *data, const SondeBlockView *block, GError **error);
+    void *data;
+} SondeRequest;
+
+/* Returns the answers as keys and values in turn, to be freed with g_strfreev(). */
+char **sonde_client_call(SondeClient *client, const SondeRequest *request, GCancellable *cancel,
+                         GError **error);
+
+/* Gets all that the agent has recorded up to now. */
+SondeProfile *sonde_client_fetch(SondeClient *client, GCancellable *cancel, GError **error);
+
+/* Where a watch left off. Zero it before the first one. */
+typedef struct {
+    uint64_t instance, sequence;
+} SondeCursor;
+
+/* Feeds the profile with the history after the cursor and then with each new flush, and calls
+ * `changed` on this thread. Returns TRUE when the application has ended or the agent was detached,
+ * and FALSE when cancelled or when the connection is lost. */
+gboolean sonde_client_watch(SondeClient *client, SondeProfile *profile, SondeCursor *cursor,
+                            void (*changed)(void *data), void *data, GCancellable *cancel,
+                            GError **error);
+
+typedef struct {
+    const char *kind;             /* "performance", "memory" or "hprof"; NULL for the first */
+    const char *name;             /* may be NULL */
+    const char *const *arguments; /* for the agent's command of that kind; may be NULL */
+    const char *path;
+    bool overwrite;
+    const SondeProgress *progress;
+} SondeSnapshotRequest;
+
+/* The file appears only once it is whole. */
+gboolean sonde_client_save(SondeClient *client, const SondeSnapshotRequest *request,
+                           GCancellable *cancel, GError **error);
+
+/* Whether a SOURCE that the user typed names a file, as opposed to a JVM. */
+bool sonde_source_is_file(const char *source);
+
+/* The agent that belongs to this installation, to be freed. */
+char *sonde_agent_path(GError **error);

@@ -1,0 +1,24 @@
+/* decoder.h: checks flushes, and moves what they hold into a dictionary. Not thread-safe. */
+#pragma once
+
+#include <sonde/encoder.h>
+
+typedef struct SondeDecoder SondeDecoder;
+
+/* Called in this order for each flush, with the ids of the decoder's dictionary. Any may be NULL.
+ */
+typedef struct {
+    void (*flush)(void *data, const SondeFlushInfo *info);
+    void (*samples)(void *data, SondeMeasure measure, const SondeSample *samples, size_t n);
+    void (*events)(void *data, const SondeEventType *type, int64_t *const *columns, size_t n_rows);
+    void (*gauge)(void *data, const char *name, int64_t time_ns, int64_t value);
+    void (*property)(void *data, const char *key, const char *value);
+} SondeDecoderSink;
+
+SondeDecoder *sonde_decoder_new(SondeDictionary *dictionary, const SondeDecoderSink *sink,
+                                void *data);
+void sonde_decoder_free(SondeDecoder *decoder);
+
+/* Returns 0, -EBADMSG or -ENOMEM. A damaged flush delivers nothing, and the rest of its chunk is
+ * refused too. */
+int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *flush);

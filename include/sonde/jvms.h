@@ -1,0 +1,17 @@
+/* jvms.h: the JVMs that run on this machine. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include <sonde/table.h>
+
+/* The `ps` view: pid, name, agent, and what else is known of each. It disturbs no process. */
+SondeTable *sonde_jvms_list(void);
+
+/* Returns the pid that a pid or a unique part of a name stands for, or 0. An ambiguous name's
+ * error lists the candidates. */
+int sonde_jvms_find(const char *name, GError **error);
+
+/* Connects to the agent in that process, and checks that the process is what answers. Returns the
+ * socket, or -1; G_IO_ERROR_NOT_CONNECTED means that it has no agent. */
+int sonde_jvms_dial(int pid, GError **error);

@@ -1,0 +1,105 @@
+/* table.h: what every view returns: rows with typed columns, flat or as a tree.
+ *
+ * The command line prints a table, the window shows it through one model, and comparison joins
+ * two on their key columns. A tree may make a row's children when they are first asked for.
+ * One thread uses a table at a time. Rows and texts live as long as their table. */
+#pragma once
+
+#include <glib.h>
+
+#include <sonde/base.h>
+
+typedef enum {
+    /* Held in `text`; NULL is unknown. */
+    SONDE_COLUMN_TEXT,
+    SONDE_COLUMN_METHOD, /* package.Class.name, or a native symbol */
+    SONDE_COLUMN_CLASS,
+    /* Held in `number`; SONDE_UNKNOWN is unknown. */
+    SONDE_COLUMN_COUNT,
+    SONDE_COLUMN_BYTES,
+    SONDE_COLUMN_DURATION, /* nanoseconds */
+    SONDE_COLUMN_TIME,     /* nanoseconds since the recording's start */
+    SONDE_COLUMN_INTEGER,  /* a line, a pid, a tier: never summed or grouped in thousands */
+    SONDE_COLUMN_ID,       /* an object, written in hexadecimal */
+    SONDE_COLUMN_BOOLEAN,
+    /* Held in `real`; NAN is unknown. */
+    SONDE_COLUMN_PERCENT,
+    SONDE_COLUMN_REAL,
+} SondeColumnType;
+
+typedef enum {
+    SONDE_COLUMN_KEY = 1 << 0,    /* tells a row from its siblings, across runs and refreshes */
+    SONDE_COLUMN_SHARE = 1 << 1,  /* also shown as a share of the column's total */
+    SONDE_COLUMN_DETAIL = 1 << 2, /* for JSON, CSV and tooltips; left out of text and the grid */
+} SondeColumnFlags;
+
+typedef struct {
+    const char *name;  /* "own_ns" */
+    const char *title; /* "Own Time" */
+    SondeColumnType type;
+    unsigned flags;
+} SondeColumn;
+
+typedef union {
+    int64_t number;
+    double real;
+    const char *text; /* static, the profile's, or from sonde_table_text() */
+} SondeCell;
+
+typedef struct SondeTable SondeTable;
+typedef struct SondeRow SondeRow;
+
+struct SondeRow {
+    SondeRow *parent; /* NULL for a top row */
+    unsigned index;   /* among its siblings */
+    uint64_t tag;     /* the view's own, for its expander */
+    /* Private. */
+    SondeRow **children;
+    unsigned n_children;
+    bool unexpanded;
+
+    SondeCell cells[];
+};
+
+/* Adds the children of `row`. It runs under the profile's read lock. */
+typedef void (*SondeExpander)(SondeTable *table, SondeRow *row, void *data);
+
+/* Building. The columns are copied. */
+SondeTable *sonde_table_new(const char *name, const SondeColumn *columns, unsigned n_columns);
+/* Appends a row whose cells are all unknown. `parent` is NULL for a top row. */
+SondeRow *sonde_table_add(SondeTable *table, SondeRow *parent);
+const char *sonde_table_text(SondeTable *table, const char *text); /* a copy; accepts NULL */
+const char *sonde_table_printf(SondeTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Makes the table a tree. `expander` may be NULL if all rows are added at once. */
+void sonde_table_set_tree(SondeTable *table, SondeExpander expander, void *data,
+                          GDestroyNotify destroy);
+/* Says that the row has children, which the expander will add. */
+void sonde_table_defer(SondeTable *table, SondeRow *row, uint64_t tag);
+/* What 100% is in a SHARE column; by default, the sum of the top rows. */
+void sonde_table_set_total(SondeTable *table, unsigned column, int64_t total);
+/* A sentence to show with the rows, or in their place: why it is empty, and what would fill it. */
+void sonde_table_set_note(SondeTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Sorts every level, those made later too. Stable; unknown cells go last. */
+void sonde_table_sort(SondeTable *table, unsigned column, bool descending);
+
+SondeTable *sonde_table_ref(SondeTable *table);
+void sonde_table_unref(SondeTable *table); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeTable, sonde_table_unref)
+
+/* Reading. A NULL `parent` stands for the top. */
+const char *sonde_table_name(const SondeTable *table);
+const char *sonde_table_note(const SondeTable *table); /* or NULL */
+bool sonde_table_is_tree(const SondeTable *table);
+const SondeColumn *sonde_table_columns(const SondeTable *table, unsigned *n);
+int sonde_table_find_column(const SondeTable *table, const char *name); /* or -1 */
+int sonde_table_sort_column(const SondeTable *table, bool *descending); /* or -1 */
+int64_t sonde_table_total(SondeTable *table, unsigned column);
+bool sonde_table_has_children(const SondeTable *table, const SondeRow *row); /* expands nothing */
+unsigned sonde_table_count(SondeTable *table, SondeRow *parent);
+SondeRow *sonde_table_row(SondeTable *table, SondeRow *parent, unsigned index);
+/* The row's KEY cells as one text, to be freed. */
+char *sonde_table_key(const SondeTable *table, const SondeRow *row);
+
+/* A cell as people read it, "1.25 s" or "3.4 MB", to be freed. */
+char *sonde_cell_format(SondeColumnType type, SondeCell cell);

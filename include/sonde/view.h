@@ -1,0 +1,57 @@
+/* view.h: a view is a query that returns a table. views.def lists them all. */
+#pragma once
+
+#include <sonde/profile.h>
+#include <sonde/table.h>
+
+/* The user's choices: a time range, and options by the names of their command-line flags. */
+typedef struct SondeQuery SondeQuery;
+
+SondeQuery *sonde_query_new(void);
+SondeQuery *sonde_query_copy(const SondeQuery *query);
+void sonde_query_free(SondeQuery *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeQuery, sonde_query_free)
+
+void sonde_query_set_range(SondeQuery *query, SondeRange range);
+SondeRange sonde_query_range(const SondeQuery *query); /* SONDE_RANGE_ALL unless set */
+
+/* `set` replaces all values, and NULL removes them; `add` repeats the option. A flag's value is "".
+ */
+void sonde_query_set(SondeQuery *query, const char *name, const char *value);
+void sonde_query_add(SondeQuery *query, const char *name, const char *value);
+const char *sonde_query_get(const SondeQuery *query, const char *name); /* the last, or NULL */
+const char *const *sonde_query_get_all(const SondeQuery *query, const char *name); /* never NULL */
+
+/* One flag for each thread id of the dictionary: whether the "thread" option lets it pass.
+ * To be freed. */
+bool *sonde_query_threads(const SondeQuery *query, SondeProfile *profile);
+
+/* Long views report to this. It is copied. */
+void sonde_query_set_progress(SondeQuery *query, const SondeProgress *progress);
+const SondeProgress *sonde_query_progress(const SondeQuery *query);
+
+typedef struct {
+    const char *name;
+    const char *argument; /* "METHOD"; NULL for a flag */
+    const char *help;
+} SondeViewOption;
+
+typedef struct {
+    const char *name;
+    const char *help;
+    const SondeViewOption *options; /* ends with a NULL name; may be NULL */
+    /* The agent command that a live JVM must run first to record the view's data, or NULL. */
+    const char *live_command;
+    /* Runs under the profile's read lock, on any thread. A bad option is G_OPTION_ERROR. */
+    SondeTable *(*run)(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                       GError **error);
+} SondeView;
+
+extern const SondeView *const sonde_views[]; /* ends with NULL */
+
+/* The error names the nearest view. */
+const SondeView *sonde_view_find(const char *name, GError **error);
+
+/* The table keeps the profile alive. */
+SondeTable *sonde_view_run(const SondeView *view, SondeProfile *profile, const SondeQuery *query,
+                           GCancellable *cancel, GError **error);

@@ -1,0 +1,6 @@
+add_subdirectory(analysis)
+add_subdirectory(client)
+add_subdirectory(cli)
+if(SONDE_VIEWER)
+    add_subdirectory(gui)
+endif()

@@ -1,0 +1,26 @@
+/* format.h: a kind of file that opens as a profile. formats.def lists them all. */
+#pragma once
+
+#include <sonde/profile.h>
+
+typedef struct {
+    const char *path;
+    GBytes *bytes;       /* the whole file, mapped */
+    bool gzip;           /* then `bytes` is still compressed */
+    const uint8_t *head; /* its first few kilobytes, decompressed */
+    size_t head_size;
+    const SondeProgress *progress;
+    GCancellable *cancel;
+} SondeInput;
+
+typedef struct {
+    const char *name;
+    bool (*recognises)(const uint8_t *head, size_t size);
+    /* Fills an empty profile. A file that opens in part succeeds, and adds a note. The caller
+     * puts the file's name before the error. */
+    gboolean (*load)(SondeProfile *profile, const SondeInput *input, GError **error);
+} SondeFormat;
+
+/* The whole file, decompressed if need be. Of a gzip file that is cut short or damaged, it gives
+ * what it can and adds a note to the profile. */
+GBytes *sonde_input_contents(const SondeInput *input, SondeProfile *profile, GError **error);

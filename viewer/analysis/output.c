@@ -1,0 +1,107 @@
+#include <sonde/output.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct SondeOutput {
+    char *path;
+    char *partial_path; /* NULL once committed, and for a device */
+    int fd;
+    bool overwrite;
+};
+
+gboolean sonde_output_check(SondeOutput *output, int status, GError **error)
+{
+    if (status == 0)
+        return TRUE;
+
+    g_autofree char *name = g_filename_display_name(output->path);
+    if (status == -EEXIST)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                    "“%s” exists. Choose another name, or pass --force to replace it.", name);
+    else
+        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(-status),
+                    "Could not write “%s”: %s. Choose another place for it.", name,
+                    g_strerror(-status));
+    return FALSE;
+}
+
+static int create(SondeOutput *output)
+{
+    struct stat existing;
+    bool exists = stat(output->path, &existing) == 0;
+
+    if (exists && !S_ISREG(existing.st_mode)) {
+        output->fd = open(output->path, O_WRONLY | O_CLOEXEC);
+        return output->fd < 0 ? -errno : 0;
+    }
+    if (exists && !output->overwrite)
+        return -EEXIST;
+
+    g_autofree char *folder = g_path_get_dirname(output->path);
+    g_autofree char *partial = g_build_filename(folder, ".sonde-partial-XXXXXX", NULL);
+    output->fd = g_mkstemp_full(partial, O_RDWR | O_CLOEXEC, 0600);
+    if (output->fd < 0)
+        return -errno;
+    output->partial_path = g_steal_pointer(&partial);
+    return 0;
+}
+
+SondeOutput *sonde_output_open(const char *path, bool overwrite, GError **error)
+{
+    g_autoptr(SondeOutput) output = g_new(SondeOutput, 1);
+    *output = (SondeOutput){.path = g_strdup(path), .fd = -1, .overwrite = overwrite};
+    return sonde_output_check(output, create(output), error) ? g_steal_pointer(&output) : NULL;
+}
+
+int sonde_output_fd(const SondeOutput *output)
+{
+    return output->fd;
+}
+
+gboolean sonde_output_write(SondeOutput *output, const void *data, size_t size, GError **error)
+{
+    return sonde_output_check(output, sonde_write_all(output->fd, data, size), error);
+}
+
+static int move_into_place(const SondeOutput *output)
+{
+    if (!output->overwrite) {
+        if (renameat2(AT_FDCWD, output->partial_path, AT_FDCWD, output->path, RENAME_NOREPLACE) ==
+            0)
+            return 0;
+        /* EINVAL: the file system, NFS for one, lacks the flag. */
+        if (errno != EINVAL)
+            return -errno;
+        if (access(output->path, F_OK) == 0)
+            return -EEXIST;
+    }
+    return rename(output->partial_path, output->path) == 0 ? 0 : -errno;
+}
+
+gboolean sonde_output_commit(SondeOutput *output, GError **error)
+{
+    int status = close(output->fd) == 0 ? 0 : -errno;
+    output->fd = -1;
+    if (status == 0 && output->partial_path)
+        status = move_into_place(output);
+    if (status == 0)
+        g_clear_pointer(&output->partial_path, g_free);
+    return sonde_output_check(output, status, error);
+}
+
+void sonde_output_free(SondeOutput *output)
+{
+    if (!output)
+        return;
+    if (output->fd >= 0)
+        close(output->fd);
+    if (output->partial_path)
+        unlink(output->partial_path);
+    g_free(output->partial_path);
+    g_free(output->path);
+    g_free(output);
+}
