@@ -1,0 +1,59 @@
+#include "vm/tasks.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+pid_t sonde_task_self(void)
+{
+    return (pid_t)syscall(SYS_gettid);
+}
+
+/* What pthread_getcpuclockid computes, for a thread of which only the tid is known. */
+clockid_t sonde_task_cpu_clock(pid_t tid)
+{
+    enum {
+        SCHEDULER_TIME_OF_THREAD = 6
+    };
+    return (clockid_t)(~(unsigned)tid << 3 | SCHEDULER_TIME_OF_THREAD);
+}
+
+long sonde_tasks_count(void)
+{
+    struct stat status;
+    return stat("/proc/self/task", &status) == 0 ? (long)status.st_nlink - 2 : -1;
+}
+
+int sonde_tasks_visit(void (*visit)(pid_t tid, void *data), void *data)
+{
+    DIR *folder = opendir("/proc/self/task");
+    if (!folder)
+        return -errno;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (tid > 0)
+            visit(tid, data);
+    }
+    closedir(folder);
+    return 0;
+}
+
+bool sonde_task_name(pid_t tid, char *name, size_t size)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/comm", tid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t n = read(fd, name, size);
+    close(fd);
+    if (n <= 0)
+        return false;
+    name[n - 1] = 0; /* the newline */
+    return true;
+}

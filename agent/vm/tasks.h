@@ -1,0 +1,20 @@
+/* tasks.h: the process's threads, as Linux sees them. */
+#pragma once
+
+#include <sys/types.h>
+#include <time.h>
+
+#include <sonde/base.h>
+
+/* Signal-safe. */
+pid_t sonde_task_self(void);
+clockid_t sonde_task_cpu_clock(pid_t tid);
+
+/* Cheap. Returns -1 if it is unknown. */
+long sonde_tasks_count(void);
+
+/* Returns 0 or a negative errno. */
+int sonde_tasks_visit(void (*visit)(pid_t tid, void *data), void *data);
+
+/* The kernel keeps 15 bytes of a name. False if the thread is gone. */
+bool sonde_task_name(pid_t tid, char *name, size_t size);
