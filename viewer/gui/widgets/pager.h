@@ -1,0 +1,20 @@
+/* pager.h: tabs over a list of pages, each of which is built when it is first shown. */
+#pragma once
+
+#include "document/document.h"
+
+typedef struct {
+    const char *name; /* for sonde_document_show() */
+    const char *title;
+    GtkWidget *(*create)(SondeDocument *document); /* the pager shows it, with all its children */
+    /* Whether the tab is there. Asked as data arrives, so keep it cheap. NULL means always. */
+    bool (*applies)(SondeDocument *document);
+} SondePage;
+
+/* `pages` ends with NULL and is not copied. `parent` is the name of the page that holds this
+ * pager, or NULL for the document's own. */
+GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
+                           const SondePage *const *pages);
+
+/* Puts a control at the right end of the row of tabs. */
+void sonde_pager_add_control(GtkWidget *pager, GtkWidget *control);

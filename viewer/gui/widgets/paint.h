@@ -1,0 +1,25 @@
+/* paint.h: colours and text for widgets that draw themselves. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+#include <sonde/model.h>
+
+/* Sets the source to the theme's text colour, or to its accent, with that opacity. */
+void sonde_paint_ink(cairo_t *cr, GtkWidget *widget, double alpha);
+void sonde_paint_accent(cairo_t *cr, GtkWidget *widget, double alpha);
+/* Sets the source to the theme's background for content. */
+void sonde_paint_paper(cairo_t *cr, GtkWidget *widget, double alpha);
+
+/* The nth colour of a palette that reads well on light and dark. */
+GdkRGBA sonde_series_colour(unsigned n);
+/* The hue of the frame's kind, with a lightness that depends on its name. */
+GdkRGBA sonde_frame_colour(SondeFrameKind kind, const char *name);
+
+void sonde_paint_rounded(cairo_t *cr, double x, double y, double width, double height,
+                         double radius);
+
+/* One line of small plain text in the current source, centred on `y`, cut to `max_width` if that
+ * is positive. `align` is 0 if `x` is its left end, 1 if its right. Returns its width. */
+double sonde_paint_text(cairo_t *cr, GtkWidget *widget, const char *text, double x, double y,
+                        double align, double max_width);

@@ -1,0 +1,44 @@
+/* table-view.h: shows any table or tree.
+ *
+ * It sorts by any column, follows the document's search, and keeps its selection, expansion and
+ * scroll position by the rows' keys when the table is replaced. A row with a METHOD column selects
+ * that method in the document and has its context menu. An empty table shows its note.
+ *
+ * Signals: "selected" (SondeRow *, or NULL) when the user moves the selection; "activated"
+ * (SondeRow *) on Enter or a double click; "populate-menu" (GtkMenu *, SondeRow *) to add items;
+ * "table-changed". A row lives until the table is replaced. */
+#pragma once
+
+#include "document/feed.h"
+
+#define SONDE_TYPE_TABLE_VIEW (sonde_table_view_get_type())
+G_DECLARE_FINAL_TYPE(SondeTableView, sonde_table_view, SONDE, TABLE_VIEW, GtkBox)
+
+typedef enum {
+    SONDE_TABLE_OPEN_HOT_PATH = 1 << 0, /* expand along the heaviest rows, until the user does */
+    SONDE_TABLE_SEARCH_DEEP = 1 << 1,   /* look in collapsed rows too; for finite trees */
+    SONDE_TABLE_NO_SEARCH = 1 << 2,
+    SONDE_TABLE_KEEP_METHOD = 1 << 3, /* only activating a row selects its method */
+    SONDE_TABLE_MULTIPLE = 1 << 4,    /* several rows can be selected */
+} SondeTableFlags;
+
+/* Shows the view of that name, and keeps it up to date. With a NULL `view`, set the table
+ * yourself. `document` may then be NULL too. `name` is what screen readers and tests call it. */
+GtkWidget *sonde_table_view_new(SondeDocument *document, const char *view, const char *name,
+                                unsigned flags);
+SondeFeed *sonde_table_view_feed(SondeTableView *view);
+
+void sonde_table_view_set_table(SondeTableView *view, SondeTable *table); /* takes a reference */
+SondeTable *sonde_table_view_table(SondeTableView *view);                 /* or NULL */
+/* Shows a sentence in place of the rows. */
+void sonde_table_view_set_message(SondeTableView *view, const char *message);
+/* Shows only these columns, in this order: "method time_ns". NULL shows all. */
+void sonde_table_view_set_columns(SondeTableView *view, const char *names);
+
+SondeRow *sonde_table_view_selected(SondeTableView *view);   /* or NULL */
+GPtrArray *sonde_table_view_selection(SondeTableView *view); /* of SondeRow; to be freed */
+/* Expands the row's parents, selects it and scrolls to it. */
+void sonde_table_view_select(SondeTableView *view, SondeRow *row);
+/* A cell of one of the view's rows, by its column's name; unknown if there is no such column. */
+const char *sonde_table_view_text(SondeTableView *view, const SondeRow *row, const char *column);
+int64_t sonde_table_view_number(SondeTableView *view, const SondeRow *row, const char *column);
