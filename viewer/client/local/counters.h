@@ -1,0 +1,12 @@
+/* counters.h: a copy of the performance counters that HotSpot shares in /tmp/hsperfdata_USER.
+ * The file belongs to another process, so nothing in it is trusted. */
+#pragma once
+
+#include "process.h"
+
+/* `maps` is the text of /proc/PID/maps. Returns NULL if the JVM shares no counters. */
+GBytes *sonde_counters_load(const SondeProcess *process, const char *maps);
+
+/* Both accept NULL counters. */
+char *sonde_counters_text(GBytes *counters, const char *name); /* or NULL */
+bool sonde_counters_number(GBytes *counters, const char *name, int64_t *value);
