@@ -21,4 +21,4 @@ void sonde_decoder_free(SondeDecoder *decoder);
 
 /* Returns 0, -EBADMSG or -ENOMEM. A damaged flush delivers nothing, and the rest of its chunk is
  * refused too. */
-int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *flush);
+int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *block);

@@ -59,6 +59,9 @@ void sonde_profile_unlock(SondeProfile *profile);
 /* Grows with every change. Needs no lock. */
 unsigned sonde_profile_revision(SondeProfile *profile);
 
+/* The place in the agent's history that the profile has reached. */
+uint64_t sonde_profile_sequence(SondeProfile *profile);
+
 const SondeDictionary *sonde_profile_dictionary(SondeProfile *profile);
 /* The time that the recording covers; empty if none. */
 SondeRange sonde_profile_span(SondeProfile *profile);
@@ -96,6 +99,9 @@ void *sonde_profile_attachment(SondeProfile *profile, const char *name);
 
 /* Writing. Each takes the write lock, so the caller must not hold the read lock. */
 gboolean sonde_profile_feed(SondeProfile *profile, const SondeBlockView *block, GError **error);
+/* The same, without a copy: the block's memory must last as long as the profile. */
+gboolean sonde_profile_feed_in_place(SondeProfile *profile, const SondeBlockView *block,
+                                     GError **error);
 void sonde_profile_set_property(SondeProfile *profile, const char *key, const char *value);
 void sonde_profile_add_note(SondeProfile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -1,0 +1,94 @@
+#include "events.h"
+
+typedef struct {
+    char *name;
+    SondeFieldType type;
+    GArray *values;
+} Column;
+
+struct SondeEvents {
+    SondeRetention retention;
+    size_t n_rows;
+    GPtrArray *columns;
+    GMutex lock; /* readers add the columns that they miss */
+};
+
+static void column_free(void *data)
+{
+    Column *column = data;
+    g_free(column->name);
+    g_array_unref(column->values);
+    g_free(column);
+}
+
+SondeEvents *sonde_events_new(SondeRetention retention)
+{
+    SondeEvents *events = g_new0(SondeEvents, 1);
+    events->retention = retention;
+    events->columns = g_ptr_array_new_with_free_func(column_free);
+    g_mutex_init(&events->lock);
+    return events;
+}
+
+void sonde_events_free(SondeEvents *events)
+{
+    g_ptr_array_unref(events->columns);
+    g_mutex_clear(&events->lock);
+    g_free(events);
+}
+
+SondeRetention sonde_events_retention(const SondeEvents *events)
+{
+    return events->retention;
+}
+
+static Column *find_column(SondeEvents *events, const char *name, SondeFieldType type)
+{
+    for (unsigned i = 0; i < events->columns->len; i++) {
+        Column *column = events->columns->pdata[i];
+        if (column->type == type && g_str_equal(column->name, name))
+            return column;
+    }
+    Column *column = g_new(Column, 1);
+    *column = (Column){g_strdup(name), type, g_array_new(FALSE, FALSE, sizeof(int64_t))};
+    g_ptr_array_add(events->columns, column);
+    return column;
+}
+
+/* Brings a column up to date for the rows that lacked it. */
+static GArray *filled_column(SondeEvents *events, const char *name, SondeFieldType type)
+{
+    GArray *values = find_column(events, name, type)->values;
+    int64_t absent = type == SONDE_FIELD_NUMBER ? SONDE_UNKNOWN : 0;
+
+    while (values->len < events->n_rows)
+        g_array_append_val(values, absent);
+    return values;
+}
+
+void sonde_events_append(SondeEvents *events, const SondeEventType *type, int64_t *const *columns,
+                         size_t n_rows)
+{
+    for (size_t i = 0; i < type->n_fields; i++) {
+        GArray *values = filled_column(events, type->fields[i].name, type->fields[i].type);
+        if (values->len == events->n_rows)
+            g_array_append_vals(values, columns[i], n_rows);
+    }
+    events->n_rows += n_rows;
+}
+
+size_t sonde_events_count(const SondeEvents *events)
+{
+    return events ? events->n_rows : 0;
+}
+
+const int64_t *sonde_events_column(const SondeEvents *events, const char *field,
+                                   SondeFieldType type)
+{
+    if (!events)
+        return NULL;
+
+    SondeEvents *shared = (SondeEvents *)events;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+    return (const int64_t *)filled_column(shared, field, type)->data;
+}

@@ -1,0 +1,141 @@
+/* load.c: opens a file, whatever its format, plain or gzip. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <gio/gunixinputstream.h>
+#include <zlib.h>
+
+#include "format.h"
+
+#define HEAD_BYTES 8192
+#define STEP_BYTES (1 << 20)
+/* Real profiles expand less than a hundredfold; deflate's own bound is about a thousandfold. */
+#define MAX_EXPANSION 500
+#define ALWAYS_ALLOWED_BYTES (256 << 20)
+
+#define FORMAT(name) extern const SondeFormat sonde_##name##_format;
+#include "formats.def"
+#undef FORMAT
+
+static const SondeFormat *const formats[] = {
+#define FORMAT(name) &sonde_##name##_format,
+#include "formats.def"
+#undef FORMAT
+};
+
+/* Appends up to `most` bytes, through all members. Returns whether the input ended properly. */
+static bool gunzip(const SondeInput *input, GString *out, size_t most)
+{
+    size_t size;
+    const uint8_t *start = g_bytes_get_data(input->bytes, &size), *end = start + size;
+    z_stream stream = {.next_in = (Bytef *)start};
+    int status = inflateInit2(&stream, 16 + MAX_WBITS);
+
+    while (status == Z_OK && out->len < most && !g_cancellable_is_cancelled(input->cancel)) {
+        size_t used = out->len, step = MIN(most - used, STEP_BYTES);
+        g_string_set_size(out, used + step);
+        stream.next_out = (Bytef *)out->str + used;
+        stream.avail_out = step;
+        stream.avail_in = MIN(end - stream.next_in, STEP_BYTES);
+        status = inflate(&stream, Z_NO_FLUSH);
+        g_string_set_size(out, used + step - stream.avail_out);
+        if (status == Z_STREAM_END && stream.next_in < end && *stream.next_in == 0x1f)
+            status = inflateReset(&stream);
+        sonde_progress_report(input->progress, "Decompressing", stream.next_in - start, size);
+    }
+    inflateEnd(&stream);
+    return status == Z_STREAM_END;
+}
+
+GBytes *sonde_input_contents(const SondeInput *input, SondeProfile *profile, GError **error)
+{
+    if (!input->gzip)
+        return g_bytes_ref(input->bytes);
+
+    size_t most = MAX(g_bytes_get_size(input->bytes) * MAX_EXPANSION, ALWAYS_ALLOWED_BYTES);
+    g_autoptr(GString) contents = g_string_new(NULL);
+    bool whole = gunzip(input, contents, most);
+    if (g_cancellable_set_error_if_cancelled(input->cancel, error))
+        return NULL;
+    if (contents->len == most) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                    "it expands to over %d times its size. If that is right, decompress it first",
+                    MAX_EXPANSION);
+        return NULL;
+    }
+    if (!whole)
+        sonde_profile_add_note(profile,
+                               "The gzip file is cut short or damaged, so this is partial.");
+    return g_string_free_to_bytes(g_steal_pointer(&contents));
+}
+
+static GBytes *read_pipe(GInputStream *in, GCancellable *cancel, GError **error)
+{
+    g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
+    if (g_output_stream_splice(out, in, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, cancel, error) < 0)
+        return NULL;
+    return g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(out));
+}
+
+static GBytes *read_file(const char *path, GCancellable *cancel, GError **error)
+{
+    struct stat status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    g_autoptr(GInputStream) in = fd >= 0 ? g_unix_input_stream_new(fd, TRUE) : NULL;
+
+    int err = fd < 0 || fstat(fd, &status) ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
+    if (err) {
+        g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(err), g_strerror(err));
+        return NULL;
+    }
+    if (S_ISFIFO(status.st_mode))
+        return read_pipe(in, cancel, error);
+
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, error);
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
+{
+    g_autoptr(GString) head = g_string_new(NULL);
+    input.head = g_bytes_get_data(input.bytes, &input.head_size);
+    input.head_size = MIN(input.head_size, HEAD_BYTES);
+    input.gzip = input.head_size >= 2 && input.head[0] == 0x1f && input.head[1] == 0x8b;
+    if (input.gzip) {
+        gunzip(&input, head, HEAD_BYTES);
+        input.head = (const uint8_t *)head->str;
+        input.head_size = head->len;
+    }
+
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; input.head_size && i < G_N_ELEMENTS(formats); i++) {
+        if (formats[i]->recognises(input.head, input.head_size))
+            return formats[i]->load(profile, &input, error);
+        g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i]->name);
+    }
+    if (input.head_size)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                    "it is not in a format that Sonde reads (%s)", known->str);
+    else
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "it is empty");
+    return FALSE;
+}
+
+SondeProfile *sonde_profile_load(const char *path, const SondeProgress *progress,
+                                 GCancellable *cancel, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+    g_autoptr(GBytes) bytes = read_file(path, cancel, &cause);
+    SondeInput input = {.path = path, .bytes = bytes, .progress = progress, .cancel = cancel};
+
+    if (bytes && load(profile, input, &cause))
+        return g_steal_pointer(&profile);
+
+    g_autofree char *name = g_filename_display_name(path);
+    g_set_error(error, cause->domain, cause->code, "Could not read “%s”: %s%s", name,
+                cause->message, g_str_has_suffix(cause->message, ".") ? "" : ".");
+    return NULL;
+}
