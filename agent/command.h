@@ -42,7 +42,8 @@ typedef struct {
     int (*send)(void *data, SondeBlock *block);
     /* Bytes not yet written; call sonde_call_resume() when they get fewer. May be NULL. */
     size_t (*backlog)(void *data);
-    /* The last call. `reply` is a Control block; `error` is NULL on success. */
+    /* The last call. `reply` is a Control block, or NULL without memory; `error` is NULL on
+     * success. */
     void (*finish)(void *data, SondeBlock *reply, const char *error);
 } SondeCallSink;
 

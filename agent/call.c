@@ -1,0 +1,312 @@
+#include "call.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <sonde/text.h>
+
+#include "history.h"
+#include "loop.h"
+#include "modes.h"
+#include "sonde.pb-c.h"
+
+/* A slow command waits while more than this is queued for its client. */
+#define BACKLOG_BYTES (4 << 20)
+#define PROGRESS_EVERY_NS (100 * SONDE_MS)
+#define MAX_ANSWERS 64
+
+#define COMMAND(name) extern const SondeCommand sonde_##name##_command;
+#include "commands.def"
+#undef COMMAND
+
+static const SondeCommand *const commands[] = {
+#define COMMAND(name) &sonde_##name##_command,
+#include "commands.def"
+#undef COMMAND
+};
+
+struct SondeCall {
+    const SondeCommand *command;
+    SONDE_ARRAY(char *) arguments;
+    Sonde__Property answers[MAX_ANSWERS];
+    size_t n_answers;
+    SondeError error;
+    int err;
+
+    SondeCallSink sink; /* zeroed by sonde_call_cancel() */
+    void *data;
+    bool follows;
+    int64_t progress_ns;
+    atomic_bool cancelled, congested;
+    SondeCall *next;
+};
+
+static SondeCall *open_calls;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t relieved = PTHREAD_COND_INITIALIZER;
+
+const char *const *sonde_call_arguments(const SondeCall *call)
+{
+    return (const char *const *)call->arguments.items;
+}
+
+const char *sonde_call_argument(const SondeCall *call, const char *key)
+{
+    size_t length = strlen(key);
+
+    for (char *const *item = call->arguments.items; *item; item++)
+        if (strncmp(*item, key, length) == 0 && (!(*item)[length] || (*item)[length] == '='))
+            return *item + length + ((*item)[length] == '=');
+    return NULL;
+}
+
+void sonde_call_answer(SondeCall *call, const char *key, const char *format, ...)
+{
+    Sonde__Property answer = SONDE__PROPERTY__INIT;
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vasprintf(&answer.value, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return;
+    sonde_text_clean(answer.value);
+    if (call->n_answers < MAX_ANSWERS && (answer.key = strdup(key)))
+        call->answers[call->n_answers++] = answer;
+    else
+        free(answer.value);
+}
+
+bool sonde_call_is_cancelled(const SondeCall *call)
+{
+    return call->cancelled;
+}
+
+static void wake_waiter(SondeCall *call)
+{
+    pthread_mutex_lock(&lock);
+    call->congested = false;
+    pthread_cond_broadcast(&relieved);
+    pthread_mutex_unlock(&lock);
+}
+
+void sonde_call_resume(SondeCall *call)
+{
+    if (call->congested && call->sink.backlog(call->data) <= BACKLOG_BYTES / 2)
+        wake_waiter(call);
+}
+
+/* On the agent's thread. */
+static int deliver(void *data, SondeBlock *block)
+{
+    SondeCall *call = data;
+
+    if (call->cancelled || call->sink.send(call->data, block))
+        call->cancelled = true;
+    else if (call->sink.backlog && call->sink.backlog(call->data) > BACKLOG_BYTES)
+        call->congested = true;
+    return call->cancelled ? -ECANCELED : 0;
+}
+
+typedef struct {
+    SondeCall *call;
+    SondeBlock *block; /* NULL for the history */
+    int err;
+} Delivery;
+
+static void run_delivery(JNIEnv *jni, void *data)
+{
+    Delivery *delivery = data;
+
+    if (delivery->block) {
+        delivery->err = deliver(delivery->call, delivery->block);
+    } else {
+        sonde_modes_flush(jni);
+        delivery->err = sonde_history_replay(0, deliver, delivery->call);
+    }
+}
+
+static int send_and_wait(SondeCall *call, SondeBlock *block)
+{
+    Delivery delivery = {call, block, -ECANCELED};
+
+    sonde_agent_run(run_delivery, &delivery);
+    pthread_mutex_lock(&lock);
+    while (!delivery.err && call->command->slow && call->congested && !call->cancelled)
+        pthread_cond_wait(&relieved, &lock);
+    pthread_mutex_unlock(&lock);
+    return delivery.err;
+}
+
+int sonde_call_send(SondeCall *call, SondeBlock *block)
+{
+    int err = block ? send_and_wait(call, block) : -ENOMEM;
+    sonde_block_unref(block);
+    return err;
+}
+
+int sonde_call_send_history(SondeCall *call)
+{
+    return send_and_wait(call, NULL);
+}
+
+void sonde_call_progress(SondeCall *call, const char *stage, uint64_t done, uint64_t total)
+{
+    if (done && sonde_now_ns() - call->progress_ns < PROGRESS_EVERY_NS)
+        return;
+    call->progress_ns = sonde_now_ns();
+
+    Sonde__Progress progress = SONDE__PROGRESS__INIT;
+    progress.stage = (char *)stage;
+    progress.done = done;
+    progress.total = total;
+    Sonde__Control message = SONDE__CONTROL__INIT;
+    message.kind_case = SONDE__CONTROL__KIND_PROGRESS;
+    message.progress = &progress;
+    sonde_call_send(call, sonde_block_pack(SONDE_BLOCK_CONTROL, &message.base, false));
+}
+
+int sonde_call_follow(SondeCall *call, uint64_t after)
+{
+    int err = sonde_history_replay(after, deliver, call);
+    call->follows = !err && sonde_history_follow(deliver, call);
+    return err || call->follows ? err : -ENOMEM;
+}
+
+static void reply(SondeCall *call)
+{
+    Sonde__Property *answers[MAX_ANSWERS];
+    for (size_t i = 0; i < call->n_answers; i++)
+        answers[i] = &call->answers[i];
+    if (call->err && !*call->error.text)
+        sonde_fail(&call->error, 0, "The agent failed: %s.", strerror(-call->err));
+    sonde_text_clean(call->error.text);
+
+    Sonde__Reply body = SONDE__REPLY__INIT;
+    body.error = call->err ? call->error.text : "";
+    body.answers = answers;
+    body.n_answers = call->n_answers;
+    Sonde__Control message = SONDE__CONTROL__INIT;
+    message.kind_case = SONDE__CONTROL__KIND_REPLY;
+    message.reply = &body;
+
+    SondeBlock *block = sonde_block_pack(SONDE_BLOCK_CONTROL, &message.base, false);
+    call->sink.finish(call->data, block, call->err ? call->error.text : NULL);
+    sonde_block_unref(block);
+}
+
+static void finish(JNIEnv *jni, void *data)
+{
+    SondeCall *call = data;
+
+    for (SondeCall **link = &open_calls; *link; link = &(*link)->next)
+        if (*link == call) {
+            *link = call->next;
+            break;
+        }
+    sonde_history_unfollow(deliver, call);
+    if (call->sink.finish)
+        reply(call);
+
+    for (size_t i = 0; i < call->arguments.n; i++)
+        free(call->arguments.items[i]);
+    for (size_t i = 0; i < call->n_answers; i++) {
+        free(call->answers[i].key);
+        free(call->answers[i].value);
+    }
+    free(call->arguments.items);
+    free(call);
+}
+
+static void run(JNIEnv *jni, void *data)
+{
+    SondeCall *call = data;
+    call->err = call->command->run(jni, call, &call->error);
+}
+
+static void run_slow(JNIEnv *jni, void *call)
+{
+    sonde_loop_call(jni, run, call);
+    sonde_agent_post(finish, call);
+}
+
+static int prepare(SondeCall *call, const char *name, const char *const *arguments, size_t n)
+{
+    for (size_t i = 0; i < SONDE_COUNT(commands); i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            call->command = commands[i];
+    if (!call->command)
+        return sonde_fail(&call->error, -ENOTSUP, "The agent, version %s, has no command “%s”.",
+                          SONDE_VERSION, name);
+
+    for (SondeCall *other = open_calls; other; other = other->next)
+        if (other->command == call->command && call->command->slow)
+            return sonde_fail(&call->error, -EBUSY,
+                              "The agent is still busy with an earlier “%s”. Try again later.",
+                              name);
+
+    if (!SONDE_RESERVE(call->arguments, n + 1))
+        return -ENOMEM;
+    while (call->arguments.n < n) {
+        if (!(call->arguments.items[call->arguments.n] = strdup(arguments[call->arguments.n])))
+            return -ENOMEM;
+        call->arguments.n++;
+    }
+    return 0;
+}
+
+SondeCall *sonde_call_start(const char *command, const char *const *arguments, size_t n_arguments,
+                            const SondeCallSink *sink, void *data)
+{
+    JNIEnv *jni = sonde_agent_jni();
+    SondeCall *call = calloc(1, sizeof *call);
+    if (!call) {
+        sink->finish(data, NULL, "Out of memory.");
+        return NULL;
+    }
+    call->sink = *sink;
+    call->data = data;
+
+    call->err = prepare(call, command, arguments, n_arguments);
+    bool is_open = false;
+    if (!call->err && call->command->slow) {
+        is_open = sonde_agent_spawn(jni, "Sonde command", run_slow, call) == 0;
+        if (!is_open)
+            call->err =
+                sonde_fail(&call->error, -ENOMEM, "The JVM has no room for another thread.");
+    } else if (!call->err) {
+        sonde_loop_call(jni, run, call);
+        is_open = call->follows;
+    }
+
+    if (!is_open) {
+        finish(jni, call);
+        return NULL;
+    }
+    call->next = open_calls;
+    return open_calls = call;
+}
+
+void sonde_call_cancel(SondeCall *call)
+{
+    call->sink = (SondeCallSink){0};
+    call->cancelled = true;
+    wake_waiter(call);
+    if (call->follows)
+        finish(NULL, call);
+}
+
+void sonde_calls_end(void)
+{
+    for (SondeCall *call = open_calls, *next; call; call = next) {
+        next = call->next;
+        call->cancelled = true;
+        wake_waiter(call);
+        if (call->follows)
+            finish(NULL, call);
+    }
+}

@@ -1,0 +1,199 @@
+#include "lifecycle.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "call.h"
+#include "flush.h"
+#include "history.h"
+#include "listener.h"
+#include "loop.h"
+#include "modes.h"
+#include "recording.h"
+#include "server.h"
+
+static JavaVM *java_vm;
+static jvmtiEnv *core;
+static SondeOptions options;
+static bool attached, started;
+static int java_version;
+
+JavaVM *sonde_agent_vm(void)
+{
+    return java_vm;
+}
+
+bool sonde_agent_was_attached(void)
+{
+    return attached;
+}
+
+int sonde_agent_java_version(void)
+{
+    return java_version;
+}
+
+const SondeOptions *sonde_agent_options(void)
+{
+    return &options;
+}
+
+jvmtiEnv *sonde_agent_jvmti(void)
+{
+    return core;
+}
+
+jvmtiEnv *sonde_agent_new_jvmti(void)
+{
+    jvmtiEnv *jvmti;
+    return (*java_vm)->GetEnv(java_vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK ? jvmti : NULL;
+}
+
+static void open_doors(JNIEnv *jni, void *unused)
+{
+    SondeError error;
+    if (sonde_listener_open(&error))
+        sonde_log("%s", error.text);
+}
+
+/* Puts the options into effect. What fails is logged and leaves the rest working. */
+static void apply_options(JNIEnv *jni, void *unused)
+{
+    SondeError error;
+
+    sonde_history_configure(&options);
+    if (sonde_options_has(&options, "name"))
+        sonde_recorder_property("name", "%s", sonde_options_text(&options, "name"));
+    if (sonde_options_has(&options, "file"))
+        sonde_recording_begin();
+    if (sonde_modes_start(jni, &options, &error))
+        sonde_log("%s", error.text);
+    if (attached)
+        open_doors(jni, NULL);
+    else
+        sonde_agent_post(open_doors, NULL);
+}
+
+static void shut_down(JNIEnv *jni, void *unused)
+{
+    sonde_modes_end(jni, true);
+    sonde_recording_end();
+    sonde_calls_end();
+    sonde_listener_close();
+    sonde_server_close_all();
+}
+
+static int start(JNIEnv *jni)
+{
+    int err = sonde_recorder_init();
+    if (!err)
+        err = sonde_loop_init(jni, sonde_modes_drain);
+    if (!err) {
+        sonde_loop_call(jni, apply_options, NULL);
+        err = sonde_loop_start(jni);
+        if (err)
+            shut_down(jni, NULL);
+    }
+    if (err)
+        sonde_log("The agent could not start: %s. The application runs without it.",
+                  strerror(-err));
+    started = !err;
+    return err;
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    start(jni);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    sonde_loop_finish(shut_down);
+}
+
+static int join_jvm(JavaVM *vm)
+{
+    static const jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .VMDeath = on_vm_death};
+    jint version;
+
+    java_vm = vm;
+    core = sonde_agent_new_jvmti();
+    if (!core || (*core)->GetVersionNumber(core, &version) ||
+        (*core)->SetEventCallbacks(core, &callbacks, sizeof callbacks) ||
+        (*core)->SetEventNotificationMode(core, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL) ||
+        (!attached &&
+         (*core)->SetEventNotificationMode(core, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL))) {
+        sonde_log("This JVM lacks JVMTI 1.2, which the agent needs.");
+        return -ENOTSUP;
+    }
+
+    /* From JDK 9 on, JVMTI's major version is the JDK's. */
+    java_version = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    if (java_version < 9)
+        java_version = 8;
+    sonde_modes_load(&options);
+    return 0;
+}
+
+/* Adds to `parsed`, and checks all that can be checked before anything starts. */
+static int read_options(SondeOptions *parsed, const char *text)
+{
+    SondeError error;
+    const char *earlier_file = sonde_options_text(parsed, "file");
+
+    int err = sonde_options_parse(parsed, text, &error);
+    if (!err && sonde_options_text(parsed, "file") != earlier_file)
+        err = sonde_recording_create(sonde_options_text(parsed, "file"), &error);
+    if (err)
+        sonde_log("%s", error.text);
+    return err;
+}
+
+/* The agent may be named twice, say in JAVA_TOOL_OPTIONS and on the command line. */
+int sonde_agent_load(JavaVM *vm, const char *text)
+{
+    int err = read_options(&options, text);
+    return err || java_vm ? err : join_jvm(vm);
+}
+
+typedef struct {
+    const char *text;
+    int err;
+} Reattach;
+
+static void reattach(JNIEnv *jni, void *data)
+{
+    Reattach *request = data;
+    SondeOptions parsed = {0};
+
+    request->err = read_options(&parsed, request->text);
+    if (request->err) {
+        sonde_options_clear(&parsed);
+        return;
+    }
+    sonde_options_clear(&options);
+    options = parsed;
+    apply_options(jni, NULL);
+    open_doors(jni, NULL);
+}
+
+int sonde_agent_attach(JavaVM *vm, const char *text)
+{
+    if (started) {
+        Reattach request = {text, -ECANCELED};
+        sonde_agent_run(reattach, &request);
+        return request.err;
+    }
+
+    JNIEnv *jni;
+    if (java_vm || (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
+        return -ENOTSUP;
+
+    attached = true;
+    sonde_options_clear(&options);
+    int err = read_options(&options, text);
+    if (!err)
+        err = join_jvm(vm);
+    return err ? err : start(jni);
+}

@@ -1,0 +1,58 @@
+/* spawn.c: threads that JVMTI runs, which Thread.getAllStackTraces() and ThreadMXBean leave out. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "agent.h"
+
+typedef struct {
+    SondeTask task;
+    void *data;
+} Start;
+
+static void JNICALL run_thread(jvmtiEnv *jvmti, JNIEnv *jni, void *data)
+{
+    Start start = *(Start *)data;
+
+    free(data);
+    start.task(jni, start.data);
+    (*jni)->ExceptionClear(jni);
+}
+
+/* In the system group, so that the application's Thread.activeCount() stays as it was. */
+static jthread new_thread(jvmtiEnv *jvmti, JNIEnv *jni, const char *name)
+{
+    jint n_groups;
+    jthreadGroup *groups;
+    if ((*jvmti)->GetTopThreadGroups(jvmti, &n_groups, &groups) != JVMTI_ERROR_NONE)
+        return NULL;
+    jthreadGroup group = n_groups > 0 ? groups[0] : NULL;
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)groups);
+
+    jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
+    jmethodID constructor =
+        class ? (*jni)->GetMethodID(jni, class, "<init>",
+                                    "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+              : NULL;
+    jstring text = constructor ? (*jni)->NewStringUTF(jni, name) : NULL;
+    return text ? (*jni)->NewObject(jni, class, constructor, group, text) : NULL;
+}
+
+int sonde_agent_spawn(JNIEnv *jni, const char *name, SondeTask task, void *data)
+{
+    jvmtiEnv *jvmti = sonde_agent_jvmti();
+    Start *start = malloc(sizeof *start);
+    bool started = false;
+
+    if (start && (*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+        *start = (Start){task, data};
+        jthread thread = new_thread(jvmti, jni, name);
+        started = !(*jni)->ExceptionCheck(jni) && thread &&
+                  (*jvmti)->RunAgentThread(jvmti, thread, run_thread, start,
+                                           JVMTI_THREAD_NORM_PRIORITY) == JVMTI_ERROR_NONE;
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+    (*jni)->ExceptionClear(jni);
+    if (!started)
+        free(start);
+    return started ? 0 : -ENOMEM;
+}
