@@ -1,0 +1,244 @@
+#include <sonde/client.h>
+
+#include <errno.h>
+#include <signal.h>
+
+#include <sonde/channel.h>
+#include <sonde/jvms.h>
+
+/* The agent answers from a thread that the JVM can hold up, as it does during a long collection. */
+#define HELLO_WITHIN_MS 30000
+
+struct SondeClient {
+    uv_loop_t loop;
+    uv_timer_t deadline;
+    SondeChannel *channel; /* NULL once closed */
+    SondeAgentInfo agent;
+
+    /* The exchange in progress. */
+    const SondeRequest *request;
+    GStrv answers;
+    GError *error;
+    bool done;
+};
+
+/* Takes over the error. The connection cannot be used after it. */
+static void abandon(SondeClient *client, GError *error)
+{
+    if (client->done)
+        g_error_free(error);
+    else
+        client->error = error;
+    client->done = true;
+    if (client->channel)
+        sonde_channel_close(client->channel);
+}
+
+static void on_hello(SondeClient *client, const Sonde__Hello *hello)
+{
+    g_free(client->agent.name);
+    g_free(client->agent.version);
+    client->agent = (SondeAgentInfo){client->agent.pid ? client->agent.pid : (int)hello->pid,
+                                     g_utf8_make_valid(hello->name, -1),
+                                     g_utf8_make_valid(hello->version, -1), hello->instance};
+    if (hello->protocol != SONDE_PROTOCOL_VERSION)
+        abandon(client,
+                g_error_new(G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                            "The agent, version %s, speaks protocol %u, and this release "
+                            "speaks %d. Use the same release on both sides.",
+                            client->agent.version, hello->protocol, SONDE_PROTOCOL_VERSION));
+    client->done = true;
+}
+
+static void on_reply(SondeClient *client, const Sonde__Reply *reply)
+{
+    client->done = true;
+    if (*reply->error || !client->request) {
+        g_autofree char *text = g_utf8_make_valid(reply->error, -1);
+        client->error = g_error_new_literal(G_IO_ERROR, G_IO_ERROR_FAILED, text);
+        return;
+    }
+    client->answers = g_new0(char *, 2 * reply->n_answers + 1);
+    for (size_t i = 0; i < reply->n_answers; i++) {
+        client->answers[2 * i] = g_utf8_make_valid(reply->answers[i]->key, -1);
+        client->answers[2 * i + 1] = g_utf8_make_valid(reply->answers[i]->value, -1);
+    }
+}
+
+static GError *garbage_error(void)
+{
+    return g_error_new_literal(G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                               "What answers there is not a Sonde agent, or its data is damaged.");
+}
+
+static void on_control(SondeClient *client, const SondeBlockView *block)
+{
+    Sonde__Control *message = sonde_block_unpack(block, &sonde__control__descriptor);
+    if (!message) {
+        abandon(client, garbage_error());
+        return;
+    }
+
+    if (message->kind_case == SONDE__CONTROL__KIND_HELLO && !client->request)
+        on_hello(client, message->hello);
+    else if (message->kind_case == SONDE__CONTROL__KIND_REPLY)
+        on_reply(client, message->reply);
+    else if (message->kind_case == SONDE__CONTROL__KIND_PROGRESS && client->request)
+        sonde_progress_report(client->request->progress, message->progress->stage,
+                              message->progress->done, message->progress->total);
+    sonde__control__free_unpacked(message, NULL);
+}
+
+static void on_block(void *data, const SondeBlockView *block)
+{
+    SondeClient *client = data;
+    const SondeRequest *request = client->request;
+    GError *error = NULL;
+
+    if (client->done)
+        return;
+    if (block->kind == SONDE_BLOCK_CONTROL)
+        on_control(client, block);
+    else if (request && request->block && !request->block(request->data, block, &error))
+        abandon(client, error);
+}
+
+static GError *lost_error(void)
+{
+    return g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED,
+                               "The connection to the agent was lost. The JVM may have ended, or "
+                               "this client fell too far behind.");
+}
+
+static void on_closed(void *data, int status)
+{
+    SondeClient *client = data;
+
+    client->channel = NULL;
+    abandon(client, status == -EBADMSG ? garbage_error() : lost_error());
+}
+
+static void on_cancelled(uv_poll_t *poll, int status, int events)
+{
+    abandon(poll->data, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, "Cancelled."));
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    abandon(timer->data, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
+                                             "The agent does not answer. The JVM may be stopped, "
+                                             "or in a very long pause."));
+}
+
+/* Sends a message and runs the loop until its answer has come. */
+static gboolean exchange(SondeClient *client, const Sonde__Control *message, GCancellable *cancel,
+                         GError **error)
+{
+    uv_poll_t poll = {.data = client};
+    int cancel_fd = g_cancellable_get_fd(cancel);
+
+    if (cancel_fd >= 0) {
+        uv_poll_init(&client->loop, &poll, cancel_fd);
+        uv_poll_start(&poll, UV_READABLE, on_cancelled);
+    }
+    client->done = false;
+    if (client->channel)
+        sonde_channel_send_control(client->channel, message);
+    else
+        abandon(client, lost_error());
+    while (!client->done)
+        uv_run(&client->loop, UV_RUN_ONCE);
+
+    if (cancel_fd >= 0) {
+        uv_close((uv_handle_t *)&poll, NULL);
+        uv_run(&client->loop, UV_RUN_NOWAIT);
+        g_cancellable_release_fd(cancel);
+    }
+    if (!client->error)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&client->error));
+    return FALSE;
+}
+
+static gboolean shake_hands(SondeClient *client, GCancellable *cancel, GError **error)
+{
+    Sonde__Hello hello = SONDE__HELLO__INIT;
+    hello.protocol = SONDE_PROTOCOL_VERSION;
+    hello.version = SONDE_VERSION;
+    Sonde__Control message = SONDE__CONTROL__INIT;
+    message.kind_case = SONDE__CONTROL__KIND_HELLO;
+    message.hello = &hello;
+
+    uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, 0);
+    gboolean greeted = exchange(client, &message, cancel, error);
+    uv_timer_stop(&client->deadline);
+    return greeted;
+}
+
+static SondeClient *client_new(GError **error)
+{
+    /* As GIO does for its sockets: an agent that has gone must not end this process. */
+    signal(SIGPIPE, SIG_IGN);
+
+    SondeClient *client = g_new0(SondeClient, 1);
+    int err = uv_loop_init(&client->loop);
+    if (err) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "Could not connect: %s.",
+                    uv_strerror(err));
+        g_free(client);
+        return NULL;
+    }
+    uv_timer_init(&client->loop, &client->deadline);
+    client->deadline.data = client;
+    return client;
+}
+
+SondeClient *sonde_client_connect(const SondeTarget *target, GCancellable *cancel, GError **error)
+{
+    static const SondeChannelHandler handler = {on_block, NULL, on_closed, SONDE_BLOCK_MAX_BYTES};
+    g_autoptr(SondeClient) client = client_new(error);
+    if (!client || !(client->agent.pid = sonde_jvms_find(target->name, error)))
+        return NULL;
+
+    int fd = sonde_jvms_dial(client->agent.pid, error);
+    if (fd < 0)
+        return NULL;
+    client->channel = sonde_channel_open(&client->loop, fd, &handler, client);
+    return shake_hands(client, cancel, error) ? g_steal_pointer(&client) : NULL;
+}
+
+void sonde_client_free(SondeClient *client)
+{
+    if (!client)
+        return;
+
+    client->done = true;
+    if (client->channel)
+        sonde_channel_close(client->channel);
+    uv_close((uv_handle_t *)&client->deadline, NULL);
+    uv_run(&client->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&client->loop);
+    g_free(client->agent.name);
+    g_free(client->agent.version);
+    g_free(client);
+}
+
+const SondeAgentInfo *sonde_client_agent(const SondeClient *client)
+{
+    return &client->agent;
+}
+
+char **sonde_client_call(SondeClient *client, const SondeRequest *request, GCancellable *cancel,
+                         GError **error)
+{
+    Sonde__Request body = SONDE__REQUEST__INIT;
+    body.command = (char *)request->command;
+    body.arguments = (char **)request->arguments;
+    body.n_arguments = body.arguments ? g_strv_length(body.arguments) : 0;
+    Sonde__Control message = SONDE__CONTROL__INIT;
+    message.kind_case = SONDE__CONTROL__KIND_REQUEST;
+    message.request = &body;
+
+    client->request = request;
+    return exchange(client, &message, cancel, error) ? g_steal_pointer(&client->answers) : NULL;
+}

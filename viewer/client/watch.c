@@ -1,0 +1,46 @@
+/* watch.c: fills a profile from a live agent. */
+#include <sonde/client.h>
+
+typedef struct {
+    SondeProfile *profile;
+    SondeCursor *cursor;
+    void (*changed)(void *data);
+    void *data;
+} Watch;
+
+static gboolean on_block(void *data, const SondeBlockView *block, GError **error)
+{
+    Watch *watch = data;
+
+    if (!sonde_profile_feed(watch->profile, block, error))
+        return FALSE;
+    if (watch->cursor)
+        watch->cursor->sequence = sonde_profile_sequence(watch->profile);
+    if (watch->changed)
+        watch->changed(watch->data);
+    return TRUE;
+}
+
+SondeProfile *sonde_client_fetch(SondeClient *client, GCancellable *cancel, GError **error)
+{
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+    SondeRequest request = {"performance", .block = on_block, .data = &(Watch){profile}};
+    g_auto(GStrv) answers = sonde_client_call(client, &request, cancel, error);
+
+    return answers ? g_steal_pointer(&profile) : NULL;
+}
+
+gboolean sonde_client_watch(SondeClient *client, SondeProfile *profile, SondeCursor *cursor,
+                            void (*changed)(void *data), void *data, GCancellable *cancel,
+                            GError **error)
+{
+    uint64_t instance = sonde_client_agent(client)->instance;
+    if (cursor->instance != instance)
+        *cursor = (SondeCursor){instance, 0};
+
+    g_autofree char *after = g_strdup_printf("after=%" G_GUINT64_FORMAT, cursor->sequence);
+    SondeRequest request = {"watch", (const char *[]){after, NULL}, .block = on_block,
+                            .data = &(Watch){profile, cursor, changed, data}};
+    g_auto(GStrv) answers = sonde_client_call(client, &request, cancel, error);
+    return answers != NULL;
+}
