@@ -1,0 +1,37 @@
+"""Fixtures for all tests.
+
+A test that takes `jdk` runs on every JDK, or on those that `@pytest.mark.jdks(17, 25)` names.
+A test that takes only `launch` runs on the default JDK.
+"""
+
+import pytest
+
+from harness.java import Jvm, chosen_jdks, default_jdk
+
+
+def pytest_generate_tests(metafunc):
+    if "jdk" in metafunc.fixturenames:
+        mark = metafunc.definition.get_closest_marker("jdks")
+        jdks = [jdk for jdk in chosen_jdks() if not mark or jdk.version in mark.args]
+        metafunc.parametrize("jdk", jdks, ids=lambda jdk: f"jdk{jdk.version}")
+
+
+@pytest.fixture
+def launch(request, tmp_path):
+    """Starts a workload, with the options of Jdk.command(), and waits for its line "ready"."""
+    jdk = request.getfixturevalue("jdk") if "jdk" in request.fixturenames else default_jdk()
+    jvms = []
+
+    def start(main, *arguments, **options):
+        jvm = Jvm(jdk.command(main, *arguments, **options), cwd=tmp_path)
+        jvms.append(jvm)
+        jvm.expect("ready")
+        if options.get("agent", "") is not None:
+            jvm.socket()
+        return jvm
+
+    yield start
+    for jvm in jvms:
+        jvm.close()
+    crashes = list(tmp_path.glob("hs_err_pid*.log"))
+    assert not crashes, crashes[0].read_text(errors="replace")[:6000]
