@@ -7,6 +7,7 @@ A test that takes only `launch` runs on the default JDK.
 import pytest
 
 from harness.java import Jvm, chosen_jdks, default_jdk
+from harness.tomcat import Tomcat
 
 
 def pytest_generate_tests(metafunc):
@@ -35,3 +36,17 @@ def launch(request, tmp_path):
         jvm.close()
     crashes = list(tmp_path.glob("hs_err_pid*.log"))
     assert not crashes, crashes[0].read_text(errors="replace")[:6000]
+
+
+@pytest.fixture
+def tomcat(tmp_path):
+    """Starts the demo's Tomcat, with the options of Tomcat()."""
+    servers = []
+
+    def start(**options):
+        servers.append(Tomcat(tmp_path / f"tomcat{len(servers)}", **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()

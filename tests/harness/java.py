@@ -14,6 +14,10 @@ from typing import Any, Optional, Sequence
 from harness.product import AGENT, CACHE, CLASSES, PATIENCE, ROOT, wait_for
 
 
+def agent_flags(options: Optional[str]) -> list[str]:
+    return [] if options is None else [f"-agentpath:{AGENT}" + (options and f"={options}")]
+
+
 @dataclass(frozen=True)
 class Jdk:
     version: int
@@ -31,9 +35,9 @@ class Jdk:
         classpath: Sequence[object] = (),
     ) -> list[str]:
         """Runs a workload. `agent` is the agent's options, or None for no agent."""
-        agent_flags = [] if agent is None else [f"-agentpath:{AGENT}={agent}".rstrip("=")]
         path = ":".join(map(str, [CLASSES, *classpath]))
-        return [self.tool("java"), *flags, *agent_flags, "-cp", path, main, *map(str, arguments)]
+        return [self.tool("java"), *flags, *agent_flags(agent), "-cp", path, main,
+                *map(str, arguments)]
 
     def run(self, main: str, *arguments: object, **options: Any) -> str:
         """Runs a workload to its end, and returns its output."""
