@@ -8,6 +8,7 @@ option(SONDE_SANITIZE "Build with ASan and UBSan, for the unit tests" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Libraries.cmake)
+include(cmake/Standalone.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(agent)

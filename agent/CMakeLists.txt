@@ -5,13 +5,18 @@ add_library(sonde-agent-core STATIC ${sources})
 target_include_directories(sonde-agent-core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sonde-agent-core PUBLIC sonde-protocol jni ${CMAKE_DL_LIBS})
 
-add_library(sonde-agent MODULE entry.c)
+add_library(sonde-agent MODULE entry.c ${PROJECT_SOURCE_DIR}/cmake/standalone-imports.c)
 set_target_properties(sonde-agent PROPERTIES OUTPUT_NAME sonde)
 target_link_libraries(sonde-agent PRIVATE sonde-agent-core)
 # nodelete: the JVM closes the library after a failed attach, even under live threads.
 # now: lazy binding would run the dynamic linker inside signal handlers.
 target_link_options(sonde-agent PRIVATE -Wl,-z,nodelete -Wl,-z,now -Wl,-z,defs
     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(SONDE_AGENT_NEEDS)
+    # Attach puts them beside its copy. Unlike RUNPATH, RPATH also serves what they need in turn.
+    target_link_options(sonde-agent PRIVATE -Wl,--disable-new-dtags)
+    set_target_properties(sonde-agent PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+endif()
 install(TARGETS sonde-agent LIBRARY DESTINATION lib/sonde)
 
 # A collector with build steps of its own keeps them in its folder.

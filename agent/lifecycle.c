@@ -178,6 +178,19 @@ static void reattach(JNIEnv *jni, void *data)
     open_doors(jni, NULL);
 }
 
+/* The JVM's attach listener can run before JVMTI's live phase has begun. */
+static bool is_live(JavaVM *vm)
+{
+    jvmtiEnv *jvmti;
+    jvmtiPhase phase;
+
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+        return false;
+    bool live = (*jvmti)->GetPhase(jvmti, &phase) == JVMTI_ERROR_NONE && phase == JVMTI_PHASE_LIVE;
+    (*jvmti)->DisposeEnvironment(jvmti);
+    return live;
+}
+
 int sonde_agent_attach(JavaVM *vm, const char *text)
 {
     if (started) {
@@ -187,6 +200,8 @@ int sonde_agent_attach(JavaVM *vm, const char *text)
     }
 
     JNIEnv *jni;
+    if (!is_live(vm))
+        return -EAGAIN;
     if (java_vm || (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
         return -ENOTSUP;
 

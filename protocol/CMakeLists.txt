@@ -7,8 +7,9 @@ sonde_sources(sources)
 add_library(sonde-protocol STATIC ${sources} ${generated})
 target_include_directories(sonde-protocol SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sonde-protocol PUBLIC
-    PkgConfig::UV
-    PkgConfig::ZSTD
-    PkgConfig::PROTOBUF
+    sonde::uv
+    sonde::zstd
+    sonde::protobuf
+    sonde::mbedtls
     Threads::Threads
     m)

@@ -11,8 +11,12 @@ typedef struct SondeClient SondeClient;
 
 /* A JVM, as the user named it. */
 typedef struct {
-    const char *name; /* a pid, or a unique part of a main class or name */
-    bool attach;      /* load the agent if it is not there */
+    /* A pid, a unique part of a main class or name, HOST:PORT, or ssh://[USER@]HOST/PID-OR-NAME. */
+    const char *name;
+    bool attach;            /* load the agent if it is not there */
+    const char *options;    /* attach with these, even if it is there; may be NULL */
+    const char *token_file; /* for HOST:PORT; may be NULL */
+    const char *via;        /* a command that runs its arguments where the JVM is; may be NULL */
 } SondeTarget;
 
 typedef struct {
@@ -20,6 +24,7 @@ typedef struct {
     char *name;
     char *version;
     uint64_t instance;
+    bool attached; /* this connection loaded or woke it */
 } SondeAgentInfo;
 
 SondeClient *sonde_client_connect(const SondeTarget *target, GCancellable *cancel, GError **error);

@@ -15,3 +15,7 @@ int sonde_jvms_find(const char *name, GError **error);
 /* Connects to the agent in that process, and checks that the process is what answers. Returns the
  * socket, or -1; G_IO_ERROR_NOT_CONNECTED means that it has no agent. */
 int sonde_jvms_dial(int pid, GError **error);
+
+/* Loads the agent into that JVM, or gives these options to the one that is there. `options` is a
+ * list as after -agentpath, or NULL. A process is signalled only if that is known to be safe. */
+gboolean sonde_jvms_attach(int pid, const char *options, GCancellable *cancel, GError **error);

@@ -1,3 +1,5 @@
 sonde_sources(sources)
 add_library(sonde-client STATIC ${sources})
 target_link_libraries(sonde-client PUBLIC sonde-analysis)
+list(JOIN SONDE_AGENT_NEEDS " " needs)
+set_property(SOURCE local/placement.c PROPERTY COMPILE_DEFINITIONS SONDE_AGENT_NEEDS="${needs}")

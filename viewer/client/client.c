@@ -4,7 +4,8 @@
 #include <signal.h>
 
 #include <sonde/channel.h>
-#include <sonde/jvms.h>
+
+#include "link.h"
 
 /* The agent answers from a thread that the JVM can hold up, as it does during a long collection. */
 #define HELLO_WITHIN_MS 30000
@@ -38,9 +39,11 @@ static void on_hello(SondeClient *client, const Sonde__Hello *hello)
 {
     g_free(client->agent.name);
     g_free(client->agent.version);
-    client->agent = (SondeAgentInfo){client->agent.pid ? client->agent.pid : (int)hello->pid,
-                                     g_utf8_make_valid(hello->name, -1),
-                                     g_utf8_make_valid(hello->version, -1), hello->instance};
+    client->agent.name = g_utf8_make_valid(hello->name, -1);
+    client->agent.version = g_utf8_make_valid(hello->version, -1);
+    client->agent.instance = hello->instance;
+    if (!client->agent.pid)
+        client->agent.pid = (int)hello->pid;
     if (hello->protocol != SONDE_PROTOCOL_VERSION)
         abandon(client,
                 g_error_new(G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
@@ -197,13 +200,13 @@ SondeClient *sonde_client_connect(const SondeTarget *target, GCancellable *cance
 {
     static const SondeChannelHandler handler = {on_block, NULL, on_closed, SONDE_BLOCK_MAX_BYTES};
     g_autoptr(SondeClient) client = client_new(error);
-    if (!client || !(client->agent.pid = sonde_jvms_find(target->name, error)))
+    SondeLink link = {0};
+    if (!client || !sonde_link_open(target, &link, cancel, error))
         return NULL;
 
-    int fd = sonde_jvms_dial(client->agent.pid, error);
-    if (fd < 0)
-        return NULL;
-    client->channel = sonde_channel_open(&client->loop, fd, &handler, client);
+    client->agent.pid = link.pid;
+    client->agent.attached = link.attached;
+    client->channel = sonde_channel_open(&client->loop, link.fd, &handler, client);
     return shake_hands(client, cancel, error) ? g_steal_pointer(&client) : NULL;
 }
 

@@ -2,32 +2,14 @@
 
 #include "counters.h"
 
-static bool has_vm_thread(int pid)
+/* From the `release` file above libjvm.so. */
+static char *installed_version(int pid, const char *maps)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
-    const char *tid;
-
-    /* The VM thread starts right after the collector's workers. */
-    for (int i = 0; tasks && i < 512 && (tid = g_dir_read_name(tasks)); i++) {
-        g_autofree char *entry = g_strdup_printf("task/%s/comm", tid);
-        g_autofree char *name = sonde_process_text(pid, entry);
-        if (g_strcmp0(name, "VM Thread\n") == 0 || g_strcmp0(name, "java\n") == 0)
-            return true;
-    }
-    return false;
-}
-
-/* From the `release` file above libjvm.so, whose path in `maps` goes on at `library`. */
-static char *installed_version(int pid, const char *maps, const char *library)
-{
-    /* "(deleted)" follows after an upgrade, and the file then describes the new version. */
-    if (library[strlen("/libjvm.so")] != '\n')
+    bool deleted;
+    g_autofree char *folder = sonde_process_library(pid, maps, "/libjvm.so", &deleted);
+    /* After an upgrade, the file describes the new version. */
+    if (!folder || deleted)
         return NULL;
-
-    const char *line = memrchr(maps, '\n', library - maps);
-    const char *path = strchr(line ? line : maps, '/');
-    g_autofree char *folder = g_strndup(path, library - path);
 
     /* lib/server, or jre/lib/amd64/server on JDK 8. */
     for (char *end; (end = strrchr(folder, '/')) && end > folder;) {
@@ -119,7 +101,7 @@ static void read_counters(SondeJvm *jvm, GBytes *counters)
     jvm->version = sonde_counters_text(counters, "java.property.java.version");
     jvm->allows_attach = abilities && *abilities ? *abilities == '1' : -1;
     jvm->has_started =
-        sonde_counters_number(counters, "sun.rt.vmInitDoneTime", &started) ? started != 0 : -1;
+        sonde_counters_number(counters, "sun.rt.createVmEndTime", &started) ? started != 0 : -1;
 }
 
 SondeJvm *sonde_jvm_inspect(int pid)
@@ -137,7 +119,8 @@ SondeJvm *sonde_jvm_inspect(int pid)
     const char *library = maps ? strstr(maps, "/libjvm.so") : NULL;
     if (library)
         jvm->kind = strstr(maps, "/libj9vm") ? SONDE_JVM_OPENJ9 : SONDE_JVM_HOTSPOT;
-    else if (!maps && has_vm_thread(pid))
+    else if (!maps &&
+             (sonde_process_has_thread(pid, "java") || sonde_process_has_thread(pid, "VM Thread")))
         jvm->kind = SONDE_JVM_PROBABLY;
     else
         return jvm;
@@ -147,7 +130,7 @@ SondeJvm *sonde_jvm_inspect(int pid)
     read_command(jvm, counters);
     read_counters(jvm, counters);
     if (!jvm->version && library)
-        jvm->version = installed_version(pid, maps, library);
+        jvm->version = installed_version(pid, maps);
     return jvm;
 }
 
@@ -171,4 +154,10 @@ int sonde_jvm_flag(const SondeJvm *jvm, const char *name)
             value = on;
     }
     return value;
+}
+
+bool sonde_jvm_reduces_signals(const SondeJvm *jvm)
+{
+    return sonde_jvm_flag(jvm, "ReduceSignalUsage") == 1 ||
+           (jvm->flags && g_strv_contains((const char *const *)jvm->flags, "-Xrs"));
 }

@@ -178,6 +178,22 @@ char *sonde_process_container(const SondeProcess *process)
     return g_file_read_link(path, NULL);
 }
 
+bool sonde_process_has_thread(int pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
+    const char *tid;
+
+    /* The JVM's own threads come first, and a process may have thousands. */
+    for (int i = 0; tasks && i < 512 && (tid = g_dir_read_name(tasks)); i++) {
+        g_autofree char *entry = g_strdup_printf("task/%s/comm", tid);
+        g_autofree char *text = sonde_process_text(pid, entry);
+        if (text && g_str_equal(g_strchomp(text), name))
+            return true;
+    }
+    return false;
+}
+
 int sonde_process_open(int pid, const char *path, int flags)
 {
     g_autofree char *root_path = g_strdup_printf("/proc/%d/root", pid);
@@ -191,6 +207,50 @@ int sonde_process_open(int pid, const char *path, int flags)
     if (fd < 0 && (errno == ENOSYS || errno == EPERM || errno == EAGAIN))
         fd = openat(root, path + strspn(path, "/"), flags | O_CLOEXEC | O_NOFOLLOW);
     return fd;
+}
+
+char *sonde_process_library(int pid, const char *maps, const char *suffix, bool *deleted)
+{
+    const char *end = strstr(maps, suffix);
+    if (!end)
+        return NULL;
+
+    const char *line = memrchr(maps, '\n', end - maps);
+    const char *path = strchr(line ? line : maps, '/');
+    end += strlen(suffix);
+    *deleted = g_str_has_prefix(end, " (deleted)");
+
+    /* Under chroot, as opposed to a mount namespace, we are shown the path from our own root. */
+    g_autofree char *link = g_strdup_printf("/proc/%d/root", pid);
+    g_autofree char *root = g_file_read_link(link, NULL);
+    if (root && root[1] && g_str_has_prefix(path, root) && path[strlen(root)] == '/')
+        path += strlen(root);
+    return g_strndup(path, end - path);
+}
+
+/* The C library's functions would change every thread of the window. */
+static _Thread_local bool entered;
+static _Thread_local gid_t own_gid;
+
+void sonde_process_enter(const SondeProcess *process)
+{
+    own_gid = getegid();
+    entered = geteuid() == 0 && (process->uid != 0 || process->gid != own_gid);
+    if (entered) {
+        syscall(SYS_setresgid, -1, process->gid, -1);
+        syscall(SYS_setresuid, -1, process->uid, -1);
+    }
+}
+
+void sonde_process_leave(void)
+{
+    int saved = errno;
+    if (entered) {
+        syscall(SYS_setresuid, -1, 0, -1);
+        syscall(SYS_setresgid, -1, own_gid, -1);
+    }
+    entered = false;
+    errno = saved;
 }
 
 char *sonde_process_file(int pid, const char *path, size_t limit, size_t *size)
