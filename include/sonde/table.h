@@ -31,6 +31,8 @@ typedef enum {
     SONDE_COLUMN_KEY = 1 << 0,    /* tells a row from its siblings, across runs and refreshes */
     SONDE_COLUMN_SHARE = 1 << 1,  /* also shown as a share of the column's total */
     SONDE_COLUMN_DETAIL = 1 << 2, /* for JSON, CSV and tooltips; left out of text and the grid */
+    SONDE_COLUMN_PROSE = 1 << 3,  /* restates other columns for people; left out of JSON and CSV */
+    SONDE_COLUMN_MIXED = 1 << 4,  /* a text that is a JSON literal in the rows whose tag is 1 */
 } SondeColumnFlags;
 
 typedef struct {
@@ -56,7 +58,7 @@ struct SondeRow {
     /* Private. */
     SondeRow **children;
     unsigned n_children;
-    bool unexpanded;
+    bool unexpanded, deferred;
 
     SondeCell cells[];
 };
@@ -100,6 +102,52 @@ unsigned sonde_table_count(SondeTable *table, SondeRow *parent);
 SondeRow *sonde_table_row(SondeTable *table, SondeRow *parent, unsigned index);
 /* The row's KEY cells as one text, to be freed. */
 char *sonde_table_key(const SondeTable *table, const SondeRow *row);
+
+/* The column that rows are weighed by: the first SHARE column, or -1. */
+int sonde_table_weight_column(const SondeTable *table);
+
+/* Visits a tree from its top, each row before its children, without recursion. Start with a zeroed
+ * walk. With `forget`, the rows that an expander made are freed once they have been passed. */
+typedef struct {
+    SondeRow *row;
+    size_t depth; /* 0 for a top row */
+    bool forget;
+} SondeWalk;
+
+bool sonde_table_walk(SondeTable *table, SondeWalk *walk);
+
+/* Returns a table of the first `rows` top rows and the `rows` heaviest ones beneath them, to a
+ * depth of `levels`; 0 is no limit. `*cut` tells whether anything was left out, and may be NULL. */
+SondeTable *sonde_table_limit(SondeTable *table, size_t rows, size_t levels, bool *cut);
+
+/* Frees `data` with the table: for what its cells point into. */
+void sonde_table_keep(SondeTable *table, void *data, GDestroyNotify destroy);
+
+/* A table of `key` and `value`. The end of a key gives the unit of a number: "_ns", "_bytes". */
+SondeTable *sonde_pairs_new(const char *name);
+void sonde_pairs_add(SondeTable *table, const char *key, const char *value); /* NULL is unknown */
+void sonde_pairs_add_number(SondeTable *table, const char *key, int64_t value);
+
+/* Adds figures that may come from a damaged file: the sum stops at the limits of its type. */
+static inline int64_t sonde_sum(int64_t a, int64_t b)
+{
+    int64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? (b < 0 ? -INT64_MAX : INT64_MAX) : sum;
+}
+
+static inline bool sonde_column_is_text(SondeColumnType type)
+{
+    return type <= SONDE_COLUMN_CLASS;
+}
+
+static inline bool sonde_column_is_real(SondeColumnType type)
+{
+    return type >= SONDE_COLUMN_PERCENT;
+}
+
+bool sonde_cell_is_known(SondeColumnType type, SondeCell cell);
+/* The value of a cell that is not a text; NAN if unknown. */
+double sonde_cell_value(SondeColumnType type, SondeCell cell);
 
 /* A cell as people read it, "1.25 s" or "3.4 MB", to be freed. */
 char *sonde_cell_format(SondeColumnType type, SondeCell cell);

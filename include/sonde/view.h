@@ -26,6 +26,17 @@ const char *const *sonde_query_get_all(const SondeQuery *query, const char *name
  * To be freed. */
 bool *sonde_query_threads(const SondeQuery *query, SondeProfile *profile);
 
+/* Reads an option whose value is one of `choices`, which ends with NULL, in any case. Returns its
+ * index, 0 if the option is absent, or -1 and an error that lists the choices. */
+int sonde_query_choice(const SondeQuery *query, const char *name, const char *const *choices,
+                       GError **error);
+/* Reads an option that is a whole number, 0 or more. Leaves `*value` alone if it is absent. */
+gboolean sonde_query_number(const SondeQuery *query, const char *name, int64_t *value,
+                            GError **error);
+
+/* Sets a G_OPTION_ERROR, which the command line reports as wrong usage. Returns FALSE. */
+gboolean sonde_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Long views report to this. It is copied. */
 void sonde_query_set_progress(SondeQuery *query, const SondeProgress *progress);
 const SondeProgress *sonde_query_progress(const SondeQuery *query);
