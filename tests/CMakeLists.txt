@@ -7,6 +7,9 @@ add_library(sonde-test-support STATIC ${support})
 target_include_directories(sonde-test-support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sonde-test-support PUBLIC sonde-client sonde-agent-core)
 
+# CTest gives the property tests a fixed seed. Run by hand, they draw a new one and print it.
+set(seed R02S5eed5eed5eed5eed5eed5eed5eed5eed)
+
 add_custom_target(unit-tests)
 foreach(source ${tests})
     get_filename_component(name ${source} NAME_WE)
@@ -15,7 +18,7 @@ foreach(source ${tests})
     target_link_libraries(${name} PRIVATE sonde-test-support)
     add_dependencies(unit-tests ${name})
     # Tests name their input files relative to the project's root.
-    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    add_test(NAME ${name} COMMAND ${name} --seed=${seed} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
