@@ -118,20 +118,15 @@ static void evict_first(Queue *queue)
 
 static void fold_oldest_chunk(Queue *queue)
 {
-    int64_t until_ns;
-
-    if (!totals)
-        totals = sonde_totals_new();
+    if (!totals && !(totals = sonde_totals_new()))
+        sonde_recorder_property("warning_memory", "The run's early samples were lost: the agent "
+                                                  "ran out of memory.");
     do {
-        if (!totals || !sonde_totals_fold(totals, queue->first->entry.block))
-            sonde_recorder_property("warning_totals",
-                                    "The agent had no room for all of the run's early stacks, so "
-                                    "some totals end in “[too many stacks]” or are missing.");
+        if (totals)
+            sonde_totals_fold(totals, queue->first->entry.block, queue->first->entry.time_ns);
         last_folded = queue->first->sequence;
-        until_ns = queue->first->entry.time_ns;
         evict_first(queue);
     } while (!queue->first->entry.starts_chunk);
-    sonde_recorder_property("detail_since_ns", "%lld", (long long)until_ns);
 }
 
 void sonde_history_trim(int64_t now_ns)
@@ -153,8 +148,6 @@ void sonde_history_discard_statistics(void)
             drop(&queues[i], NULL);
     sonde_totals_free(totals);
     totals = NULL;
-    sonde_recorder_property("detail_since_ns", "%s", "");
-    sonde_recorder_property("warning_totals", "%s", "");
 }
 
 size_t sonde_history_bytes(void)

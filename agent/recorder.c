@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "history.h"
+#include "totals.h"
 
 /* A chunk ends at these sizes. The limits are what one drain may add beyond them. */
 #define CHUNK_STACKS 100000
@@ -263,6 +264,7 @@ void sonde_recorder_relieve(void)
 void sonde_recorder_reset(void)
 {
     sonde_history_discard_statistics();
+    sonde_totals_retract(lasting);
     sonde_recorder_property("reset_ns", "%lld", (long long)sonde_recorder_elapsed_ns());
     emit(lasting, (SondeHistoryEntry){.retention = SONDE_KEEP_HOUR},
          (SondeFlushInfo){.discard = SONDE_DISCARD_STATISTICS});

@@ -1,5 +1,6 @@
 #include "totals.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include <sonde/decoder.h>
@@ -19,6 +20,7 @@ struct SondeTotals {
     SondeIndex index;
     SONDE_ARRAY(Sum) sums;
     SondeBlock *encoded; /* until the next fold */
+    int64_t until_ns;
     bool degraded;
 };
 
@@ -87,7 +89,7 @@ void sonde_totals_free(SondeTotals *totals)
     free(totals);
 }
 
-bool sonde_totals_fold(SondeTotals *totals, const SondeBlock *flush)
+void sonde_totals_fold(SondeTotals *totals, const SondeBlock *flush, int64_t time_ns)
 {
     SondeBlockView view = sonde_block_view(flush);
 
@@ -95,7 +97,26 @@ bool sonde_totals_fold(SondeTotals *totals, const SondeBlock *flush)
     totals->encoded = NULL;
     if (sonde_decoder_feed(totals->decoder, &view) || totals->dictionary->overflows)
         totals->degraded = true;
-    return !totals->degraded;
+    totals->until_ns = time_ns;
+}
+
+/* These travel with the totals, because a reader that saw all of the detail lacks nothing. */
+static void describe(const SondeTotals *totals, SondeEncoder *encoder)
+{
+    char until[24];
+
+    snprintf(until, sizeof until, "%lld", (long long)totals->until_ns);
+    sonde_encoder_property(encoder, "detail_since_ns", until);
+    if (totals->degraded)
+        sonde_encoder_property(encoder, "warning_totals",
+                               "The agent had no room for all of the run's early stacks, so "
+                               "some totals end in “[too many stacks]” or are missing.");
+}
+
+void sonde_totals_retract(SondeEncoder *encoder)
+{
+    sonde_encoder_property(encoder, "detail_since_ns", "");
+    sonde_encoder_property(encoder, "warning_totals", "");
 }
 
 SondeBlock *sonde_totals_encode(SondeTotals *totals)
@@ -107,6 +128,7 @@ SondeBlock *sonde_totals_encode(SondeTotals *totals)
             sonde_encoder_sample(encoder, sum->measure,
                                  &(SondeSample){SONDE_TIME_FOLDED, sum->weight, sum->count,
                                                 sum->thread, sum->stack, sum->label});
+        describe(totals, encoder);
         totals->encoded = sonde_encoder_flush(encoder, &(SondeFlushInfo){0});
         sonde_encoder_free(encoder);
     }
