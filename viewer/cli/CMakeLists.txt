@@ -1,4 +1,5 @@
 sonde_sources(sources)
 add_executable(sonde ${sources})
+target_include_directories(sonde PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sonde PRIVATE sonde-client)
 install(TARGETS sonde RUNTIME DESTINATION bin)

@@ -1,0 +1,54 @@
+/* summary.c: what was recorded, of which JVM, and how much of it. */
+#include <sonde/view.h>
+
+static void add_measure(SondeTable *table, SondeProfile *profile, SondeMeasure measure,
+                        const SondeQuery *query)
+{
+    static const char *const units[] = {[SONDE_UNIT_NS] = "ns", [SONDE_UNIT_BYTES] = "bytes"};
+    const SondeMeasureInfo *info = &sonde_measures[measure];
+    g_autofree bool *threads = sonde_query_threads(query, profile);
+    SondeRange range = sonde_query_range(query);
+    int64_t weight = 0, count = 0;
+    size_t n;
+
+    const SondeSample *samples = sonde_profile_samples(profile, measure, &n);
+    for (size_t i = 0; i < n; i++) {
+        if (threads[samples[i].thread] && sonde_range_holds(range, samples[i].time_ns)) {
+            weight = sonde_sum(weight, samples[i].weight);
+            count = sonde_sum(count, samples[i].count);
+        }
+    }
+    if (n == 0)
+        return;
+
+    g_autofree char *count_key = g_strjoin("_", info->name, info->count_name, NULL);
+    g_autofree char *weight_key = g_strjoin("_", info->name, units[info->unit], NULL);
+    if (!sonde_profile_property(profile, count_key))
+        sonde_pairs_add_number(table, count_key, count);
+    if (units[info->unit] && !sonde_profile_property(profile, weight_key))
+        sonde_pairs_add_number(table, weight_key, weight);
+}
+
+static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                       GError **error)
+{
+    SondeTable *table = sonde_pairs_new("summary");
+    SondeRange span = sonde_profile_span(profile);
+    size_t n;
+
+    const SondeProperty *properties = sonde_profile_properties(profile, &n);
+    for (size_t i = 0; i < n; i++)
+        sonde_pairs_add(table, properties[i].key, properties[i].value);
+    sonde_pairs_add_number(table, "duration_ns",
+                           span.end_ns > span.begin_ns ? sonde_sum(span.end_ns, -span.begin_ns)
+                                                       : SONDE_UNKNOWN);
+    for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
+        add_measure(table, profile, measure, query);
+    return table;
+}
+
+const SondeView sonde_summary_view = {
+    .name = "summary",
+    .help = "The JVM, the recording's modes and length, and what was taken and lost",
+    .run = run,
+};

@@ -1,0 +1,59 @@
+#include <sonde/output.h>
+
+#include "command.h"
+
+static const char *const kinds[] = {"performance", "memory", "hprof", NULL};
+
+/* Checked first, so that a mistyped path does not load an agent into the JVM. */
+static bool can_write(const SondeSnapshotRequest *request, GError **error)
+{
+    if (g_file_test(request->path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(request->path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        return true;
+
+    g_autoptr(SondeOutput) trial = sonde_output_open(request->path, request->overwrite, error);
+    return trial != NULL;
+}
+
+static gboolean run(SondeInvocation *call, GError **error)
+{
+    int kind = sonde_query_choice(call->options, "kind", kinds, error);
+    if (kind < 0)
+        return FALSE;
+
+    SondeSnapshotRequest request = {
+        .kind = kinds[kind],
+        .name = sonde_query_get(call->options, "name"),
+        .path = sonde_cli_output(call, error),
+        .overwrite = sonde_cli_flag(call, "force"),
+        .progress = call->progress,
+    };
+    if (!request.path || !can_write(&request, error))
+        return FALSE;
+
+    g_autoptr(SondeClient) client = sonde_cli_connect(call, call->operands[0], true, error);
+    if (!client || !sonde_client_save(client, &request, call->cancel, error))
+        return FALSE;
+    if (call->progress)
+        sonde_cli_say("Saved “%s”.", request.path);
+    return TRUE;
+}
+
+static const SondeViewOption options[] = {
+    {"kind", "KIND", "performance (the default), memory or hprof"},
+    {"name", "TEXT", "A name to show for the snapshot"},
+    {NULL},
+};
+
+const SondeCliCommand sonde_cli_snapshot = {
+    .name = "snapshot",
+    .usage = "TARGET [--kind KIND] [--name TEXT] -o FILE",
+    .summary = "Save what a JVM has recorded, or its heap, on this machine",
+    .examples = "sonde snapshot 4242 --name 'before the cache' -o before.sonde\n"
+                "sonde snapshot Bootstrap --kind memory -o heap.sonde",
+    .min_operands = 1,
+    .max_operands = 1,
+    .takes = SONDE_TAKES_TARGET | SONDE_TAKES_OUTPUT,
+    .options = options,
+    .run = run,
+};

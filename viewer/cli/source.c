@@ -1,0 +1,149 @@
+/* source.c: the JVMs and files that commands work on. */
+#include <sonde/options.h>
+#include <sonde/text.h>
+
+#include "command.h"
+
+SondeTarget sonde_cli_target(const SondeInvocation *call, const char *name)
+{
+    return (SondeTarget){name, .token_file = sonde_query_get(call->options, "token-file"),
+                         .via = sonde_query_get(call->options, "via")};
+}
+
+SondeClient *sonde_cli_connect(SondeInvocation *call, const char *name, bool attach, GError **error)
+{
+    SondeTarget target = sonde_cli_target(call, name);
+
+    target.attach = attach;
+    return sonde_client_connect(&target, call->cancel, error);
+}
+
+gboolean sonde_cli_tell(SondeInvocation *call, const char *command, const char *const *arguments,
+                        bool attach, GError **error)
+{
+    g_autoptr(SondeClient) client = sonde_cli_connect(call, call->operands[0], attach, error);
+    SondeRequest request = {command, arguments, call->progress};
+    g_auto(GStrv) answers =
+        client ? sonde_client_call(client, &request, call->cancel, error) : NULL;
+    if (!answers)
+        return FALSE;
+
+    g_autoptr(SondeTable) table = sonde_pairs_new(command);
+    for (char **answer = answers; *answer; answer += 2)
+        sonde_pairs_add(table, answer[0], answer[1]);
+    return sonde_cli_print(call, table, error);
+}
+
+char **sonde_cli_agent_arguments(SondeInvocation *call, int first, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    SondeOptions options = {0};
+    SondeError problem;
+    int err = 0;
+
+    for (unsigned i = 0; i < call->agent_options->len; i++)
+        g_strv_builder_add(builder, call->agent_options->pdata[i]);
+    for (int i = first; i < call->n_operands; i++)
+        g_strv_builder_add(builder, call->operands[i]);
+
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    for (char **argument = arguments; *argument && !err; argument++)
+        err = sonde_options_add(&options, *argument, &problem);
+    sonde_options_clear(&options);
+    if (err) {
+        sonde_usage_error(error, "%s", problem.text);
+        return NULL;
+    }
+    return g_steal_pointer(&arguments);
+}
+
+static SondeProfile *fetch(SondeInvocation *call, const char *name, GError **error)
+{
+    g_autoptr(SondeClient) client = sonde_cli_connect(call, name, false, error);
+    if (!client)
+        return NULL;
+
+    if (call->view && call->view->live_command) {
+        SondeRequest request = {call->view->live_command, NULL, call->progress};
+        g_auto(GStrv) answers = sonde_client_call(client, &request, call->cancel, error);
+        if (!answers)
+            return NULL;
+    }
+    return sonde_client_fetch(client, call->cancel, error);
+}
+
+static void say_notes(SondeProfile *profile, const char *source)
+{
+    size_t n;
+    const char *const *notes = sonde_profile_notes(profile, &n);
+    for (size_t i = 0; i < n; i++)
+        sonde_cli_say("%s: %s", source, notes[i]);
+
+    const SondeProperty *properties = sonde_profile_properties(profile, &n);
+    for (size_t i = 0; i < n; i++)
+        if (g_str_has_prefix(properties[i].key, "warning_"))
+            sonde_cli_say("%s: %s", source, properties[i].value);
+}
+
+SondeProfile *sonde_cli_open(SondeInvocation *call, const char *source, GError **error)
+{
+    SondeProfile *profile = sonde_source_is_file(source)
+                                ? sonde_profile_load(source, call->progress, call->cancel, error)
+                                : fetch(call, source, error);
+    if (profile)
+        say_notes(profile, source);
+    return profile;
+}
+
+/* "1:30" or "1:02:03.5", as tables print times. */
+static bool parse_clock(const char *text, int64_t *ns)
+{
+    g_auto(GStrv) parts = g_strsplit(text, ":", 3);
+    double seconds = 0;
+
+    if (!g_regex_match_simple("^\\d{1,5}(:[0-5]\\d){1,2}(\\.\\d+)?$", text, 0, 0))
+        return false;
+    for (char **part = parts; *part; part++)
+        seconds = seconds * 60 + g_ascii_strtod(*part, NULL);
+    *ns = (int64_t)(seconds * SONDE_SECOND + 0.5);
+    return true;
+}
+
+static gboolean read_time(const SondeQuery *options, const char *name, SondeRange span, int64_t *ns,
+                          GError **error)
+{
+    const char *text = sonde_query_get(options, name);
+    if (!text)
+        return TRUE;
+
+    bool from_end = *text == '-';
+    if (!sonde_parse_duration(text + from_end, ns) && !parse_clock(text + from_end, ns))
+        return sonde_usage_error(error,
+                                 "--%s takes a time with a unit, such as 90s, 1:30 or -10s, not "
+                                 "“%s”.",
+                                 name, text);
+    if (from_end)
+        *ns = sonde_sum(span.end_ns, -*ns);
+    return TRUE;
+}
+
+SondeQuery *sonde_cli_query(const SondeInvocation *call, SondeProfile *profile, GError **error)
+{
+    SondeRange span = sonde_profile_span(profile), range = SONDE_RANGE_ALL;
+
+    if (!read_time(call->options, "from", span, &range.begin_ns, error) ||
+        !read_time(call->options, "to", span, &range.end_ns, error))
+        return NULL;
+    if (range.end_ns <= range.begin_ns) {
+        sonde_usage_error(error, "--from must be earlier than --to.");
+        return NULL;
+    }
+    /* From the start means everything, the totals of evicted detail too. */
+    if (range.begin_ns <= 0)
+        range.begin_ns = INT64_MIN;
+
+    SondeQuery *query = sonde_query_copy(call->options);
+    sonde_query_set_range(query, range);
+    sonde_query_set_progress(query, call->progress);
+    return query;
+}
