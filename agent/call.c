@@ -9,6 +9,7 @@
 
 #include <sonde/text.h>
 
+#include "flush.h"
 #include "history.h"
 #include "loop.h"
 #include "modes.h"
@@ -39,6 +40,7 @@ struct SondeCall {
 
     SondeCallSink sink; /* zeroed by sonde_call_cancel() */
     void *data;
+    SondeTask at_end;
     bool follows;
     int64_t progress_ns;
     atomic_bool cancelled, congested;
@@ -170,11 +172,29 @@ void sonde_call_progress(SondeCall *call, const char *stage, uint64_t done, uint
     sonde_call_send(call, sonde_block_pack(SONDE_BLOCK_CONTROL, &message.base, false));
 }
 
+static int follow(SondeCall *call)
+{
+    call->follows = sonde_history_follow(deliver, call);
+    return call->follows ? 0 : -ENOMEM;
+}
+
 int sonde_call_follow(SondeCall *call, uint64_t after)
 {
     int err = sonde_history_replay(after, deliver, call);
-    call->follows = !err && sonde_history_follow(deliver, call);
-    return err || call->follows ? err : -ENOMEM;
+    return err ? err : follow(call);
+}
+
+int sonde_call_follow_from_now(SondeCall *call)
+{
+    sonde_modes_flush(sonde_agent_jni());
+    sonde_recorder_end_chunk();
+    int err = sonde_history_replay_present(deliver, call);
+    return err ? err : follow(call);
+}
+
+void sonde_call_at_end(SondeCall *call, SondeTask task)
+{
+    call->at_end = task;
 }
 
 static void reply(SondeCall *call)
@@ -208,6 +228,8 @@ static void finish(JNIEnv *jni, void *data)
             *link = call->next;
             break;
         }
+    if (call->at_end)
+        sonde_loop_call(sonde_agent_jni(), call->at_end, NULL);
     sonde_history_unfollow(deliver, call);
     if (call->sink.finish)
         reply(call);
@@ -280,7 +302,7 @@ SondeCall *sonde_call_start(const char *command, const char *const *arguments, s
                 sonde_fail(&call->error, -ENOMEM, "The JVM has no room for another thread.");
     } else if (!call->err) {
         sonde_loop_call(jni, run, call);
-        is_open = call->follows;
+        is_open = call->follows && !call->err;
     }
 
     if (!is_open) {
@@ -291,13 +313,77 @@ SondeCall *sonde_call_start(const char *command, const char *const *arguments, s
     return open_calls = call;
 }
 
+typedef struct {
+    const SondeWaitingCall *request;
+    SondeCall *call; /* while a slow command is the waiter's to run */
+    SondeError *error;
+    int err;
+} Waiter;
+
+static int drop_block(void *data, SondeBlock *block)
+{
+    return 0;
+}
+
+static void finish_waited(JNIEnv *jni, void *data)
+{
+    Waiter *waiter = data;
+    SondeCall *call = waiter->call;
+
+    waiter->call = NULL;
+    waiter->err = call->err
+                      ? sonde_fail(waiter->error, call->err, "%s",
+                                   *call->error.text ? call->error.text : strerror(-call->err))
+                      : 0;
+    finish(jni, call);
+}
+
+static void begin_waited(JNIEnv *jni, void *data)
+{
+    Waiter *waiter = data;
+    const SondeWaitingCall *request = waiter->request;
+    SondeCall *call = waiter->call = calloc(1, sizeof *call);
+    if (!call) {
+        waiter->err = sonde_fail(waiter->error, -ENOMEM, "Out of memory.");
+        return;
+    }
+
+    call->sink.send = request->send ? request->send : drop_block;
+    call->data = request->data;
+    call->err = prepare(call, request->command, request->arguments, request->n_arguments);
+    if (!call->err && call->command->slow) {
+        call->next = open_calls;
+        open_calls = call;
+        return;
+    }
+    if (!call->err)
+        run(jni, call);
+    finish_waited(jni, waiter);
+}
+
+int sonde_call_wait(JNIEnv *jni, const SondeWaitingCall *request, SondeError *error)
+{
+    Waiter waiter = {request, NULL, error, sonde_fail(error, -ECANCELED, "The JVM is ending.")};
+
+    if (sonde_agent_run(begin_waited, &waiter) && waiter.call) {
+        sonde_loop_call(jni, run, waiter.call);
+        sonde_agent_run(finish_waited, &waiter);
+    }
+    return waiter.err;
+}
+
+void sonde_call_end(SondeCall *call)
+{
+    if (call->follows)
+        finish(NULL, call);
+}
+
 void sonde_call_cancel(SondeCall *call)
 {
     call->sink = (SondeCallSink){0};
     call->cancelled = true;
     wake_waiter(call);
-    if (call->follows)
-        finish(NULL, call);
+    sonde_call_end(call);
 }
 
 void sonde_calls_end(void)
@@ -306,7 +392,6 @@ void sonde_calls_end(void)
         next = call->next;
         call->cancelled = true;
         wake_waiter(call);
-        if (call->follows)
-            finish(NULL, call);
+        sonde_call_end(call);
     }
 }

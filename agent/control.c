@@ -8,30 +8,20 @@
 #include "flush.h"
 #include "history.h"
 #include "modes.h"
+#include "remote/network.h"
 #include "server.h"
-
-static int read_options(const SondeCall *call, SondeOptions *options, SondeError *error)
-{
-    for (const char *const *item = sonde_call_arguments(call); *item; item++) {
-        int err = sonde_options_add(options, *item, error);
-        if (err)
-            return err;
-    }
-    for (size_t i = 0; i < options->n; i++)
-        if (options->items[i].info->place == SONDE_OPTION_LOCAL)
-            return sonde_fail(error, -EPERM,
-                              "“%s” cannot be set over a connection. Give it to -agentpath, "
-                              "“sonde run” or “sonde attach”.",
-                              options->items[i].info->name);
-    return 0;
-}
+#include "settings.h"
+#include "triggers/triggers.h"
 
 static int run_status(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
     const char *name = sonde_recorder_get_property("name");
     const char *modes = sonde_recorder_get_property("recording");
     const char *file = sonde_recorder_get_property("file");
+    const char *problem = sonde_recorder_get_property("warning_options");
+    char triggers[512];
 
+    sonde_triggers_describe(triggers, sizeof triggers);
     sonde_call_answer(call, "pid", "%d", getpid());
     if (name)
         sonde_call_answer(call, "name", "%s", name);
@@ -41,6 +31,12 @@ static int run_status(JNIEnv *jni, SondeCall *call, SondeError *error)
                       sonde_recorder_get_property("paused") ? "true" : "false");
     if (file && !sonde_recorder_get_property("warning_file"))
         sonde_call_answer(call, "file", "%s", file);
+    if (sonde_network_address())
+        sonde_call_answer(call, "listen", "%s", sonde_network_address());
+    if (*triggers)
+        sonde_call_answer(call, "triggers", "%s", triggers);
+    if (problem)
+        sonde_call_answer(call, "problem", "%s", problem);
     sonde_call_answer(call, "duration_ns", "%lld", (long long)sonde_recorder_elapsed_ns());
     sonde_call_answer(call, "history_bytes", "%zu", sonde_history_bytes());
     sonde_call_answer(call, "clients", "%zu", sonde_server_clients());
@@ -59,13 +55,9 @@ static int run_start(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
     SondeOptions options = {0};
 
-    int err = read_options(call, &options, error);
-    if (!err) {
-        sonde_history_configure(&options);
-        if (sonde_options_has(&options, "name"))
-            sonde_recorder_property("name", "%s", sonde_options_text(&options, "name"));
-        err = sonde_modes_start(jni, &options, error);
-    }
+    int err = sonde_settings_read(call, &options, error);
+    if (!err)
+        err = sonde_settings_apply(jni, &options, error);
     sonde_options_clear(&options);
     return conclude(jni, call, err);
 }
@@ -74,12 +66,12 @@ static int run_stop(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
     SondeOptions options = {0};
 
-    int err = read_options(call, &options, error);
+    int err = sonde_settings_read(call, &options, error);
     for (size_t i = 0; !err && i < options.n; i++)
         if (options.items[i].info->type != SONDE_OPTION_MODE)
             err = sonde_fail(error, -EINVAL, "“%s” is not a mode.", options.items[i].info->name);
     if (!err)
-        sonde_modes_stop(jni, &options);
+        sonde_settings_stop(jni, &options);
     sonde_options_clear(&options);
     return conclude(jni, call, err);
 }

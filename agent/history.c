@@ -184,7 +184,7 @@ int sonde_history_replay(uint64_t after, SondeHistoryReader reader, void *data)
 {
     if (after < last_evicted || after > last_sequence)
         after = 0;
-    int err = after ? 0 : give_once(sonde_recorder_preamble(), reader, data);
+    int err = after ? 0 : give_once(sonde_recorder_preamble(true), reader, data);
     bool owes_totals = !after && totals;
 
     const Kept *heads[SONDE_N_RETENTIONS], *kept;
@@ -199,6 +199,15 @@ int sonde_history_replay(uint64_t after, SondeHistoryReader reader, void *data)
         if (!err && kept->sequence > after)
             err = reader(data, kept->entry.block);
     }
+    return err;
+}
+
+int sonde_history_replay_present(SondeHistoryReader reader, void *data)
+{
+    int err = give_once(sonde_recorder_preamble(false), reader, data);
+
+    for (const Kept *kept = queues[SONDE_KEEP_LATEST].first; kept && !err; kept = kept->next)
+        err = reader(data, kept->entry.block);
     return err;
 }
 

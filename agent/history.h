@@ -37,6 +37,9 @@ typedef int (*SondeHistoryReader)(void *data, SondeBlock *block);
  * everything, after a flush that makes the reader start afresh. */
 int sonde_history_replay(uint64_t after, SondeHistoryReader reader, void *data);
 
+/* Gives a reader a fresh start with only the properties and the states. */
+int sonde_history_replay_present(SondeHistoryReader reader, void *data);
+
 /* A reader may unfollow from within its own call. */
 bool sonde_history_follow(SondeHistoryReader reader, void *data);
 void sonde_history_unfollow(SondeHistoryReader reader, void *data);

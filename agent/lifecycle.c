@@ -6,17 +6,20 @@
 
 #include "call.h"
 #include "flush.h"
-#include "history.h"
 #include "listener.h"
 #include "loop.h"
 #include "modes.h"
 #include "recording.h"
+#include "remote/network.h"
 #include "server.h"
+#include "settings.h"
+#include "triggers/triggers.h"
 
 static JavaVM *java_vm;
 static jvmtiEnv *core;
 static SondeOptions options;
 static bool attached, started;
+static atomic_bool active;
 static int java_version;
 
 JavaVM *sonde_agent_vm(void)
@@ -50,11 +53,26 @@ jvmtiEnv *sonde_agent_new_jvmti(void)
     return (*java_vm)->GetEnv(java_vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK ? jvmti : NULL;
 }
 
+bool sonde_agent_is_active(void)
+{
+    return active;
+}
+
+/* A client that attached hears of it through `status`. */
+static void report(const SondeError *error)
+{
+    sonde_log("%s", error->text);
+    sonde_recorder_property("warning_options", "%s", error->text);
+}
+
 static void open_doors(JNIEnv *jni, void *unused)
 {
     SondeError error;
+
+    if (sonde_network_open(&options, &error))
+        report(&error);
     if (sonde_listener_open(&error))
-        sonde_log("%s", error.text);
+        report(&error);
 }
 
 /* Puts the options into effect. What fails is logged and leaves the rest working. */
@@ -62,26 +80,50 @@ static void apply_options(JNIEnv *jni, void *unused)
 {
     SondeError error;
 
-    sonde_history_configure(&options);
-    if (sonde_options_has(&options, "name"))
-        sonde_recorder_property("name", "%s", sonde_options_text(&options, "name"));
+    active = true;
+    sonde_recorder_property("warning_options", "%s", "");
     if (sonde_options_has(&options, "file"))
         sonde_recording_begin();
-    if (sonde_modes_start(jni, &options, &error))
-        sonde_log("%s", error.text);
-    if (attached)
+    if (sonde_settings_apply(jni, &options, &error))
+        report(&error);
+    if (attached || started)
         open_doors(jni, NULL);
     else
         sonde_agent_post(open_doors, NULL);
 }
 
-static void shut_down(JNIEnv *jni, void *unused)
+static void stop_everything(JNIEnv *jni, bool exiting)
 {
-    sonde_modes_end(jni, true);
+    active = false;
+    sonde_triggers_clear();
+    sonde_modes_end(jni, exiting);
+    sonde_settings_stop(jni, &(SondeOptions){0});
     sonde_recording_end();
     sonde_calls_end();
     sonde_listener_close();
+    sonde_network_close();
+}
+
+static void close_clients(JNIEnv *jni, void *unused)
+{
     sonde_server_close_all();
+}
+
+static void shut_down(JNIEnv *jni, void *unused)
+{
+    stop_everything(jni, true);
+    close_clients(jni, NULL);
+}
+
+void sonde_agent_detach(JNIEnv *jni)
+{
+    if (!active)
+        return;
+    stop_everything(jni, false);
+    sonde_modes_reset(jni);
+    sonde_recorder_property("file", "%s", "");
+    /* Later, so that the client who asked gets its reply. */
+    sonde_agent_post(close_clients, NULL);
 }
 
 static int start(JNIEnv *jni)
@@ -109,7 +151,9 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
+    sonde_triggers_exit();
     sonde_loop_finish(shut_down);
+    sonde_network_linger();
 }
 
 static int join_jvm(JavaVM *vm)
@@ -143,6 +187,10 @@ static int read_options(SondeOptions *parsed, const char *text)
     const char *earlier_file = sonde_options_text(parsed, "file");
 
     int err = sonde_options_parse(parsed, text, &error);
+    if (!err)
+        err = sonde_network_check(parsed, &error);
+    if (!err)
+        err = sonde_triggers_check(parsed, &error);
     if (!err && sonde_options_text(parsed, "file") != earlier_file)
         err = sonde_recording_create(sonde_options_text(parsed, "file"), &error);
     if (err)
@@ -175,7 +223,6 @@ static void reattach(JNIEnv *jni, void *data)
     sonde_options_clear(&options);
     options = parsed;
     apply_options(jni, NULL);
-    open_doors(jni, NULL);
 }
 
 /* The JVM's attach listener can run before JVMTI's live phase has begun. */

@@ -102,9 +102,14 @@ bool sonde_agent_post(SondeTask task, void *data)
     return post(task, data, false);
 }
 
+bool sonde_loop_is_current(void)
+{
+    return loop_tid == gettid();
+}
+
 bool sonde_agent_run(SondeTask task, void *data)
 {
-    if (loop_tid == gettid()) {
+    if (sonde_loop_is_current()) {
         task(loop_jni, data);
         return true;
     }

@@ -10,5 +10,7 @@ int sonde_loop_start(JNIEnv *jni);
 /* Runs what is queued and then this task, and waits a bounded time for the thread to end. */
 void sonde_loop_finish(SondeTask last);
 
+bool sonde_loop_is_current(void);
+
 /* Runs a task now, in a JNI local frame, and clears any exception that it leaves. */
 void sonde_loop_call(JNIEnv *jni, SondeTask task, void *data);

@@ -29,6 +29,7 @@ static SondeDictionary *dictionary;
 static SondeEncoder *detail, *lasting, *preamble;
 static SONDE_ARRAY(State) states;
 static SONDE_ARRAY(Property) properties;
+static SondeGaugeObserver gauge_observer;
 static uint32_t generation = 1;
 static int64_t origin_ns, flushed_ns;
 static uint64_t lost_flushes;
@@ -147,8 +148,15 @@ void sonde_recorder_event(const SondeEventType *type, const int64_t *values)
         flush_detail();
 }
 
+void sonde_recorder_observe_gauges(SondeGaugeObserver observer)
+{
+    gauge_observer = observer;
+}
+
 void sonde_recorder_gauge(const char *name, int64_t value)
 {
+    if (gauge_observer)
+        gauge_observer(name, value);
     if (value != SONDE_UNKNOWN)
         sonde_encoder_gauge(lasting, name, value);
 }
@@ -198,12 +206,13 @@ void sonde_recorder_property(const char *key, const char *format, ...)
     sonde_encoder_property(lasting, key, value);
 }
 
-SondeBlock *sonde_recorder_preamble(void)
+SondeBlock *sonde_recorder_preamble(bool covers_past)
 {
     for (size_t i = 0; i < properties.n; i++)
         sonde_encoder_property(preamble, properties.items[i].key, properties.items[i].value);
-    return sonde_encoder_flush(
-        preamble, &(SondeFlushInfo){.end_ns = flushed_ns, .discard = SONDE_DISCARD_EVERYTHING});
+    return sonde_encoder_flush(preamble, &(SondeFlushInfo){.begin_ns = covers_past ? 0 : flushed_ns,
+                                                           .end_ns = flushed_ns,
+                                                           .discard = SONDE_DISCARD_EVERYTHING});
 }
 
 static void flush_states(void)
@@ -216,7 +225,7 @@ static void flush_states(void)
 }
 
 /* No encoder may hold data here. */
-static void end_chunk(void)
+void sonde_recorder_end_chunk(void)
 {
     sonde_dictionary_forget_stacks(dictionary);
     sonde_encoder_new_chunk(detail);
@@ -241,7 +250,7 @@ static void flush_all(SondeFlushInfo info)
                                 "The rest are under “[too many names]” and “[too many stacks]”.");
     emit(lasting, (SondeHistoryEntry){.retention = SONDE_KEEP_HOUR}, info);
     if (chunk_is_full())
-        end_chunk();
+        sonde_recorder_end_chunk();
 }
 
 void sonde_recorder_flush(void)
@@ -268,5 +277,5 @@ void sonde_recorder_reset(void)
     sonde_recorder_property("reset_ns", "%lld", (long long)sonde_recorder_elapsed_ns());
     emit(lasting, (SondeHistoryEntry){.retention = SONDE_KEEP_HOUR},
          (SondeFlushInfo){.discard = SONDE_DISCARD_STATISTICS});
-    end_chunk();
+    sonde_recorder_end_chunk();
 }

@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "agent.h"
-#include "command.h"
+#include "call.h"
 #include "history.h"
 #include "recorder.h"
 
@@ -104,6 +105,13 @@ static void greet(Client *client, const Sonde__Hello *theirs)
         sonde_channel_close(client->channel);
 }
 
+/* The request may cross the call's own reply, so it has none. */
+static void end_call(Client *client)
+{
+    if (client->call)
+        sonde_call_end(client->call);
+}
+
 static void on_block(void *data, const SondeBlockView *block)
 {
     static const SondeCallSink sink = {send_block, backlog_of, finish_call};
@@ -115,6 +123,8 @@ static void on_block(void *data, const SondeBlockView *block)
 
     if (kind == SONDE__CONTROL__KIND_HELLO && !client->greeted)
         greet(client, message->hello);
+    else if (kind == SONDE__CONTROL__KIND_REQUEST && strcmp(message->request->command, "end") == 0)
+        end_call(client);
     else if (kind == SONDE__CONTROL__KIND_REQUEST && client->greeted && !client->call &&
              backlog_of(client) == 0)
         client->call = sonde_call_start(message->request->command,
@@ -156,14 +166,17 @@ static void on_deadline(uv_timer_t *deadline)
     refuse(deadline->data, "The client sent no hello.");
 }
 
-void sonde_server_accept(uv_stream_t *listener, bool (*admit)(SondeChannel *channel))
+/* Until it is accepted, a connection holds up all later ones: so even without a client. */
+static const SondeChannelHandler *handler_for(const Client *client)
 {
     static const SondeChannelHandler handler = {on_block, on_wrote, on_closed, MAX_REQUEST_BYTES};
-    Client *client = calloc(1, sizeof *client);
+    static const SondeChannelHandler deaf = {0};
 
-    /* Until it is accepted, a connection holds up all later ones. */
-    SondeChannel *channel =
-        sonde_channel_accept(listener, client ? &handler : &(SondeChannelHandler){0}, client);
+    return client ? &handler : &deaf;
+}
+
+static void welcome(Client *client, SondeChannel *channel, bool admitted)
+{
     if (!channel || !client) {
         if (channel)
             sonde_channel_close(channel);
@@ -173,10 +186,10 @@ void sonde_server_accept(uv_stream_t *listener, bool (*admit)(SondeChannel *chan
 
     *client = (Client){.channel = channel, .next = clients};
     clients = client;
-    uv_timer_init(listener->loop, &client->deadline);
+    uv_timer_init(sonde_agent_loop(), &client->deadline);
     client->deadline.data = client;
 
-    if (!admit(channel)) {
+    if (!admitted) {
         refuse(client, "The agent admits only its own user and root.");
     } else if (n_clients == MAX_CLIENTS) {
         refuse(client, "The agent has too many clients. Close some, and try again.");
@@ -185,6 +198,21 @@ void sonde_server_accept(uv_stream_t *listener, bool (*admit)(SondeChannel *chan
         n_clients++;
         uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, 0);
     }
+}
+
+void sonde_server_accept(uv_stream_t *listener, bool (*admit)(SondeChannel *channel))
+{
+    Client *client = calloc(1, sizeof *client);
+    SondeChannel *channel = sonde_channel_accept(listener, handler_for(client), client);
+
+    welcome(client, channel, channel && admit(channel));
+}
+
+void sonde_server_adopt(int fd)
+{
+    Client *client = calloc(1, sizeof *client);
+
+    welcome(client, sonde_channel_open(sonde_agent_loop(), fd, handler_for(client), client), true);
 }
 
 void sonde_server_close_all(void)

@@ -7,6 +7,9 @@
 #include <string.h>
 
 #include <sonde/text.h>
+#include <sonde/trigger.h>
+
+#include "yourkit.h"
 
 const SondeOptionInfo sonde_option_table[] = {
 #define OPTION(name, type, place, help) {name, SONDE_OPTION_##type, SONDE_OPTION_##place, help},
@@ -68,9 +71,8 @@ static int append(SondeOptions *options, SondeOption option)
     return -ENOMEM;
 }
 
-int sonde_options_add(SondeOptions *options, const char *item, SondeError *error)
+static int add_own(SondeOptions *options, const char *item, SondeError *error)
 {
-    item += strspn(item, " ");
     const char *equals = strchr(item, '=');
     const char *value = equals ? equals + 1 : NULL;
     char name[64];
@@ -82,12 +84,17 @@ int sonde_options_add(SondeOptions *options, const char *item, SondeError *error
         return err;
 
     const char *wanted = read_value(option.info->type, value, &option.number);
+    if (!wanted && strcmp(name, "trigger") == 0 && !sonde_trigger_parse(value, &(SondeTrigger){0}))
+        wanted = "exit, oom, heap:90%, cpu:80%, every:10m (1s or more) or none, and then perhaps "
+                 ":performance, :memory or :hprof";
     if (wanted)
         return sonde_fail(error, -EINVAL, "“%s” is not valid: “%s” takes %s.", item, name, wanted);
     return append(options, option) ? sonde_fail(error, -ENOMEM, "Out of memory.") : 0;
 }
 
-int sonde_options_parse(SondeOptions *options, const char *list, SondeError *error)
+typedef int (*Adder)(SondeOptions *options, const char *item, SondeError *error);
+
+static int add_each(SondeOptions *options, const char *list, Adder add, SondeError *error)
 {
     char *item = strdup(list ? list : "");
     if (!item)
@@ -101,10 +108,25 @@ int sonde_options_parse(SondeOptions *options, const char *list, SondeError *err
         item[length] = '\0';
         list += *list == ',';
         if (length)
-            err = sonde_options_add(options, item, error);
+            err = add(options, item, error);
     }
     free(item);
     return err;
+}
+
+int sonde_options_add(SondeOptions *options, const char *item, SondeError *error)
+{
+    char ours[1024];
+
+    item += strspn(item, " ");
+    return sonde_yourkit_translate(item, ours, sizeof ours)
+               ? add_each(options, ours, add_own, error)
+               : add_own(options, item, error);
+}
+
+int sonde_options_parse(SondeOptions *options, const char *list, SondeError *error)
+{
+    return add_each(options, list, sonde_options_add, error);
 }
 
 char *sonde_options_format(const SondeOptions *options)
@@ -131,6 +153,19 @@ int sonde_options_copy(SondeOptions *to, const SondeOptions *from)
     for (size_t i = 0; !err && i < from->n; i++)
         err = append(to, from->items[i]);
     return err;
+}
+
+void sonde_options_remove(SondeOptions *options, const char *name)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < options->n; i++) {
+        if (strcmp(options->items[i].info->name, name) == 0)
+            free(options->items[i].text);
+        else
+            options->items[kept++] = options->items[i];
+    }
+    options->n = kept;
 }
 
 void sonde_options_clear(SondeOptions *options)

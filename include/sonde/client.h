@@ -40,6 +40,10 @@ typedef struct {
     /* Takes the data blocks that come before the reply. May be NULL. */
     gboolean (*block)(void *data, const SondeBlockView *block, GError **error);
     void *data;
+    /* For a command that follows the recording: it ends when `finish` is cancelled, or this long
+     * after its first progress message. They may be NULL and 0. */
+    GCancellable *finish;
+    int64_t duration_ns;
 } SondeRequest;
 
 /* Returns the answers as keys and values in turn, to be freed with g_strfreev(). */
@@ -73,6 +77,22 @@ typedef struct {
 /* The file appears only once it is whole. */
 gboolean sonde_client_save(SondeClient *client, const SondeSnapshotRequest *request,
                            GCancellable *cancel, GError **error);
+
+typedef struct {
+    SondeSnapshotRequest file; /* its arguments are the modes and their options; it has no kind */
+    int64_t duration_ns;       /* 0 for no limit */
+    GCancellable *finish;      /* saves early; may be NULL */
+} SondeRecordRequest;
+
+/* Starts the modes, saves what comes until the time is up or the JVM ends, and leaves the JVM as it
+ * was found. If the connection is lost, the file keeps what came, and `error` is still set. Returns
+ * the agent's answers, as sonde_client_call() does. */
+char **sonde_client_record(SondeClient *client, const SondeRecordRequest *request,
+                           GCancellable *cancel, GError **error);
+
+/* Serves a client that came through ssh:// or `via`, on standard input and output. An error goes to
+ * that client. */
+bool sonde_client_relay(const SondeTarget *target);
 
 /* Whether a SOURCE that the user typed names a file, as opposed to a JVM. */
 bool sonde_source_is_file(const char *source);

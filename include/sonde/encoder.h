@@ -40,3 +40,6 @@ SondeBlock *sonde_encoder_flush(SondeEncoder *encoder, const SondeFlushInfo *inf
 /* Makes the next flush start a chunk. Call it right after a flush, and always when the dictionary
  * has forgotten its stacks. */
 void sonde_encoder_new_chunk(SondeEncoder *encoder);
+
+/* Ends a snapshot with its kind and its name, which may be NULL. Returns 0 or a negative errno. */
+int sonde_file_write_label(int fd, const char *kind, const char *name);

@@ -36,13 +36,14 @@ typedef struct {
 /* A zeroed one is empty. */
 typedef SONDE_ARRAY(SondeOption) SondeOptions;
 
-/* Adds "KEY" or "KEY=VALUE". The error names the nearest valid option. */
+/* Adds "KEY" or "KEY=VALUE", ours or YourKit's. The error names the nearest valid option. */
 int sonde_options_add(SondeOptions *options, const char *item, SondeError *error);
 /* Adds a list with commas between the items; ",," is a comma within a value. Accepts NULL. */
 int sonde_options_parse(SondeOptions *options, const char *list, SondeError *error);
 /* Returns the list that parses to these options, to be freed. */
 char *sonde_options_format(const SondeOptions *options);
 int sonde_options_copy(SondeOptions *to, const SondeOptions *from);
+void sonde_options_remove(SondeOptions *options, const char *name);
 void sonde_options_clear(SondeOptions *options);
 
 /* Where an option is repeated, these give the last one. */

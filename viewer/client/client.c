@@ -74,6 +74,40 @@ static GError *garbage_error(void)
                                "What answers there is not a Sonde agent, or its data is damaged.");
 }
 
+static void send_request(SondeClient *client, const char *command, const char *const *arguments)
+{
+    Sonde__Request body = SONDE__REQUEST__INIT;
+    body.command = (char *)command;
+    body.arguments = (char **)arguments;
+    body.n_arguments = body.arguments ? g_strv_length(body.arguments) : 0;
+    Sonde__Control message = SONDE__CONTROL__INIT;
+    message.kind_case = SONDE__CONTROL__KIND_REQUEST;
+    message.request = &body;
+
+    if (client->channel)
+        sonde_channel_send_control(client->channel, &message);
+}
+
+static void on_time_up(uv_timer_t *timer)
+{
+    send_request(timer->data, "end", NULL);
+}
+
+static void on_finish_wanted(uv_poll_t *poll, int status, int events)
+{
+    uv_poll_stop(poll);
+    send_request(poll->data, "end", NULL);
+}
+
+static void on_progress(SondeClient *client, const Sonde__Progress *progress)
+{
+    const SondeRequest *request = client->request;
+
+    if (request->duration_ns && !uv_is_active((uv_handle_t *)&client->deadline))
+        uv_timer_start(&client->deadline, on_time_up, request->duration_ns / SONDE_MS, 0);
+    sonde_progress_report(request->progress, progress->stage, progress->done, progress->total);
+}
+
 static void on_control(SondeClient *client, const SondeBlockView *block)
 {
     Sonde__Control *message = sonde_block_unpack(block, &sonde__control__descriptor);
@@ -87,8 +121,7 @@ static void on_control(SondeClient *client, const SondeBlockView *block)
     else if (message->kind_case == SONDE__CONTROL__KIND_REPLY)
         on_reply(client, message->reply);
     else if (message->kind_case == SONDE__CONTROL__KIND_PROGRESS && client->request)
-        sonde_progress_report(client->request->progress, message->progress->stage,
-                              message->progress->done, message->progress->total);
+        on_progress(client, message->progress);
     sonde__control__free_unpacked(message, NULL);
 }
 
@@ -133,30 +166,49 @@ static void on_deadline(uv_timer_t *timer)
                                              "or in a very long pause."));
 }
 
-/* Sends a message and runs the loop until its answer has come. */
-static gboolean exchange(SondeClient *client, const Sonde__Control *message, GCancellable *cancel,
-                         GError **error)
-{
-    uv_poll_t poll = {.data = client};
-    int cancel_fd = g_cancellable_get_fd(cancel);
+/* Calls back when a GCancellable, which may be NULL, is cancelled. */
+typedef struct {
+    uv_poll_t poll;
+    GCancellable *source;
+} Alarm;
 
-    if (cancel_fd >= 0) {
-        uv_poll_init(&client->loop, &poll, cancel_fd);
-        uv_poll_start(&poll, UV_READABLE, on_cancelled);
+static void set_alarm(SondeClient *client, Alarm *alarm, GCancellable *source, uv_poll_cb callback)
+{
+    int fd = g_cancellable_get_fd(source);
+
+    *alarm = (Alarm){.poll.data = client, .source = fd >= 0 ? source : NULL};
+    if (alarm->source) {
+        uv_poll_init(&client->loop, &alarm->poll, fd);
+        uv_poll_start(&alarm->poll, UV_READABLE, callback);
     }
+}
+
+static void clear_alarm(Alarm *alarm)
+{
+    if (!alarm->source)
+        return;
+    uv_close((uv_handle_t *)&alarm->poll, NULL);
+    uv_run(alarm->poll.loop, UV_RUN_NOWAIT);
+    g_cancellable_release_fd(alarm->source);
+}
+
+/* Runs the loop until the answer to what was sent has come. */
+static gboolean await_answer(SondeClient *client, GCancellable *cancel, GError **error)
+{
+    Alarm cancelled, finished;
+
+    set_alarm(client, &cancelled, cancel, on_cancelled);
+    set_alarm(client, &finished, client->request ? client->request->finish : NULL,
+              on_finish_wanted);
     client->done = false;
-    if (client->channel)
-        sonde_channel_send_control(client->channel, message);
-    else
+    if (!client->channel)
         abandon(client, lost_error());
     while (!client->done)
         uv_run(&client->loop, UV_RUN_ONCE);
 
-    if (cancel_fd >= 0) {
-        uv_close((uv_handle_t *)&poll, NULL);
-        uv_run(&client->loop, UV_RUN_NOWAIT);
-        g_cancellable_release_fd(cancel);
-    }
+    uv_timer_stop(&client->deadline);
+    clear_alarm(&finished);
+    clear_alarm(&cancelled);
     if (!client->error)
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&client->error));
@@ -172,10 +224,12 @@ static gboolean shake_hands(SondeClient *client, GCancellable *cancel, GError **
     message.kind_case = SONDE__CONTROL__KIND_HELLO;
     message.hello = &hello;
 
+    /* Opening the link may have taken long. */
+    uv_update_time(&client->loop);
     uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, 0);
-    gboolean greeted = exchange(client, &message, cancel, error);
-    uv_timer_stop(&client->deadline);
-    return greeted;
+    if (client->channel)
+        sonde_channel_send_control(client->channel, &message);
+    return await_answer(client, cancel, error);
 }
 
 static SondeClient *client_new(GError **error)
@@ -234,14 +288,7 @@ const SondeAgentInfo *sonde_client_agent(const SondeClient *client)
 char **sonde_client_call(SondeClient *client, const SondeRequest *request, GCancellable *cancel,
                          GError **error)
 {
-    Sonde__Request body = SONDE__REQUEST__INIT;
-    body.command = (char *)request->command;
-    body.arguments = (char **)request->arguments;
-    body.n_arguments = body.arguments ? g_strv_length(body.arguments) : 0;
-    Sonde__Control message = SONDE__CONTROL__INIT;
-    message.kind_case = SONDE__CONTROL__KIND_REQUEST;
-    message.request = &body;
-
     client->request = request;
-    return exchange(client, &message, cancel, error) ? g_steal_pointer(&client->answers) : NULL;
+    send_request(client, request->command, request->arguments);
+    return await_answer(client, cancel, error) ? g_steal_pointer(&client->answers) : NULL;
 }

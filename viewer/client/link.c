@@ -2,6 +2,8 @@
 
 #include <sonde/jvms.h>
 
+#include "remote/remote.h"
+
 static gboolean open_local(const SondeTarget *target, SondeLink *link, GCancellable *cancel,
                            GError **error)
 {
@@ -28,5 +30,11 @@ static gboolean open_local(const SondeTarget *target, SondeLink *link, GCancella
 gboolean sonde_link_open(const SondeTarget *target, SondeLink *link, GCancellable *cancel,
                          GError **error)
 {
+    SondeAddress address;
+
+    if (target->via || g_str_has_prefix(target->name, "ssh://"))
+        return sonde_link_open_pipe(target, link, cancel, error);
+    if (sonde_address_parse(target->name, &address))
+        return sonde_link_open_tls(target, &address, link, cancel, error);
     return open_local(target, link, cancel, error);
 }

@@ -24,25 +24,6 @@ static gboolean on_foreign_block(void *output, const SondeBlockView *block, GErr
            sonde_output_write(output, data, size, error);
 }
 
-static int write_label(int fd, const char *kind, const char *name)
-{
-    SondeDictionary *dictionary = sonde_dictionary_new(NULL);
-    SondeEncoder *encoder = dictionary ? sonde_encoder_new(dictionary, true) : NULL;
-    SondeBlock *block = NULL;
-
-    if (encoder) {
-        sonde_encoder_property(encoder, "snapshot_kind", kind);
-        if (name)
-            sonde_encoder_property(encoder, "snapshot_name", name);
-        block = sonde_encoder_flush(encoder, &(SondeFlushInfo){0});
-    }
-    int err = block ? sonde_write_all(fd, block->bytes, block->size) : -ENOMEM;
-    sonde_block_unref(block);
-    sonde_encoder_free(encoder);
-    sonde_dictionary_free(dictionary);
-    return err ? err : sonde_file_write_end(fd);
-}
-
 gboolean sonde_client_save(SondeClient *client, const SondeSnapshotRequest *request,
                            GCancellable *cancel, GError **error)
 {
@@ -60,6 +41,41 @@ gboolean sonde_client_save(SondeClient *client, const SondeSnapshotRequest *requ
                          foreign ? on_foreign_block : on_snapshot_block, output};
     g_auto(GStrv) answers = sonde_client_call(client, &call, cancel, error);
     return answers &&
-           (foreign || sonde_output_check(output, write_label(fd, kind, request->name), error)) &&
+           (foreign ||
+            sonde_output_check(output, sonde_file_write_label(fd, kind, request->name), error)) &&
            sonde_output_commit(output, error);
+}
+
+char **sonde_client_record(SondeClient *client, const SondeRecordRequest *request,
+                           GCancellable *cancel, GError **error)
+{
+    const SondeSnapshotRequest *file = &request->file;
+    g_autoptr(SondeOutput) output = sonde_output_open(file->path, file->overwrite, error);
+    if (!output)
+        return NULL;
+    int fd = sonde_output_fd(output);
+    if (!sonde_output_check(output, sonde_file_write_header(fd), error))
+        return NULL;
+
+    SondeRequest call = {sonde_client_agent(client)->attached ? "visit" : "record",
+                         file->arguments,
+                         file->progress,
+                         on_snapshot_block,
+                         output,
+                         request->finish,
+                         request->duration_ns};
+    g_autoptr(GError) problem = NULL;
+    g_auto(GStrv) answers = sonde_client_call(client, &call, cancel, &problem);
+    if (!answers) {
+        if (g_error_matches(problem, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED) &&
+            sonde_output_commit(output, NULL))
+            g_prefix_error(&problem, "“%s” holds what came until now. ", file->path);
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return NULL;
+    }
+    return sonde_output_check(output, sonde_file_write_label(fd, "performance", file->name),
+                              error) &&
+                   sonde_output_commit(output, error)
+               ? g_steal_pointer(&answers)
+               : NULL;
 }
