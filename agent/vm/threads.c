@@ -509,3 +509,12 @@ void sonde_threads_unobserve(JNIEnv *jni, const SondeThreadObserver *observer)
     if (registry.is_running && registry.n_observers == 0)
         stop();
 }
+
+bool sonde_thread_is_gone(uint64_t key)
+{
+    const SondeVmThread *thread = sonde_threads_find(key);
+
+    /* One that has only detached from the JVM lives on. */
+    return !thread || (thread->has_ended && (sonde_thread_cpu_ns(thread) == SONDE_UNKNOWN ||
+                                             sonde_now_ns() - thread->ended_ns > 500 * SONDE_MS));
+}

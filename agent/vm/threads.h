@@ -60,6 +60,9 @@ SondeVmThread *sonde_threads_current(void);       /* NULL if it has not been fou
 SondeVmThread *sonde_threads_find_tid(pid_t tid); /* NULL unless it is alive */
 SondeVmThread *sonde_threads_find(uint64_t key);  /* it may have ended; NULL if too old */
 
+/* Whether it has run its last Java code: other agents may still call some just after its end. */
+bool sonde_thread_is_gone(uint64_t key);
+
 /* For loops over all threads: indices run below the limit. NULL unless it is alive. */
 uint32_t sonde_threads_limit(void);
 SondeVmThread *sonde_threads_at(uint32_t index);

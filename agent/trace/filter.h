@@ -1,0 +1,32 @@
+/* filter.h: which methods a mode instruments.
+ *
+ * A pattern names classes (with their nested classes) or methods (with their lambdas), and `*`
+ * stands for anything. Without `include`, the application is taken, and the JDK and well-known
+ * libraries are left out. Any thread may ask a filter. */
+#pragma once
+
+#include <sonde/options.h>
+
+typedef struct SondeFilter SondeFilter;
+
+int sonde_filter_new(const SondeOptions *options, SondeFilter **out, SondeError *error);
+void sonde_filter_free(SondeFilter *filter); /* accepts NULL */
+
+/* Names are written as in Java: "java.util.Map$Entry". */
+typedef struct {
+    const char *name;
+    bool is_boot; /* the boot loader has it */
+} SondeFilteredClass;
+
+/* False if it takes no method of the class, whatever they are called. Accepts NULL. */
+bool sonde_filter_may_take(SondeFilter *filter, const SondeFilteredClass *class);
+/* Only for a class that it may take. */
+bool sonde_filter_takes(SondeFilter *filter, const SondeFilteredClass *class, const char *method);
+
+/* Writes the patterns that nothing has matched so far, in quotes. Returns how many there are. */
+int sonde_filter_list_unmatched(const SondeFilter *filter, char *out, size_t size);
+
+/* Writes the patterns of one kind, with ", " between them. */
+void sonde_filter_list(const SondeFilter *filter, bool includes, char *out, size_t size);
+
+#define SONDE_MAX_FILTER_TEXT 16384
