@@ -17,6 +17,7 @@ public final class Load {
             "/search?q=lether+notebok",
             "/products",
             "/products",
+            "/prices",
             "/invoice");
 
     private Load() {}
