@@ -15,7 +15,7 @@
 
 static jvmtiEnv *jvmti;
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-static SondeFilter *filters[SONDE_N_PROBE_KINDS];
+static SondeTraceFilter *filters[SONDE_N_PROBE_KINDS];
 
 static bool matches_any(const char *const *patterns, const char *name)
 {
@@ -62,11 +62,11 @@ static bool is_worth_probes(const SondeClassMethod *method)
 typedef struct {
     char name[MAX_NAME];
     SondeFilteredClass class;
-    SondeFilter *filters[SONDE_N_PROBE_KINDS];
+    SondeTraceFilter *filters[SONDE_N_PROBE_KINDS];
 } Candidate;
 
 static bool consider(Candidate *candidate, const char *name, bool is_boot,
-                     SondeFilter *const *offered, size_t n_offered)
+                     SondeTraceFilter *const *offered, size_t n_offered)
 {
     bool is_wanted = false;
 
@@ -75,7 +75,7 @@ static bool consider(Candidate *candidate, const char *name, bool is_boot,
     if (is_glue(candidate->name))
         return false;
     for (size_t i = 0; i < SONDE_N_PROBE_KINDS; i++) {
-        bool may = i < n_offered && sonde_filter_may_take(offered[i], &candidate->class);
+        bool may = i < n_offered && sonde_trace_filter_may_take(offered[i], &candidate->class);
         candidate->filters[i] = may ? offered[i] : NULL;
         is_wanted |= may;
     }
@@ -89,7 +89,7 @@ static int choose(const Candidate *candidate, const char *method)
 
     for (int i = 0; i < SONDE_N_PROBE_KINDS; i++)
         if (candidate->filters[i] &&
-            sonde_filter_takes(candidate->filters[i], &candidate->class, method))
+            sonde_trace_filter_takes(candidate->filters[i], &candidate->class, method))
             chosen = i;
     return chosen;
 }
@@ -186,7 +186,7 @@ static bool has_chosen_method(const Candidate *candidate, jclass class)
     return found;
 }
 
-static bool is_concerned(JNIEnv *jni, jclass class, SondeFilter *const changed[2])
+static bool is_concerned(JNIEnv *jni, jclass class, SondeTraceFilter *const changed[2])
 {
     Candidate candidate;
     jboolean is_modifiable;
@@ -240,7 +240,7 @@ static void retransform(JNIEnv *jni, const jclass *classes, jint n)
     }
 }
 
-static void rewrite_loaded(JNIEnv *jni, SondeFilter *const changed[2])
+static void rewrite_loaded(JNIEnv *jni, SondeTraceFilter *const changed[2])
 {
     jclass *classes;
     jint n_loaded, n = 0;
@@ -267,9 +267,9 @@ static void hear_of_classes(bool hears)
                                        JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL);
 }
 
-void sonde_classes_set_filter(JNIEnv *jni, SondeProbeKind kind, SondeFilter *filter)
+void sonde_classes_set_filter(JNIEnv *jni, SondeProbeKind kind, SondeTraceFilter *filter)
 {
-    SondeFilter *const changed[2] = {filters[kind], filter};
+    SondeTraceFilter *const changed[2] = {filters[kind], filter};
 
     pthread_rwlock_wrlock(&lock);
     filters[kind] = filter;

@@ -12,4 +12,4 @@ int sonde_classes_open(SondeError *error);
 
 /* Puts a filter in force, or with NULL none, and rewrites the loaded classes that this concerns.
  * The one that it replaces is no longer in use on return. `jni` is NULL to leave loaded classes. */
-void sonde_classes_set_filter(JNIEnv *jni, SondeProbeKind kind, SondeFilter *filter);
+void sonde_classes_set_filter(JNIEnv *jni, SondeProbeKind kind, SondeTraceFilter *filter);

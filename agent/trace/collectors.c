@@ -25,7 +25,7 @@
 
 typedef struct {
     const char *name;
-    SondeFilter *filter; /* NULL while it is off */
+    SondeTraceFilter *filter; /* NULL while it is off */
     bool is_in_force;
 } Mode;
 
@@ -100,16 +100,16 @@ static void publish_filter(const Mode *mode)
 {
     char text[SONDE_MAX_FILTER_TEXT];
 
-    sonde_filter_list(mode->filter, true, text, sizeof text);
+    sonde_trace_filter_list(mode->filter, true, text, sizeof text);
     publish_for(mode, "%s_include", text);
-    sonde_filter_list(mode->filter, false, text, sizeof text);
+    sonde_trace_filter_list(mode->filter, false, text, sizeof text);
     publish_for(mode, "%s_exclude", text);
 }
 
 static void publish_unmatched(const Mode *mode)
 {
     char patterns[512], text[768] = "";
-    int n = sonde_filter_list_unmatched(mode->filter, patterns, sizeof patterns);
+    int n = sonde_trace_filter_list_unmatched(mode->filter, patterns, sizeof patterns);
 
     if (n && mode->is_in_force)
         snprintf(text, sizeof text,
@@ -136,13 +136,13 @@ static int start(JNIEnv *jni, SondeProbeKind kind, const SondeOptions *options, 
         return sonde_fail(error, -EINVAL, "“trace-memory” must be from %dm to %dm.",
                           MIN_MEMORY >> 20, (int)(MAX_MEMORY >> 20));
 
-    SondeFilter *filter;
-    int err = sonde_filter_new(options, &filter, error);
+    SondeTraceFilter *filter;
+    int err = sonde_trace_filter_new(options, &filter, error);
     if (err)
         return err;
     err = open_storage(jni, kind, max_bytes, error);
     if (err) {
-        sonde_filter_free(filter);
+        sonde_trace_filter_free(filter);
         return err;
     }
     modes[kind].filter = filter;
@@ -200,14 +200,14 @@ static void stop(JNIEnv *jni, SondeProbeKind kind, bool exiting)
 
     /* The figures end here: while classes are restored, some count and some do not. */
     tick(jni, kind);
-    SondeFilter *filter = mode->filter;
+    SondeTraceFilter *filter = mode->filter;
     *mode = (Mode){mode->name};
     if (kind != SONDE_PROBES_COUNTING && !has_trees()) {
         sonde_ticker_stop();
         sonde_contexts_close(jni);
     }
     sonde_classes_set_filter(exiting ? NULL : jni, kind, NULL);
-    sonde_filter_free(filter);
+    sonde_trace_filter_free(filter);
 
     if (kind == SONDE_PROBES_COUNTING)
         sonde_counters_close();

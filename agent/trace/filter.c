@@ -17,7 +17,7 @@ typedef struct {
     atomic_bool has_matched;
 } Pattern;
 
-struct SondeFilter {
+struct SondeTraceFilter {
     bool has_includes;
     size_t n_patterns;
     Pattern patterns[];
@@ -51,7 +51,7 @@ static char *normalise(const char *typed)
     return text;
 }
 
-static int add_pattern(SondeFilter *filter, const SondeOption *option, SondeError *error)
+static int add_pattern(SondeTraceFilter *filter, const SondeOption *option, SondeError *error)
 {
     Pattern *pattern = &filter->patterns[filter->n_patterns++];
 
@@ -68,9 +68,9 @@ static int add_pattern(SondeFilter *filter, const SondeOption *option, SondeErro
     return 0;
 }
 
-int sonde_filter_new(const SondeOptions *options, SondeFilter **out, SondeError *error)
+int sonde_trace_filter_new(const SondeOptions *options, SondeTraceFilter **out, SondeError *error)
 {
-    SondeFilter *filter = calloc(1, sizeof *filter + options->n * sizeof(Pattern));
+    SondeTraceFilter *filter = calloc(1, sizeof *filter + options->n * sizeof(Pattern));
     int err = filter ? 0 : sonde_fail(error, -ENOMEM, "Memory ran out.");
     size_t length = 0;
 
@@ -85,13 +85,13 @@ int sonde_filter_new(const SondeOptions *options, SondeFilter **out, SondeError 
         err = sonde_fail(error, -E2BIG, "The patterns are longer than %d characters in all.",
                          SONDE_MAX_FILTER_TEXT);
     if (err)
-        sonde_filter_free(filter);
+        sonde_trace_filter_free(filter);
     else
         *out = filter;
     return err;
 }
 
-void sonde_filter_free(SondeFilter *filter)
+void sonde_trace_filter_free(SondeTraceFilter *filter)
 {
     for (size_t i = 0; filter && i < filter->n_patterns; i++)
         free(filter->patterns[i].text);
@@ -163,7 +163,7 @@ static bool matches(const Pattern *pattern, const char *class_name, const char *
     return length && matches_name(pattern, class_name, method, length);
 }
 
-bool sonde_filter_may_take(SondeFilter *filter, const SondeFilteredClass *class)
+bool sonde_trace_filter_may_take(SondeTraceFilter *filter, const SondeFilteredClass *class)
 {
     if (!filter)
         return false;
@@ -180,7 +180,8 @@ bool sonde_filter_may_take(SondeFilter *filter, const SondeFilteredClass *class)
     return may;
 }
 
-bool sonde_filter_takes(SondeFilter *filter, const SondeFilteredClass *class, const char *method)
+bool sonde_trace_filter_takes(SondeTraceFilter *filter, const SondeFilteredClass *class,
+                              const char *method)
 {
     bool included = !filter->has_includes, excluded = false;
 
@@ -201,7 +202,7 @@ static void append(char *out, size_t size, const char *before, const char *text,
     snprintf(out + used, size - used, "%s%s%s%s", used ? ", " : "", before, text, after);
 }
 
-int sonde_filter_list_unmatched(const SondeFilter *filter, char *out, size_t size)
+int sonde_trace_filter_list_unmatched(const SondeTraceFilter *filter, char *out, size_t size)
 {
     int n = 0;
 
@@ -216,7 +217,7 @@ int sonde_filter_list_unmatched(const SondeFilter *filter, char *out, size_t siz
     return n;
 }
 
-void sonde_filter_list(const SondeFilter *filter, bool includes, char *out, size_t size)
+void sonde_trace_filter_list(const SondeTraceFilter *filter, bool includes, char *out, size_t size)
 {
     *out = '\0';
     EACH_PATTERN(pattern, filter)

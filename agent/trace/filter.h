@@ -7,10 +7,10 @@
 
 #include <sonde/options.h>
 
-typedef struct SondeFilter SondeFilter;
+typedef struct SondeTraceFilter SondeTraceFilter;
 
-int sonde_filter_new(const SondeOptions *options, SondeFilter **out, SondeError *error);
-void sonde_filter_free(SondeFilter *filter); /* accepts NULL */
+int sonde_trace_filter_new(const SondeOptions *options, SondeTraceFilter **out, SondeError *error);
+void sonde_trace_filter_free(SondeTraceFilter *filter); /* accepts NULL */
 
 /* Names are written as in Java: "java.util.Map$Entry". */
 typedef struct {
@@ -19,14 +19,15 @@ typedef struct {
 } SondeFilteredClass;
 
 /* False if it takes no method of the class, whatever they are called. Accepts NULL. */
-bool sonde_filter_may_take(SondeFilter *filter, const SondeFilteredClass *class);
+bool sonde_trace_filter_may_take(SondeTraceFilter *filter, const SondeFilteredClass *class);
 /* Only for a class that it may take. */
-bool sonde_filter_takes(SondeFilter *filter, const SondeFilteredClass *class, const char *method);
+bool sonde_trace_filter_takes(SondeTraceFilter *filter, const SondeFilteredClass *class,
+                              const char *method);
 
 /* Writes the patterns that nothing has matched so far, in quotes. Returns how many there are. */
-int sonde_filter_list_unmatched(const SondeFilter *filter, char *out, size_t size);
+int sonde_trace_filter_list_unmatched(const SondeTraceFilter *filter, char *out, size_t size);
 
 /* Writes the patterns of one kind, with ", " between them. */
-void sonde_filter_list(const SondeFilter *filter, bool includes, char *out, size_t size);
+void sonde_trace_filter_list(const SondeTraceFilter *filter, bool includes, char *out, size_t size);
 
 #define SONDE_MAX_FILTER_TEXT 16384
