@@ -1,6 +1,9 @@
 #include <sonde/graph.h>
 
 #include <stdlib.h>
+#include <sys/random.h>
+
+#include <mbedtls/sha256.h>
 
 #define ZSTD_STATIC_LINKING_ONLY /* for a context in memory of our own, which never allocates */
 #include <zstd.h>
@@ -16,7 +19,10 @@
 struct SondeGraphWriter {
     uint8_t *at[SONDE_GRAPH_N_COLUMNS];
     uint64_t last_id, anchor; /* references are measured from the anchor */
-    bool in_array;
+    bool in_array, redacts;
+    uint8_t key[16];
+    mbedtls_sha256_context digest; /* of the key and the elements so far */
+    uint64_t undigested_bytes;
     int status;
     uint32_t n_classes;
     SondeGraphSink sink;
@@ -37,7 +43,7 @@ SondeGraphWriter *sonde_graph_writer_new(SondeGraphSink sink, void *data)
         return NULL;
 
     writer->zstd = ZSTD_initStaticCCtx(writer->workspace, workspace);
-    if (!writer->zstd) {
+    if (!writer->zstd || getrandom(writer->key, sizeof writer->key, 0) != sizeof writer->key) {
         free(writer);
         return NULL;
     }
@@ -157,6 +163,7 @@ void sonde_graph_layout(SondeGraphWriter *writer, const SondeLayout *layout)
     put_detail(writer, layout->alignment);
     put_detail(writer, layout->array_base);
     put_detail(writer, layout->redacted);
+    writer->redacts = layout->redacted;
 }
 
 uint32_t sonde_graph_class(SondeGraphWriter *writer, const SondeGraphClass *class)
@@ -209,13 +216,28 @@ void sonde_graph_array(SondeGraphWriter *writer, uint64_t id, uint32_t class, ui
     put(writer, SONDE_GRAPH_LENGTHS, length);
 }
 
-void sonde_graph_hashed_array(SondeGraphWriter *writer, uint64_t id, uint32_t class,
-                              uint32_t length, uint64_t hash)
+static void digest(SondeGraphWriter *writer, const void *elements, size_t size)
 {
-    begin_object(writer, object_record(class, true), id, true);
+    uint8_t hash[32];
+
+    mbedtls_sha256_update(&writer->digest, elements, size);
+    writer->undigested_bytes -= size;
+    if (writer->undigested_bytes)
+        return;
+    mbedtls_sha256_finish(&writer->digest, hash);
+    put_bytes(writer, SONDE_GRAPH_ELEMENTS, hash, sizeof(uint64_t));
+}
+
+void sonde_graph_primitive_array(SondeGraphWriter *writer, uint64_t id, uint32_t class,
+                                 uint32_t length, uint64_t bytes)
+{
+    begin_object(writer, object_record(class, writer->redacts), id, true);
     put(writer, SONDE_GRAPH_LENGTHS, length);
-    hash = htole64(hash);
-    sonde_graph_elements(writer, &hash, sizeof hash);
+    if (!writer->redacts)
+        return;
+    writer->undigested_bytes = sizeof writer->key + bytes;
+    mbedtls_sha256_starts(&writer->digest, 0);
+    digest(writer, writer->key, sizeof writer->key);
 }
 
 void sonde_graph_reference(SondeGraphWriter *writer, uint64_t id)
@@ -240,14 +262,17 @@ void sonde_graph_reference(SondeGraphWriter *writer, uint64_t id)
 void sonde_graph_value(SondeGraphWriter *writer, uint64_t bits, unsigned width)
 {
     make_room(writer, SONDE_GRAPH_VALUES);
-    bits = htole64(bits);
+    bits = writer->redacts ? 0 : htole64(bits);
     memcpy(writer->at[SONDE_GRAPH_VALUES], &bits, sizeof bits);
     writer->at[SONDE_GRAPH_VALUES] += width;
 }
 
 void sonde_graph_elements(SondeGraphWriter *writer, const void *little_endian, size_t size)
 {
-    put_bytes(writer, SONDE_GRAPH_ELEMENTS, little_endian, size);
+    if (!writer->redacts)
+        put_bytes(writer, SONDE_GRAPH_ELEMENTS, little_endian, size);
+    else if (size)
+        digest(writer, little_endian, size);
 }
 
 void sonde_graph_root(SondeGraphWriter *writer, uint8_t kind, uint64_t id, uint32_t thread,

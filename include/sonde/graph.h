@@ -24,6 +24,8 @@ int sonde_graph_status(const SondeGraphWriter *writer);
 /* Marks the graph as whole; one without this mark opens as partial. Returns the status. */
 int sonde_graph_finish(SondeGraphWriter *writer);
 
+/* Where the layout says `redacted`, the writer turns values into zeros, and the elements of
+ * primitive arrays into a hash whose key it draws itself and tells nobody. */
 void sonde_graph_layout(SondeGraphWriter *writer, const SondeLayout *layout);
 
 /* Names are the JVM's own, "java/lang/String" or "[I". They need not end in a zero, so they can
@@ -61,11 +63,11 @@ void sonde_graph_instance(SondeGraphWriter *writer, uint64_t id, uint32_t class)
 void sonde_graph_sized_instance(SondeGraphWriter *writer, uint64_t id, uint32_t class,
                                 uint64_t bytes, uint32_t n_more);
 
-/* Follow it with `length` references, or with the elements, in as many calls as you like. */
+/* Follow it with `length` references. */
 void sonde_graph_array(SondeGraphWriter *writer, uint64_t id, uint32_t class, uint32_t length);
-/* A primitive array whose elements are withheld. Equal contents have equal hashes. */
-void sonde_graph_hashed_array(SondeGraphWriter *writer, uint64_t id, uint32_t class,
-                              uint32_t length, uint64_t hash);
+/* Follow it with `bytes` of elements, in as many calls as you like. */
+void sonde_graph_primitive_array(SondeGraphWriter *writer, uint64_t id, uint32_t class,
+                                 uint32_t length, uint64_t bytes);
 
 void sonde_graph_reference(SondeGraphWriter *writer, uint64_t id);
 void sonde_graph_value(SondeGraphWriter *writer, uint64_t bits, unsigned width);

@@ -1,0 +1,95 @@
+#include <sonde/room.h>
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *marker; /* before the path in /proc/self/cgroup */
+    const char *root, *limit, *usage, *active_cache, *inactive_cache;
+} Hierarchy;
+
+static const Hierarchy hierarchies[] = {
+    {"0::/", "/sys/fs/cgroup", "memory.max", "memory.current", "active_file ", "inactive_file "},
+    {":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
+     "total_active_file ", "total_inactive_file "},
+};
+
+int64_t sonde_file_number(const char *folder, const char *name, const char *key)
+{
+    char path[PATH_MAX], line[256], *end;
+    int64_t number = SONDE_UNKNOWN;
+    size_t skip = strlen(key);
+
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return number;
+    while (fgets(line, sizeof line, file))
+        if (strncmp(line, key, skip) == 0) {
+            number = strtoll(line + skip, &end, 10);
+            number = end == line + skip ? SONDE_UNKNOWN : number;
+            break;
+        }
+    fclose(file);
+    return number;
+}
+
+static int64_t cache_bytes(const char *folder, const char *key)
+{
+    int64_t bytes = sonde_file_number(folder, "memory.stat", key);
+    return bytes == SONDE_UNKNOWN ? 0 : bytes;
+}
+
+static void tighten(SondeRoom *room, const Hierarchy *hierarchy, const char *folder)
+{
+    int64_t limit = sonde_file_number(folder, hierarchy->limit, "");
+    if (limit == SONDE_UNKNOWN || (room->limit_bytes != SONDE_UNKNOWN && limit > INT64_MAX / 2))
+        return;
+    int64_t used = sonde_file_number(folder, hierarchy->usage, "");
+    if (used == SONDE_UNKNOWN)
+        return;
+
+    used -= cache_bytes(folder, hierarchy->active_cache);
+    used -= cache_bytes(folder, hierarchy->inactive_cache);
+    int64_t left = used < 0 ? limit : used < limit ? limit - used : 0;
+    if (room->free_bytes == SONDE_UNKNOWN || left < room->free_bytes)
+        *room = (SondeRoom){left, limit, true};
+}
+
+/* Any ancestor may set the limit. In a container, only the root of the path may exist. */
+static void tighten_along(SondeRoom *room, const Hierarchy *hierarchy, char *path)
+{
+    char folder[PATH_MAX];
+
+    for (char *end = path + strcspn(path, "\n"); end; end = strrchr(path, '/')) {
+        *end = '\0';
+        snprintf(folder, sizeof folder, "%s%s", hierarchy->root, path);
+        tighten(room, hierarchy, folder);
+    }
+}
+
+static int64_t machine_bytes(const char *key)
+{
+    int64_t kilobytes = sonde_file_number("/proc", "meminfo", key);
+    return kilobytes == SONDE_UNKNOWN ? kilobytes : kilobytes * 1024;
+}
+
+SondeRoom sonde_room(void)
+{
+    SondeRoom room = {machine_bytes("MemAvailable:"), machine_bytes("MemTotal:")};
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    char line[2048];
+
+    if (!groups)
+        return room;
+    while (fgets(line, sizeof line, groups))
+        for (const Hierarchy *at = hierarchies; at < hierarchies + SONDE_COUNT(hierarchies); at++) {
+            char *marker = strstr(line, at->marker);
+            if (marker)
+                tighten_along(&room, at, marker + strlen(at->marker) - 1);
+        }
+    fclose(groups);
+    return room;
+}
