@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-#include <mbedtls/sha256.h>
+#include <mbedtls/md.h>
 
 #define ZSTD_STATIC_LINKING_ONLY /* for a context in memory of our own, which never allocates */
 #include <zstd.h>
@@ -21,7 +21,7 @@ struct SondeGraphWriter {
     uint64_t last_id, anchor; /* references are measured from the anchor */
     bool in_array, redacts;
     uint8_t key[16];
-    mbedtls_sha256_context digest; /* of the key and the elements so far */
+    mbedtls_md_context_t digest; /* of the key and the elements so far */
     uint64_t undigested_bytes;
     int status;
     uint32_t n_classes;
@@ -43,8 +43,9 @@ SondeGraphWriter *sonde_graph_writer_new(SondeGraphSink sink, void *data)
         return NULL;
 
     writer->zstd = ZSTD_initStaticCCtx(writer->workspace, workspace);
-    if (!writer->zstd || getrandom(writer->key, sizeof writer->key, 0) != sizeof writer->key) {
-        free(writer);
+    if (!writer->zstd || getrandom(writer->key, sizeof writer->key, 0) != sizeof writer->key ||
+        mbedtls_md_setup(&writer->digest, mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), 0)) {
+        sonde_graph_writer_free(writer);
         return NULL;
     }
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, LEVEL);
@@ -58,6 +59,8 @@ SondeGraphWriter *sonde_graph_writer_new(SondeGraphSink sink, void *data)
 
 void sonde_graph_writer_free(SondeGraphWriter *writer)
 {
+    if (writer)
+        mbedtls_md_free(&writer->digest);
     free(writer);
 }
 
@@ -220,11 +223,11 @@ static void digest(SondeGraphWriter *writer, const void *elements, size_t size)
 {
     uint8_t hash[32];
 
-    mbedtls_sha256_update(&writer->digest, elements, size);
+    mbedtls_md_update(&writer->digest, elements, size);
     writer->undigested_bytes -= size;
     if (writer->undigested_bytes)
         return;
-    mbedtls_sha256_finish(&writer->digest, hash);
+    mbedtls_md_finish(&writer->digest, hash);
     put_bytes(writer, SONDE_GRAPH_ELEMENTS, hash, sizeof(uint64_t));
 }
 
@@ -236,7 +239,7 @@ void sonde_graph_primitive_array(SondeGraphWriter *writer, uint64_t id, uint32_t
     if (!writer->redacts)
         return;
     writer->undigested_bytes = sizeof writer->key + bytes;
-    mbedtls_sha256_starts(&writer->digest, 0);
+    mbedtls_md_starts(&writer->digest);
     digest(writer, writer->key, sizeof writer->key);
 }
 
