@@ -17,6 +17,9 @@
  * Returns false where the walker does not work, and stacks come from JVMTI instead. */
 bool sonde_stacks_init(JNIEnv *jni);
 
+/* What the check found missing, or NULL. */
+const char *sonde_stacks_obstacle(void);
+
 /* Call at the top of `drain`, before decoding: it notices unloaded classes and libraries. */
 void sonde_stacks_refresh(JNIEnv *jni);
 
@@ -34,6 +37,8 @@ size_t sonde_stack_capture_here(JNIEnv *jni, uint64_t *words, size_t max_words);
 /* Makes raw words of a stack that JVMTI gave, two for a frame. Any thread. */
 size_t sonde_stack_from_jvmti(const jvmtiFrameInfo *frames, size_t n_frames, uint64_t *words,
                               size_t max_words);
+
+bool sonde_stack_is_broken(const uint64_t *words, size_t n_words);
 
 /* The rest is for the agent's thread. */
 

@@ -87,6 +87,11 @@ SondeVmThread *sonde_threads_at(uint32_t index)
     return index < n_entries && !entries[index].thread.has_ended ? &entries[index].thread : NULL;
 }
 
+uint64_t sonde_threads_key_at(uint32_t index)
+{
+    return entries[index].thread.key;
+}
+
 clockid_t sonde_thread_cpu_clock(const SondeVmThread *thread)
 {
     return sonde_task_cpu_clock(thread->tid);

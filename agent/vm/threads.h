@@ -66,6 +66,7 @@ bool sonde_thread_is_gone(uint64_t key);
 /* For loops over all threads: indices run below the limit. NULL unless it is alive. */
 uint32_t sonde_threads_limit(void);
 SondeVmThread *sonde_threads_at(uint32_t index);
+uint64_t sonde_threads_key_at(uint32_t index); /* it may have ended; 0 if too old */
 
 clockid_t sonde_thread_cpu_clock(const SondeVmThread *thread);
 int64_t sonde_thread_cpu_ns(const SondeVmThread *thread); /* SONDE_UNKNOWN once it is gone */

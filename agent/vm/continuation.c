@@ -1,0 +1,296 @@
+/* The collector may move a chunk while it is read, so all of the heap is read with peek.h. */
+#include "vm/continuation.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "vm/peek.h"
+
+enum {
+    /* A ContinuationEntry starts with its parent and its Continuation, and fills a frame. */
+    ENTRY_PARENT = 0,
+    ENTRY_CONTINUATION = 8,
+    ENTRY_FRAME_SIZE = 80,
+    MAX_CHUNK_HEADER = 96,
+    MAX_CHUNKS = 4096,
+    WINDOW_WORDS = 256
+};
+
+static struct {
+    bool is_known;
+    int tail, parent, size, sp, bottom, argument_size; /* fields */
+    int header_size;
+    int thread_size;
+    bool is_compressed, is_colored;
+    uintptr_t base;
+    int shift;
+} heap;
+
+/* Finding the fields */
+
+typedef struct {
+    JNIEnv *jni;
+    jobject unsafe;
+    jmethodID for_name, field_offset, get_long;
+    jclass class_class;
+} Reflection;
+
+static bool failed(JNIEnv *jni)
+{
+    bool is_pending = (*jni)->ExceptionCheck(jni);
+    (*jni)->ExceptionClear(jni);
+    return is_pending;
+}
+
+static bool open_reflection(Reflection *with, JNIEnv *jni)
+{
+    jclass unsafe = (*jni)->FindClass(jni, "jdk/internal/misc/Unsafe");
+    if (failed(jni))
+        return false;
+    jfieldID instance =
+        (*jni)->GetStaticFieldID(jni, unsafe, "theUnsafe", "Ljdk/internal/misc/Unsafe;");
+    if (failed(jni))
+        return false;
+
+    with->jni = jni;
+    with->unsafe = (*jni)->GetStaticObjectField(jni, unsafe, instance);
+    with->class_class = (*jni)->GetObjectClass(jni, unsafe);
+    with->for_name =
+        (*jni)->GetStaticMethodID(jni, with->class_class, "forName",
+                                  "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    if (!failed(jni))
+        with->field_offset = (*jni)->GetMethodID(jni, unsafe, "objectFieldOffset",
+                                                 "(Ljava/lang/Class;Ljava/lang/String;)J");
+    if (!failed(jni))
+        with->get_long = (*jni)->GetMethodID(jni, unsafe, "getLong", "(Ljava/lang/Object;J)J");
+    return !failed(jni) && with->for_name && with->field_offset && with->get_long;
+}
+
+/* FindClass would run the class's initializer. */
+static jclass load_class(const Reflection *with, const char *name)
+{
+    JNIEnv *jni = with->jni;
+    jstring text = (*jni)->NewStringUTF(jni, name);
+    if (failed(jni))
+        return NULL;
+    jclass class =
+        (*jni)->CallStaticObjectMethod(jni, with->class_class, with->for_name, text, false, NULL);
+    return failed(jni) ? NULL : class;
+}
+
+static int field_offset(const Reflection *with, jclass class, const char *name)
+{
+    JNIEnv *jni = with->jni;
+    jstring text = (*jni)->NewStringUTF(jni, name);
+    if (failed(jni) || !class)
+        return -1;
+    jlong offset = (*jni)->CallLongMethod(jni, with->unsafe, with->field_offset, class, text);
+    return failed(jni) ? -1 : (int)offset;
+}
+
+static int instance_size(const Reflection *with, jclass class)
+{
+    JNIEnv *jni = with->jni;
+    const int *klass_offset = sonde_vm_static("java_lang_Class::_klass_offset");
+    int layout_helper = sonde_vm_offset("Klass::_layout_helper");
+    if (!class || !klass_offset || layout_helper < 0)
+        return -1;
+
+    int32_t size;
+    jlong klass =
+        (*jni)->CallLongMethod(jni, with->unsafe, with->get_long, class, (jlong)*klass_offset);
+    return !failed(jni) && sonde_peek(&size, klass + layout_helper, sizeof size) ? size & ~7 : -1;
+}
+
+static bool find_fields(const Reflection *with)
+{
+    jclass chunk = load_class(with, "jdk.internal.vm.StackChunk");
+    heap.tail = field_offset(with, load_class(with, "jdk.internal.vm.Continuation"), "tail");
+    heap.parent = field_offset(with, chunk, "parent");
+    heap.size = field_offset(with, chunk, "size");
+    heap.sp = field_offset(with, chunk, "sp");
+    bool has_bottom = sonde_layout.java_version >= 23;
+    heap.bottom = has_bottom ? field_offset(with, chunk, "bottom") : 0;
+    heap.argument_size = has_bottom ? 0 : field_offset(with, chunk, "argsize");
+    heap.header_size = instance_size(with, chunk);
+    return (heap.tail | heap.parent | heap.size | heap.sp | heap.bottom | heap.argument_size) > 0 &&
+           heap.header_size > 0 && heap.header_size <= MAX_CHUNK_HEADER;
+}
+
+void sonde_continuation_init(JNIEnv *jni)
+{
+    const uintptr_t *base =
+        sonde_vm_static("CompressedOops::_base CompressedOops::_narrow_oop._base");
+    const int *shift = sonde_vm_static("CompressedOops::_shift CompressedOops::_narrow_oop._shift");
+    if (sonde_layout.java_version < 21 || !base || !shift)
+        return;
+
+    heap.base = *base;
+    heap.shift = *shift;
+    heap.is_compressed = sonde_vm_flag_bool("UseCompressedOops", false);
+    heap.is_colored =
+        sonde_vm_flag_bool("UseZGC", false) && sonde_vm_flag_bool("ZGenerational", true);
+    heap.thread_size = sonde_vm_type_size("JavaThread");
+
+    Reflection with = {0};
+    if ((*jni)->PushLocalFrame(jni, 16) == 0) {
+        heap.is_known = open_reflection(&with, jni) && find_fields(&with);
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+    failed(jni);
+}
+
+/* Walking. Signal-safe. */
+
+static uintptr_t reference_at(const void *field)
+{
+    uintptr_t value = 0;
+    memcpy(&value, field, heap.is_compressed ? sizeof(uint32_t) : sizeof value);
+    if (heap.is_compressed)
+        return value ? heap.base + (value << heap.shift) : 0;
+    return heap.is_colored ? sonde_arch_uncolor(value) : value;
+}
+
+/* A chunk's stack, read through a window. Positions count words from its start. */
+typedef struct {
+    uintptr_t address;
+    intptr_t size, first, n;
+    uintptr_t words[WINDOW_WORDS];
+} Chunk;
+
+static uintptr_t word_in(Chunk *chunk, intptr_t position)
+{
+    enum {
+        LOOK_BACK = 16
+    };
+    if (position < 0 || position >= chunk->size)
+        return 0;
+    if (position < chunk->first || position >= chunk->first + chunk->n) {
+        chunk->first = MAX(position - LOOK_BACK, 0);
+        chunk->n = MIN(chunk->size - chunk->first, WINDOW_WORDS);
+        if (!sonde_peek(chunk->words, chunk->address + chunk->first * SONDE_WORD,
+                        chunk->n * SONDE_WORD)) {
+            chunk->n = 0;
+            return 0;
+        }
+    }
+    return chunk->words[position - chunk->first];
+}
+
+/* `sp` is just past the callee's return address. An interpreted callee extends its caller's frame
+ * for its locals, and `own_sp` is from before that. */
+typedef struct {
+    intptr_t sp, own_sp, bottom;
+} Position;
+
+/* In a chunk, the pointers of an interpreted frame are distances in words. */
+static bool step_interpreted(Chunk *chunk, Position *at, uint64_t *word)
+{
+    intptr_t link = (intptr_t)word_in(chunk, at->sp - 2);
+    if (link <= 0 || link > chunk->size)
+        return false;
+    intptr_t fp = at->sp - 2 + link, bcp = fp + sonde_layout.frame.bcp / SONDE_WORD;
+    uintptr_t method = word_in(chunk, fp + SONDE_SLOT_METHOD / SONDE_WORD);
+    *word = sonde_raw_interpreted(SONDE_RAW_INTERPRETED, method, word_in(chunk, bcp));
+
+    intptr_t locals = fp + (int32_t)word_in(chunk, bcp + 1);
+    at->own_sp = fp + (int32_t)word_in(chunk, fp + SONDE_SLOT_SENDER_SP / SONDE_WORD);
+    at->sp = locals + 1 >= at->bottom ? at->bottom : fp + 2;
+    return sonde_raw_is_method(method);
+}
+
+static bool step_compiled(Chunk *chunk, Position *at, uintptr_t pc, uint64_t *word)
+{
+    uintptr_t blob = sonde_code_find(pc);
+    if (!blob || sonde_blob_frame_size(blob) <= 0)
+        return false;
+
+    if (!sonde_blob_is_nmethod(blob)) {
+        *word = sonde_raw_code(SONDE_RAW_STUB, pc, sonde_word_at(blob, sonde_layout.blob.name));
+    } else {
+        if (sonde_nmethod_is_deopt_handler(blob, pc))
+            pc =
+                word_in(chunk, at->own_sp + sonde_blob_int(blob, sonde_layout.nmethod.original_pc) /
+                                                SONDE_WORD);
+        *word = sonde_raw_code(SONDE_RAW_COMPILED,
+                               sonde_span_has(sonde_blob_span(blob), pc) ? pc : blob,
+                               sonde_nmethod_id(blob));
+    }
+    at->sp = at->own_sp = at->own_sp + sonde_blob_frame_size(blob) / SONDE_WORD;
+    return true;
+}
+
+static SondeWalkEnd walk_frames(SondeWalk *walk, Chunk *chunk, Position at)
+{
+    while (at.sp < at.bottom - 2) {
+        uint64_t word;
+        intptr_t before = at.sp;
+        uintptr_t pc = sonde_plain_pc(word_in(chunk, at.sp - 1));
+        bool is_frame = sonde_span_has(sonde_layout.interpreter, pc)
+                            ? step_interpreted(chunk, &at, &word)
+                            : step_compiled(chunk, &at, pc, &word);
+        if (!is_frame || at.sp <= before)
+            return SONDE_WALK_LOST;
+        if (!sonde_walk_add(walk, word))
+            return SONDE_WALK_FULL;
+    }
+    return SONDE_WALK_GOES_ON;
+}
+
+static int32_t int_in(const char *header, int offset)
+{
+    int32_t value;
+    memcpy(&value, header + offset, sizeof value);
+    return value;
+}
+
+static SondeWalkEnd walk_chunks(SondeWalk *walk, uintptr_t continuation)
+{
+    char header[MAX_CHUNK_HEADER];
+    if (!sonde_peek(header, continuation + heap.tail, sizeof(uintptr_t)))
+        return SONDE_WALK_LOST;
+
+    /* A barrier is there only while frames are left. */
+    const uint64_t *before = walk->next;
+    uintptr_t object = reference_at(header);
+    for (int n = 0; object; n++) {
+        if (n == MAX_CHUNKS || !sonde_peek(header, object, heap.header_size))
+            return SONDE_WALK_LOST;
+        Chunk chunk;
+        chunk.address = object + heap.header_size;
+        chunk.size = int_in(header, heap.size);
+        chunk.first = chunk.n = 0;
+
+        Position at = {int_in(header, heap.sp), int_in(header, heap.sp),
+                       heap.bottom ? int_in(header, heap.bottom)
+                                   : chunk.size - int_in(header, heap.argument_size)};
+        SondeWalkEnd end = walk_frames(walk, &chunk, at);
+        if (end != SONDE_WALK_GOES_ON)
+            return end;
+        object = reference_at(header + heap.parent);
+    }
+    return walk->next > before ? SONDE_WALK_GOES_ON : SONDE_WALK_LOST;
+}
+
+SondeWalkEnd sonde_walk_continuation(SondeWalk *walk, int entry_offset, SondeCursor *at)
+{
+    if (!heap.is_known || !walk->java_thread || entry_offset > heap.thread_size - SONDE_WORD)
+        return SONDE_WALK_LOST;
+
+    uintptr_t entry = sonde_word_at(walk->java_thread, entry_offset);
+    while (entry < at->sp) {
+        uintptr_t parent = sonde_stack_word(walk->stack, entry + ENTRY_PARENT);
+        if (parent <= entry)
+            return SONDE_WALK_LOST;
+        entry = parent;
+    }
+
+    uint64_t *before = walk->next;
+    SondeWalkEnd end = walk_chunks(walk, sonde_stack_word(walk->stack, entry + ENTRY_CONTINUATION));
+    if (end == SONDE_WALK_LOST) {
+        walk->next = before;
+        sonde_walk_add(walk, sonde_raw(SONDE_RAW_NOTE, SONDE_NOTE_GAP));
+    }
+    *at = sonde_caller_below(walk->stack, entry + ENTRY_FRAME_SIZE);
+    return end == SONDE_WALK_FULL ? end : SONDE_WALK_GOES_ON;
+}

@@ -1,0 +1,16 @@
+/* continuation.h: the frames of a virtual thread that are in the heap.
+ *
+ * When a virtual thread resumes, HotSpot copies only its top frames back to the carrier's stack,
+ * and puts a barrier below them. The rest stay in a chain of stack chunks. */
+#pragma once
+
+#include <jni.h>
+
+#include "vm/walk.h"
+
+/* Finds the fields of continuations, on a JVM that has them. Runs none of their code. */
+void sonde_continuation_init(JNIEnv *jni);
+
+/* From the barrier at the cursor: adds the frames in the heap, and moves the cursor to the
+ * carrier's frames. `entry_offset` is that of the innermost entry in JavaThread. Signal-safe. */
+SondeWalkEnd sonde_walk_continuation(SondeWalk *walk, int entry_offset, SondeCursor *at);

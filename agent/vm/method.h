@@ -1,0 +1,33 @@
+/* method.h: names and lines for HotSpot's Method structures. Only for the agent's thread.
+ *
+ * The memory of an unloaded class is soon another's. So a stack comes with an epoch, the number of
+ * classes that had been unloaded when it was taken, and a Method is named only if it is known to
+ * have been the same since then. */
+#pragma once
+
+#include "vm/layout.h"
+
+typedef struct {
+    uint32_t id; /* in the recorder's dictionary */
+    uintptr_t code;
+    uint16_t code_size;
+    bool is_native;
+} SondeVmMethod;
+
+void sonde_methods_init(void);
+
+/* Signal-safe. Always 0 where the JVM keeps no counters. */
+uint64_t sonde_methods_epoch(void);
+
+/* After this, each Method is compared with its memory again before it is used. */
+void sonde_methods_refresh(void);
+
+/* NULL if that is no Method, or may have been another at the epoch. Lasts until the next call. */
+const SondeVmMethod *sonde_method_at(uintptr_t address, uint64_t epoch);
+
+/* 0 if it is unknown. */
+uint32_t sonde_method_line(const SondeVmMethod *method, int bci);
+
+/* Adds a method to the dictionary. The class is a signature or an internal name. */
+uint32_t sonde_method_intern(const char *class_name, const char *name, const char *signature,
+                             const char *file);

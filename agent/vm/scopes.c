@@ -1,0 +1,133 @@
+#include "vm/scopes.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "vm/compressed.h"
+#include "vm/peek.h"
+
+enum {
+    MAX_SCOPE_HEADER = 15,
+    /* A search reads this much at once, when no more is left. */
+    WINDOW_BYTES = 2048
+};
+
+typedef struct {
+    SondeSpan pcs, scopes, metadata;
+} DebugData;
+
+int sonde_nmethod_level(uintptr_t blob)
+{
+    return SONDE_AT(int8_t, blob, sonde_layout.nmethod.level); /* the low byte of any width */
+}
+
+static SondeSpan find_metadata(uintptr_t blob, uintptr_t scopes)
+{
+    const SondeVmLayout *layout = &sonde_layout;
+    if (layout->blob.mutable_data >= 0) {
+        uintptr_t data = sonde_word_at(blob, layout->blob.mutable_data);
+        return (SondeSpan){data + sonde_blob_int(blob, layout->blob.relocation_size),
+                           data + sonde_blob_int(blob, layout->blob.mutable_size)};
+    }
+    if (layout->nmethod.immutable_data >= 0)
+        return (SondeSpan){blob + sonde_blob_int(blob, layout->blob.data_offset) +
+                               SONDE_AT(uint16_t, blob, layout->nmethod.metadata_offset),
+                           sonde_blob_span(blob).end};
+    return (SondeSpan){blob + sonde_blob_int(blob, layout->nmethod.metadata_offset), scopes};
+}
+
+static DebugData find_debug_data(uintptr_t blob)
+{
+    const SondeVmLayout *layout = &sonde_layout;
+    bool is_outside = layout->nmethod.immutable_data >= 0;
+    uintptr_t base = is_outside ? sonde_word_at(blob, layout->nmethod.immutable_data) : blob;
+    uintptr_t pcs = base + sonde_blob_int(blob, layout->nmethod.pcs_offset);
+    uintptr_t scopes = layout->nmethod.scopes_begin >= 0
+                           ? sonde_word_at(blob, layout->nmethod.scopes_begin)
+                           : base + sonde_blob_int(blob, layout->nmethod.scopes_offset);
+
+    DebugData data = {.metadata = find_metadata(blob, scopes)};
+    if (is_outside) {
+        data.pcs = (SondeSpan){pcs, scopes};
+        data.scopes =
+            (SondeSpan){scopes, base + sonde_blob_int(blob, layout->nmethod.immutable_size)};
+    } else {
+        data.pcs =
+            (SondeSpan){pcs, blob + sonde_blob_int(blob, layout->nmethod.dependencies_offset)};
+        data.scopes = (SondeSpan){scopes, pcs};
+    }
+    return data;
+}
+
+static int32_t int_in(const char *bytes, size_t offset)
+{
+    int32_t value;
+    memcpy(&value, bytes + offset, sizeof value);
+    return value;
+}
+
+/* The scope of the first PcDesc that ends at or after the offset, or 0. */
+static int32_t find_scope(SondeSpan pcs, int32_t pc_offset)
+{
+    const size_t size = sonde_layout.pc_desc.size;
+    size_t low = 0, high = pcs.end > pcs.begin ? (pcs.end - pcs.begin) / size : 0;
+    char window[WINDOW_BYTES];
+
+    while ((high - low) * size > sizeof window) {
+        size_t middle = low + (high - low) / 2;
+        if (!sonde_peek(window, pcs.begin + middle * size, size))
+            return 0;
+        if (int_in(window, sonde_layout.pc_desc.pc_offset) < pc_offset)
+            low = middle + 1;
+        else
+            high = middle + 1;
+    }
+    if (low == high || !sonde_peek(window, pcs.begin + low * size, (high - low) * size))
+        return 0;
+    for (size_t at = 0; at < (high - low) * size; at += size) {
+        if (int_in(window, at + sonde_layout.pc_desc.pc_offset) >= pc_offset)
+            return int_in(window, at + sonde_layout.pc_desc.scope_offset);
+    }
+    return 0;
+}
+
+/* Returns the offset of the caller's scope, 0 at the outermost, or -1. */
+static int32_t read_scope(const DebugData *data, int32_t offset, SondeScope *scope)
+{
+    uint8_t bytes[MAX_SCOPE_HEADER];
+    uintptr_t address = data->scopes.begin + offset;
+    size_t size = MIN(sizeof bytes, data->scopes.end - address);
+    if (!sonde_span_has(data->scopes, address) || !sonde_peek(bytes, address, size))
+        return -1;
+
+    SondeCompressed stream = {bytes, bytes + size};
+    int32_t caller = (int32_t)sonde_compressed_number(&stream);
+    uintptr_t slot =
+        data->metadata.begin + (sonde_compressed_number(&stream) - UINT64_C(1)) * sizeof(void *);
+    /* The code that enters a method has the index -1. */
+    int32_t bci = (int32_t)(sonde_compressed_number(&stream) - 1);
+    if (stream.is_overrun || !sonde_span_has(data->metadata, slot))
+        return -1;
+    *scope = (SondeScope){sonde_peek_word(slot, 0), MAX(bci, 0)};
+    return caller;
+}
+
+int sonde_nmethod_scopes(uintptr_t blob, uintptr_t pc, SondeScope scopes[SONDE_MAX_SCOPES])
+{
+    int n = 0;
+    int32_t offset = 0;
+
+    if (pc != blob) {
+        DebugData data = find_debug_data(blob);
+        offset = find_scope(data.pcs, (int32_t)(pc - sonde_blob_code(blob)));
+        while (offset > 0 && n < SONDE_MAX_SCOPES)
+            offset = read_scope(&data, offset, &scopes[n++]);
+    }
+    if (n > 0 && offset == 0)
+        return n;
+
+    int entry_bci = sonde_blob_int(blob, sonde_layout.nmethod.entry_bci);
+    scopes[0] = (SondeScope){sonde_word_at(blob, sonde_layout.nmethod.method),
+                             pc == blob ? MAX(entry_bci, 0) : -1};
+    return 1;
+}
