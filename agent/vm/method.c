@@ -25,7 +25,7 @@ enum {
 typedef struct {
     uintptr_t const_method, pool;
     uint16_t name_index, signature_index, code_size, flags;
-    uint32_t words;
+    uint64_t words;
 } Shape;
 
 typedef struct {
