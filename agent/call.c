@@ -41,6 +41,7 @@ struct SondeCall {
     SondeCallSink sink; /* zeroed by sonde_call_cancel() */
     void *data;
     SondeTask at_end;
+    void *at_end_data;
     bool follows;
     int64_t progress_ns;
     atomic_bool cancelled, congested;
@@ -192,9 +193,10 @@ int sonde_call_follow_from_now(SondeCall *call)
     return err ? err : follow(call);
 }
 
-void sonde_call_at_end(SondeCall *call, SondeTask task)
+void sonde_call_at_end(SondeCall *call, SondeTask task, void *data)
 {
     call->at_end = task;
+    call->at_end_data = data;
 }
 
 static void reply(SondeCall *call)
@@ -229,7 +231,7 @@ static void finish(JNIEnv *jni, void *data)
             break;
         }
     if (call->at_end)
-        sonde_loop_call(sonde_agent_jni(), call->at_end, NULL);
+        sonde_loop_call(sonde_agent_jni(), call->at_end, call->at_end_data);
     sonde_history_unfollow(deliver, call);
     if (call->sink.finish)
         reply(call);

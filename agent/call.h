@@ -11,7 +11,7 @@ int sonde_call_follow(SondeCall *call, uint64_t after);
 int sonde_call_follow_from_now(SondeCall *call);
 
 /* Runs the task just before the call finishes, for whatever reason. */
-void sonde_call_at_end(SondeCall *call, SondeTask task);
+void sonde_call_at_end(SondeCall *call, SondeTask task, void *data);
 
 /* Finishes a call that follows, as its client has asked. Other calls run on. */
 void sonde_call_end(SondeCall *call);

@@ -10,6 +10,7 @@
 #include "modes.h"
 #include "remote/network.h"
 #include "server.h"
+#include "session.h"
 #include "settings.h"
 #include "triggers/triggers.h"
 
@@ -56,8 +57,10 @@ static int run_start(JNIEnv *jni, SondeCall *call, SondeError *error)
     SondeOptions options = {0};
 
     int err = sonde_settings_read(call, &options, error);
-    if (!err)
+    if (!err) {
+        sonde_sessions_keep(&options);
         err = sonde_settings_apply(jni, &options, error);
+    }
     sonde_options_clear(&options);
     return conclude(jni, call, err);
 }

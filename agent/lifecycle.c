@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "application.h"
 #include "call.h"
 #include "flush.h"
 #include "listener.h"
@@ -12,12 +13,14 @@
 #include "recording.h"
 #include "remote/network.h"
 #include "server.h"
+#include "session.h"
 #include "settings.h"
 #include "triggers/triggers.h"
 
 static JavaVM *java_vm;
 static jvmtiEnv *core;
 static SondeOptions options;
+static SondeError refusal; /* of the options of the last attach, or empty */
 static bool attached, started;
 static atomic_bool active;
 static int java_version;
@@ -81,7 +84,8 @@ static void apply_options(JNIEnv *jni, void *unused)
     SondeError error;
 
     active = true;
-    sonde_recorder_property("warning_options", "%s", "");
+    sonde_recorder_property("warning_options", "%s", refusal.text);
+    sonde_sessions_keep(&options);
     if (sonde_options_has(&options, "file"))
         sonde_recording_begin();
     if (sonde_settings_apply(jni, &options, &error))
@@ -180,29 +184,54 @@ static int join_jvm(JavaVM *vm)
     return 0;
 }
 
-/* Adds to `parsed`, and checks all that can be checked before anything starts. */
-static int read_options(SondeOptions *parsed, const char *text)
+/* Checks all that can be checked before anything starts, and creates the file. */
+static int prepare(const char *earlier_file, SondeError *error)
 {
-    SondeError error;
-    const char *earlier_file = sonde_options_text(parsed, "file");
+    const char *file = sonde_options_text(&options, "file");
 
-    int err = sonde_options_parse(parsed, text, &error);
+    int err = sonde_network_check(&options, error);
     if (!err)
-        err = sonde_network_check(parsed, &error);
-    if (!err)
-        err = sonde_triggers_check(parsed, &error);
-    if (!err && sonde_options_text(parsed, "file") != earlier_file)
-        err = sonde_recording_create(sonde_options_text(parsed, "file"), &error);
-    if (err)
-        sonde_log("%s", error.text);
-    return err;
+        err = sonde_triggers_check(&options, error);
+    return err || file == earlier_file ? err : sonde_recording_create(file, error);
 }
 
 /* The agent may be named twice, say in JAVA_TOOL_OPTIONS and on the command line. */
 int sonde_agent_load(JavaVM *vm, const char *text)
 {
-    int err = read_options(&options, text);
-    return err || java_vm ? err : join_jvm(vm);
+    const char *earlier_file = sonde_options_text(&options, "file");
+    SondeError error;
+
+    sonde_application_read(vm);
+    int err = sonde_options_parse(&options, text, &error);
+    if (!err && !java_vm && !sonde_application_is_selected(&options)) {
+        sonde_options_clear(&options);
+        return 0;
+    }
+    if (err || (err = prepare(earlier_file, &error))) {
+        sonde_log("%s", error.text);
+        return err;
+    }
+    return java_vm ? 0 : join_jvm(vm);
+}
+
+/* The JVM passes only a number to the client that attaches. So where a path, a port or a token is
+ * at fault, the agent starts without the options, and tells the client why. */
+static int renew_options(const char *text)
+{
+    SondeOptions parsed = {0};
+
+    int err = sonde_options_parse(&parsed, text, &refusal);
+    if (err) {
+        sonde_log("%s", refusal.text);
+        sonde_options_clear(&parsed);
+    } else {
+        sonde_options_clear(&options);
+        options = parsed;
+    }
+    *refusal.text = '\0';
+    if (!err && prepare(NULL, &refusal))
+        sonde_options_clear(&options);
+    return err;
 }
 
 typedef struct {
@@ -213,16 +242,9 @@ typedef struct {
 static void reattach(JNIEnv *jni, void *data)
 {
     Reattach *request = data;
-    SondeOptions parsed = {0};
 
-    request->err = read_options(&parsed, request->text);
-    if (request->err) {
-        sonde_options_clear(&parsed);
-        return;
-    }
-    sonde_options_clear(&options);
-    options = parsed;
-    apply_options(jni, NULL);
+    if (!(request->err = renew_options(request->text)))
+        apply_options(jni, NULL);
 }
 
 /* The JVM's attach listener can run before JVMTI's live phase has begun. */
@@ -253,8 +275,8 @@ int sonde_agent_attach(JavaVM *vm, const char *text)
         return -ENOTSUP;
 
     attached = true;
-    sonde_options_clear(&options);
-    int err = read_options(&options, text);
+    sonde_application_read(vm);
+    int err = renew_options(text);
     if (!err)
         err = join_jvm(vm);
     return err ? err : start(jni);

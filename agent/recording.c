@@ -5,10 +5,12 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include <sonde/path.h>
+
 #include "agent.h"
+#include "application.h"
 #include "history.h"
 #include "recorder.h"
 
@@ -16,28 +18,6 @@
 
 static int fd = -1;
 static char current_path[PATH_MAX];
-
-static int expand(const char *pattern, char *path)
-{
-    size_t used = 0;
-
-    for (const char *at = pattern; *at; at++) {
-        char piece[32] = {*at};
-        time_t now = time(NULL);
-        struct tm local;
-
-        if (at[0] == '%' && at[1] == 'p')
-            snprintf(piece, sizeof piece, "%d", getpid());
-        else if (at[0] == '%' && at[1] == 't')
-            strftime(piece, sizeof piece, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
-        at += at[0] == '%' && at[1] && strchr("pt%", at[1]);
-
-        used += snprintf(path + used, PATH_MAX - used, "%s", piece);
-        if (used >= PATH_MAX)
-            return -ENAMETOOLONG;
-    }
-    return 0;
-}
 
 /* "run.sonde", then "run-1.sonde", and so on. */
 static int create_unused(const char *wanted, char *path)
@@ -61,7 +41,8 @@ static int create_unused(const char *wanted, char *path)
 int sonde_snapshot_create(const char *pattern, char *path, SondeError *error)
 {
     char wanted[PATH_MAX];
-    int err = expand(pattern, wanted);
+    int err =
+        sonde_path_expand(pattern, getpid(), sonde_application_name(sonde_agent_options()), wanted);
     int created = err ? err : create_unused(wanted, path);
 
     err = created < 0 ? created : sonde_file_write_header(created);

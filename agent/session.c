@@ -1,5 +1,8 @@
 /* session.c: the commands that end something: detach, exit, and record, which undoes itself. */
+#include "session.h"
+
 #include <errno.h>
+#include <stdlib.h>
 
 #include "call.h"
 #include "flush.h"
@@ -39,31 +42,66 @@ static int run_exit(JNIEnv *jni, SondeCall *call, SondeError *error)
     return sonde_call_follow_from_now(call);
 }
 
-static struct {
-    bool running, detaches;
-    SondeOptions modes; /* those that it started */
-} record;
+typedef struct Session {
+    SondeOptions options;
+    struct Session *next;
+} Session;
 
-static void detach_if_alone(JNIEnv *jni, void *unused)
+static Session *sessions;
+static SondeOptions lent; /* the modes that only sessions want */
+static bool is_visit;     /* the agent was attached only for sessions */
+
+void sonde_sessions_keep(const SondeOptions *options)
 {
-    if (sonde_server_clients() <= 1 && !sonde_recorder_get_property("recording"))
+    is_visit = false;
+    for (size_t i = 0; i < options->n; i++)
+        sonde_options_remove(&lent, options->items[i].info->name);
+}
+
+static bool is_held(const char *mode)
+{
+    for (const Session *session = sessions; session; session = session->next)
+        if (sonde_options_has(&session->options, mode))
+            return true;
+    return false;
+}
+
+static void stop_unheld_modes(JNIEnv *jni)
+{
+    for (size_t i = lent.n; i-- > 0;) {
+        const char *mode = lent.items[i].info->name;
+        if (is_held(mode))
+            continue;
+        sonde_settings_stop(jni, &(SondeOptions){&lent.items[i], 1});
+        sonde_options_remove(&lent, mode);
+    }
+}
+
+/* A viewer that has connected since keeps the agent there. */
+static void end_visit(JNIEnv *jni, void *unused)
+{
+    if (is_visit && !sessions && sonde_server_clients() <= 1)
         sonde_agent_detach(jni);
 }
 
 /* Also runs when the client has vanished, so that a lost link leaves nothing recording. */
-static void end_record(JNIEnv *jni, void *unused)
+static void end_session(JNIEnv *jni, void *data)
 {
-    if (record.modes.n && sonde_agent_is_active())
-        sonde_settings_stop(jni, &record.modes);
+    Session *session = data, **link = &sessions;
+
+    while (*link != session)
+        link = &(*link)->next;
+    *link = session->next;
+    sonde_options_clear(&session->options);
+    free(session);
+
+    stop_unheld_modes(jni);
     sonde_modes_flush(jni);
-    sonde_options_clear(&record.modes);
-    record.running = false;
-    if (record.detaches)
-        sonde_agent_post(detach_if_alone, NULL);
+    sonde_agent_post(end_visit, NULL);
 }
 
-/* A mode that runs already is someone else's, and keeps its settings. */
-static int choose_modes(SondeCall *call, SondeOptions *options)
+/* A mode that runs already keeps its settings. */
+static int borrow_modes(SondeCall *call, SondeOptions *options)
 {
     int err = 0;
 
@@ -73,31 +111,30 @@ static int choose_modes(SondeCall *call, SondeOptions *options)
         if (sonde_modes_is_on(info->name)) {
             sonde_options_remove(options, info->name);
             sonde_call_answer(call, "was_running", "%s", info->name);
-        } else {
-            err = sonde_options_add(&record.modes, info->name, NULL);
+        } else if (!sonde_options_has(&lent, info->name)) {
+            err = sonde_options_add(&lent, info->name, NULL);
         }
     }
     return err;
 }
 
-static int begin_record(JNIEnv *jni, SondeCall *call, bool detaches, SondeError *error)
+static int begin_session(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    SondeOptions options = {0};
-
-    if (record.running)
-        return sonde_fail(error, -EBUSY,
-                          "Another “sonde record” is running in this JVM. Wait for it, or take a "
-                          "snapshot.");
     if (sonde_recorder_get_property("paused"))
         return sonde_fail(error, -EBUSY, "Recording is paused. Run “sonde resume” first.");
+    Session *session = calloc(1, sizeof *session);
+    if (!session)
+        return -ENOMEM;
+    session->next = sessions;
+    sessions = session;
+    sonde_call_at_end(call, end_session, session);
 
-    record.running = true;
-    record.detaches = detaches;
-    sonde_call_at_end(call, end_record);
-    int err = sonde_settings_read(call, &options, error);
-    if (!err && !(err = choose_modes(call, &options)) && !(err = sonde_call_follow_from_now(call)))
-        err = sonde_settings_apply(jni, &options, error);
-    if (!err)
+    SondeOptions options = {0};
+    int err;
+    if (!(err = sonde_settings_read(call, &session->options, error)) &&
+        !(err = sonde_options_copy(&options, &session->options)) &&
+        !(err = borrow_modes(call, &options)) && !(err = sonde_call_follow_from_now(call)) &&
+        !(err = sonde_settings_apply(jni, &options, error)))
         sonde_call_progress(call, "Recording", 0, 0);
     sonde_options_clear(&options);
     return err;
@@ -106,13 +143,14 @@ static int begin_record(JNIEnv *jni, SondeCall *call, bool detaches, SondeError 
 /* Sends only what is recorded from now on, until the client says "end". */
 static int run_record(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    return begin_record(jni, call, false, error);
+    return begin_session(jni, call, error);
 }
 
 /* The same for a client that attached for the purpose. */
 static int run_visit(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    return begin_record(jni, call, true, error);
+    is_visit = true;
+    return begin_session(jni, call, error);
 }
 
 const SondeCommand sonde_detach_command = {"detach", false, run_detach};

@@ -1,6 +1,5 @@
 #include "shelf.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -49,17 +48,6 @@ int sonde_shelf_set_folder(SondeShelf *shelf, const char *folder, SondeError *er
                             "user can write to.",
                             folder, strerror(-err))
                : 0;
-}
-
-/* A client can set the name, so it must not be able to lead out of the folder. */
-void sonde_shelf_set_application(SondeShelf *shelf, const char *name)
-{
-    snprintf(shelf->application, sizeof shelf->application, "%s", name && *name ? name : "java");
-    for (char *at = shelf->application; *at; at++) {
-        bool plain = isascii(*at) && isalnum(*at);
-        if (!plain && (at == shelf->application || !strchr(".-", *at)))
-            *at = '_';
-    }
 }
 
 typedef struct {

@@ -4,17 +4,17 @@
 #include <jni.h>
 #include <limits.h>
 
+#include <sonde/path.h>
 #include <sonde/trigger.h>
 
 typedef struct {
     char folder[PATH_MAX];
-    char application[64];
+    char application[SONDE_SHORT_NAME_BYTES];
     size_t keep; /* files of each application and event, over all runs */
 } SondeShelf;
 
 /* `folder` is NULL for the default one. */
 int sonde_shelf_set_folder(SondeShelf *shelf, const char *folder, SondeError *error);
-void sonde_shelf_set_application(SondeShelf *shelf, const char *name);
 
 /* Saves a snapshot, removes the oldest ones, and logs the outcome. Not on the agent's thread. */
 void sonde_shelf_save(JNIEnv *jni, const SondeShelf *shelf, const SondeTrigger *trigger,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "application.h"
 #include "flush.h"
 #include "loop.h"
 #include "saver.h"
@@ -30,7 +31,7 @@ static SondeShelf shelf = {.keep = DEFAULT_KEEP};
 static uv_timer_t timer;
 static jvmtiEnv *jvmti;
 static struct {
-    int64_t heap_after_gc_bytes, heap_limit_bytes, cpu_percent;
+    int64_t heap_after_gc_bytes, heap_limit_bytes, cpu_ppm;
 } latest;
 
 /* `kind` may be NULL for the trigger's own. Any thread. */
@@ -105,8 +106,8 @@ static void on_gauge(const char *name, int64_t value)
         latest.heap_after_gc_bytes = value;
     else if (strcmp(name, "heap_limit_bytes") == 0)
         latest.heap_limit_bytes = value;
-    else if (strcmp(name, "cpu_percent") == 0)
-        latest.cpu_percent = value;
+    else if (strcmp(name, "cpu_ppm") == 0)
+        latest.cpu_ppm = value;
 }
 
 static double heap_percent(void)
@@ -121,7 +122,7 @@ static void on_check_due(uv_timer_t *handle)
     int64_t passed_ns = sonde_now_ns() - periodic->since_ns;
 
     check_level(SONDE_TRIGGER_HEAP, "Heap after GC", heap_percent());
-    check_level(SONDE_TRIGGER_CPU, "CPU", (double)latest.cpu_percent);
+    check_level(SONDE_TRIGGER_CPU, "CPU", (double)latest.cpu_ppm / 1e4);
     if (periodic->armed && passed_ns >= periodic->trigger.level) {
         periodic->since_ns += passed_ns - passed_ns % periodic->trigger.level;
         fire(SONDE_TRIGGER_EVERY, NULL, "Periodic");
@@ -193,7 +194,8 @@ int sonde_triggers_configure(JNIEnv *jni, const SondeOptions *options, SondeErro
         return err;
 
     shelf.keep = sonde_options_number(options, "trigger-keep", (int64_t)shelf.keep);
-    sonde_shelf_set_application(&shelf, sonde_recorder_get_property("name"));
+    const char *name = sonde_recorder_get_property("name");
+    sonde_path_short_name(name ? name : sonde_application_main(), shelf.application);
     pthread_mutex_lock(&lock);
     hold_ns = sonde_options_number(options, "trigger-hold", hold_ns);
     gap_ns = sonde_options_number(options, "trigger-gap", gap_ns);

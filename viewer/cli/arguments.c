@@ -38,11 +38,13 @@ static void append_options(GArray *all, const SondeViewOption *options)
 GArray *sonde_arguments_common(const SondeCliCommand *command)
 {
     GArray *options = g_array_new(FALSE, FALSE, sizeof(SondeViewOption));
+    g_autoptr(GArray) of_agent = sonde_arguments_of_agent(command);
 
     append_options(options, command->options);
     for (size_t i = 0; i < G_N_ELEMENTS(shared_options); i++)
         if (command->takes & shared_options[i].group &&
-            !find_in(options, shared_options[i].option.name))
+            !find_in(options, shared_options[i].option.name) &&
+            !find_in(of_agent, shared_options[i].option.name))
             g_array_append_vals(options, &shared_options[i].option, 1);
     return options;
 }

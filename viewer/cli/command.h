@@ -73,9 +73,18 @@ SondeClient *sonde_cli_connect(SondeInvocation *call, const char *name, bool att
 gboolean sonde_cli_tell(SondeInvocation *call, const char *command, const char *const *arguments,
                         bool attach, GError **error);
 
+gboolean sonde_cli_print_answers(SondeInvocation *call, const char *name, char **answers,
+                                 GError **error);
+
 /* Checks `agent_options` and adds the modes among the operands from `first` on. Returns them all
  * as the arguments of an agent's command, to be freed with g_strfreev(). */
 char **sonde_cli_agent_arguments(SondeInvocation *call, int first, GError **error);
+
+/* The same, with cpu if there is no mode among them. */
+char **sonde_cli_recording_arguments(SondeInvocation *call, int first, GError **error);
+
+/* Those arguments as the list that follows -agentpath, to be freed. */
+char *sonde_cli_option_list(char **arguments);
 
 /* Loads a file or fetches from a JVM, and prints the data's notes. */
 SondeProfile *sonde_cli_open(SondeInvocation *call, const char *source, GError **error);
@@ -88,3 +97,6 @@ gboolean sonde_cli_print(SondeInvocation *call, SondeTable *table, GError **erro
 
 /* The value of -o, which must have been given. */
 const char *sonde_cli_output(const SondeInvocation *call, GError **error);
+
+/* Check this first, so that a mistyped path does not load an agent into the JVM. */
+bool sonde_cli_can_write(const char *path, bool overwrite, GError **error);

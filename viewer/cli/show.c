@@ -1,6 +1,7 @@
 /* show.c: where results go. */
 #include <unistd.h>
 
+#include <sonde/output.h>
 #include <sonde/print.h>
 
 #include "command.h"
@@ -69,4 +70,14 @@ const char *sonde_cli_output(const SondeInvocation *call, GError **error)
         return path;
     sonde_usage_error(error, "Name the file to write with -o FILE.");
     return NULL;
+}
+
+bool sonde_cli_can_write(const char *path, bool overwrite, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        return true;
+
+    g_autoptr(SondeOutput) trial = sonde_output_open(path, overwrite, error);
+    return trial != NULL;
 }

@@ -25,10 +25,14 @@ gboolean sonde_cli_tell(SondeInvocation *call, const char *command, const char *
     SondeRequest request = {command, arguments, call->progress};
     g_auto(GStrv) answers =
         client ? sonde_client_call(client, &request, call->cancel, error) : NULL;
-    if (!answers)
-        return FALSE;
+    return answers && (!*answers || sonde_cli_print_answers(call, command, answers, error));
+}
 
-    g_autoptr(SondeTable) table = sonde_pairs_new(command);
+gboolean sonde_cli_print_answers(SondeInvocation *call, const char *name, char **answers,
+                                 GError **error)
+{
+    g_autoptr(SondeTable) table = sonde_pairs_new(name);
+
     for (char **answer = answers; *answer; answer += 2)
         sonde_pairs_add(table, answer[0], answer[1]);
     return sonde_cli_print(call, table, error);
@@ -55,6 +59,35 @@ char **sonde_cli_agent_arguments(SondeInvocation *call, int first, GError **erro
         return NULL;
     }
     return g_steal_pointer(&arguments);
+}
+
+char **sonde_cli_recording_arguments(SondeInvocation *call, int first, GError **error)
+{
+    g_auto(GStrv) arguments = sonde_cli_agent_arguments(call, first, error);
+    SondeOptions options = {0};
+    bool has_mode = false;
+
+    for (char **argument = arguments; argument && *argument; argument++)
+        sonde_options_add(&options, *argument, NULL);
+    for (size_t i = 0; i < options.n; i++)
+        has_mode |= options.items[i].info->type == SONDE_OPTION_MODE;
+    sonde_options_clear(&options);
+    if (!arguments || has_mode)
+        return g_steal_pointer(&arguments);
+
+    g_ptr_array_add(call->agent_options, g_strdup("cpu"));
+    return sonde_cli_agent_arguments(call, first, error);
+}
+
+char *sonde_cli_option_list(char **arguments)
+{
+    SondeOptions options = {0};
+
+    for (char **argument = arguments; *argument; argument++)
+        sonde_options_add(&options, *argument, NULL);
+    char *list = sonde_options_format(&options);
+    sonde_options_clear(&options);
+    return list;
 }
 
 static SondeProfile *fetch(SondeInvocation *call, const char *name, GError **error)

@@ -11,6 +11,8 @@ static gboolean pass_on(SondeInvocation *call, GError **error)
     if (arguments && starts && !*arguments)
         return sonde_usage_error(error, "Say what to record, as in “sonde start %s cpu”.",
                                  call->operands[0]);
+    if (sonde_cli_flag(call, "exit"))
+        name = "exit";
     return arguments && sonde_cli_tell(call, name, (const char *const *)arguments, starts, error);
 }
 
@@ -27,6 +29,11 @@ const SondeCliCommand sonde_cli_start = {
     .run = pass_on,
 };
 
+static const SondeViewOption stop_options[] = {
+    {"exit", NULL, "Finish the recording, and then end the application with System.exit(0)"},
+    {NULL},
+};
+
 const SondeCliCommand sonde_cli_stop = {
     .name = "stop",
     .usage = "TARGET [MODE…]",
@@ -37,6 +44,7 @@ const SondeCliCommand sonde_cli_stop = {
     .min_operands = 1,
     .max_operands = INT_MAX,
     .takes = SONDE_TAKES_TARGET | SONDE_TAKES_FORMAT,
+    .options = stop_options,
     .run = pass_on,
 };
 
@@ -57,3 +65,4 @@ SIMPLE_COMMAND(resume, "Go on recording after a pause");
 SIMPLE_COMMAND(reset, "Forget what was recorded, and go on");
 SIMPLE_COMMAND(status, "Show what an agent is recording");
 SIMPLE_COMMAND(gc, "Run a garbage collection");
+SIMPLE_COMMAND(detach, "Stop the agent and drop its data; the application runs on");

@@ -7,10 +7,9 @@
 
 #include <glib/gstdio.h>
 
-#include <sonde/options.h>
 #include <sonde/output.h>
 
-#include "command.h"
+#include "../paths.h"
 
 static volatile sig_atomic_t child;
 
@@ -22,41 +21,15 @@ static char *replace_all(const char *text, const char *old, const char *new)
     return g_string_free(result, FALSE);
 }
 
-static bool is_pattern(const char *path)
+static char *agent_flag(SondeInvocation *call, const char *pattern, GError **error)
 {
-    return strstr(path, "%p") || strstr(path, "%t");
-}
-
-/* Absolute, since a script may change its folder before it starts the JVM. */
-static char *file_option(const char *path)
-{
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *folder = replace_all(here, "%", "%%");
-    g_autofree char *name = is_pattern(path) ? g_strdup(path) : replace_all(path, "%", "%%");
-
-    return g_path_is_absolute(path) ? g_strconcat("file=", name, NULL)
-                                    : g_strconcat("file=", folder, "/", name, NULL);
-}
-
-static char *agent_flag(SondeInvocation *call, const char *path, GError **error)
-{
-    g_ptr_array_add(call->agent_options, file_option(path));
-    g_auto(GStrv) arguments = sonde_cli_agent_arguments(call, call->n_operands, error);
+    sonde_cli_anchor_paths(call);
+    g_ptr_array_add(call->agent_options, g_strconcat("file=", pattern, NULL));
+    g_auto(GStrv) arguments = sonde_cli_recording_arguments(call, call->n_operands, error);
     g_autofree char *agent = arguments ? sonde_agent_path(error) : NULL;
-    if (!agent)
-        return NULL;
+    g_autofree char *list = agent ? sonde_cli_option_list(arguments) : NULL;
 
-    SondeOptions options = {0};
-    bool has_mode = false;
-    for (char **argument = arguments; *argument; argument++)
-        if (sonde_options_add(&options, *argument, NULL) == 0)
-            has_mode |= options.items[options.n - 1].info->type == SONDE_OPTION_MODE;
-    if (!has_mode)
-        sonde_options_add(&options, "cpu", NULL);
-
-    g_autofree char *list = sonde_options_format(&options);
-    sonde_options_clear(&options);
-    return g_strconcat("-agentpath:", agent, "=", list, NULL);
+    return list ? g_strconcat("-agentpath:", agent, "=", list, NULL) : NULL;
 }
 
 /* HotSpot splits the variable at white space outside quotes, and knows no escapes. */
@@ -70,13 +43,13 @@ static void add_tool_option(const char *flag)
 }
 
 /* `java` gets the flag itself, which spares its output the JVM's notice about the variable. */
-static char **prepare_command(const char *const *words, const char *flag)
+static char **prepare_command(const char *const *words, const char *flag, bool children)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *program = g_path_get_basename(words[0]);
 
     g_strv_builder_add(builder, words[0]);
-    if (g_str_equal(program, "java"))
+    if (g_str_equal(program, "java") && !children)
         g_strv_builder_add(builder, flag);
     else
         add_tool_option(flag);
@@ -134,40 +107,70 @@ static gboolean make_room(const char *path, bool force, char **aside, GError **e
     return sonde_output_check(trial, g_rename(path, *aside) ? -errno : 0, error);
 }
 
+/* Returns whether the command added any file to those that there were. */
+static bool announce_files(const SondeInvocation *call, const char *pattern, GHashTable *before)
+{
+    g_autoptr(GHashTable) after = sonde_cli_find_files(pattern);
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(after), (GCompareFunc)strcmp);
+    bool any = false;
+
+    for (const GList *path = paths; path; path = path->next) {
+        if (g_hash_table_contains(before, path->data))
+            continue;
+        any = true;
+        if (call->progress)
+            sonde_cli_say("Saved “%s”.", (const char *)path->data);
+    }
+    return any;
+}
+
 static gboolean run(SondeInvocation *call, GError **error)
 {
     const char *path = sonde_cli_output(call, error);
-    g_autofree char *flag = path ? agent_flag(call, path, error) : NULL;
-    g_autofree char *aside = NULL;
-    if (!flag ||
-        (!is_pattern(path) && !make_room(path, sonde_cli_flag(call, "force"), &aside, error)))
+    if (!path)
         return FALSE;
 
-    g_auto(GStrv) command = prepare_command(call->operands, flag);
+    bool children = sonde_cli_flag(call, "children");
+    g_autofree char *pattern =
+        children ? sonde_cli_pattern_for_each(path, error) : sonde_cli_pattern(path);
+    g_autofree char *flag = pattern ? agent_flag(call, pattern, error) : NULL;
+    g_autofree char *aside = NULL;
+    bool is_one = !children && !sonde_cli_is_pattern(path);
+    if (!flag || (is_one && !make_room(path, sonde_cli_flag(call, "force"), &aside, error)))
+        return FALSE;
+
+    g_autoptr(GHashTable) before = sonde_cli_find_files(pattern);
+    g_auto(GStrv) command = prepare_command(call->operands, flag, children);
     gboolean ran = execute(command, &call->status, error);
-    bool recorded = is_pattern(path) || g_file_test(path, G_FILE_TEST_EXISTS);
+    bool recorded = announce_files(call, pattern, before);
 
     if (aside && (recorded ? g_unlink(aside) : g_rename(aside, path)) != 0)
         sonde_cli_say("The earlier file is now “%s”.", aside);
-    if (ran && !recorded) {
-        sonde_cli_say("Nothing was recorded: the command started no JVM that loaded the agent.");
+    /* With %n alone, a name that was taken leads to a numbered file, which is not found here. */
+    if (ran && !recorded && (strstr(pattern, "%p") || !g_hash_table_size(before))) {
+        sonde_cli_say("Nothing was recorded: the command started no JVM that %s.",
+                      sonde_cli_flag(call, "only") ? "--only selects" : "loaded the agent");
         call->status = call->status ? call->status : SONDE_EXIT_FAILED;
-    } else if (ran && call->progress) {
-        sonde_cli_say("Saved “%s”.", path);
     }
     return ran;
 }
+
+static const SondeViewOption options[] = {
+    {"children", NULL, "Every JVM that the command starts, a file each; -o may name a folder"},
+    {NULL},
+};
 
 const SondeCliCommand sonde_cli_run = {
     .name = "run",
     .usage = "[--MODE…] -o FILE -- COMMAND…",
     .summary = "Profile a command from its start to its end",
     .details = "Its input, output and exit status pass through. Without a mode, it records cpu.\n"
-               "If a script starts several JVMs, each gets a numbered file; or put %p in FILE.",
+               "In FILE, %p is the pid, %n the main class and %t the time.",
     .examples = "sonde run -o app.sonde -- java -jar app.jar\n"
-                "sonde run --cpu --interval 1ms -o 'tests-%p.sonde' -- mvn test",
+                "sonde run --children --only surefire -o profiles/ -- mvn test",
     .min_operands = 1,
     .max_operands = INT_MAX,
     .takes = SONDE_TAKES_COMMAND | SONDE_TAKES_AGENT | SONDE_TAKES_LOCAL | SONDE_TAKES_OUTPUT,
+    .options = options,
     .run = run,
 };

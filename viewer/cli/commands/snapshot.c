@@ -1,19 +1,6 @@
-#include <sonde/output.h>
-
 #include "command.h"
 
 static const char *const kinds[] = {"performance", "memory", "hprof", NULL};
-
-/* Checked first, so that a mistyped path does not load an agent into the JVM. */
-static bool can_write(const SondeSnapshotRequest *request, GError **error)
-{
-    if (g_file_test(request->path, G_FILE_TEST_EXISTS) &&
-        !g_file_test(request->path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
-        return true;
-
-    g_autoptr(SondeOutput) trial = sonde_output_open(request->path, request->overwrite, error);
-    return trial != NULL;
-}
 
 static gboolean run(SondeInvocation *call, GError **error)
 {
@@ -28,7 +15,7 @@ static gboolean run(SondeInvocation *call, GError **error)
         .overwrite = sonde_cli_flag(call, "force"),
         .progress = call->progress,
     };
-    if (!request.path || !can_write(&request, error))
+    if (!request.path || !sonde_cli_can_write(request.path, request.overwrite, error))
         return FALSE;
 
     g_autoptr(SondeClient) client = sonde_cli_connect(call, call->operands[0], true, error);
