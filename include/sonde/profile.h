@@ -48,6 +48,9 @@ SondeProfile *sonde_profile_ref(SondeProfile *profile);
 void sonde_profile_unref(SondeProfile *profile); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeProfile, sonde_profile_unref)
 
+/* The G_IO_ERROR for a file that is in none of the formats. */
+#define SONDE_ERROR_FOREIGN_FILE G_IO_ERROR_NOT_REGULAR_FILE
+
 /* Opens a file of any format in formats.def, by its content. What opens only in part has notes. */
 SondeProfile *sonde_profile_load(const char *path, const SondeProgress *progress,
                                  GCancellable *cancel, GError **error);

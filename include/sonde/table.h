@@ -33,6 +33,8 @@ typedef enum {
     SONDE_COLUMN_DETAIL = 1 << 2, /* for JSON, CSV and tooltips; left out of text and the grid */
     SONDE_COLUMN_PROSE = 1 << 3,  /* restates other columns for people; left out of JSON and CSV */
     SONDE_COLUMN_MIXED = 1 << 4,  /* a text that is a JSON literal in the rows whose tag is 1 */
+    SONDE_COLUMN_RATIO = 1 << 5,  /* an average or a maximum: rows cannot be summed */
+    SONDE_COLUMN_PARAGRAPH = 1 << 6, /* a sentence: as text, it heads its row's other cells */
 } SondeColumnFlags;
 
 typedef struct {

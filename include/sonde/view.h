@@ -14,6 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeQuery, sonde_query_free)
 
 void sonde_query_set_range(SondeQuery *query, SondeRange range);
 SondeRange sonde_query_range(const SondeQuery *query); /* SONDE_RANGE_ALL unless set */
+/* The part of the range that the recording covers; empty if none. */
+SondeRange sonde_query_span(const SondeQuery *query, SondeProfile *profile);
+/* A new query with only the range, the threads and the progress of this one. */
+SondeQuery *sonde_query_scope(const SondeQuery *query);
 
 /* `set` replaces all values, and NULL removes them; `add` repeats the option. A flag's value is "".
  */

@@ -116,7 +116,7 @@ static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
         g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i]->name);
     }
     if (input.head_size)
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+        g_set_error(error, G_IO_ERROR, SONDE_ERROR_FOREIGN_FILE,
                     "it is not in a format that Sonde reads (%s)", known->str);
     else
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "it is empty");

@@ -50,6 +50,25 @@ SondeRange sonde_query_range(const SondeQuery *query)
     return query->range;
 }
 
+SondeRange sonde_query_span(const SondeQuery *query, SondeProfile *profile)
+{
+    SondeRange span = sonde_profile_span(profile);
+    int64_t begin = MAX(MAX(span.begin_ns, query->range.begin_ns), -INT64_MAX);
+
+    return (SondeRange){begin, MAX(begin, MIN(span.end_ns, query->range.end_ns))};
+}
+
+SondeQuery *sonde_query_scope(const SondeQuery *query)
+{
+    SondeQuery *scope = sonde_query_new();
+
+    scope->range = query->range;
+    scope->progress = query->progress;
+    for (const char *const *thread = sonde_query_get_all(query, "thread"); *thread; thread++)
+        sonde_query_add(scope, "thread", *thread);
+    return scope;
+}
+
 void sonde_query_set(SondeQuery *query, const char *name, const char *value)
 {
     g_autofree char *copy = g_strdup(value); /* it may be one of the values that go */

@@ -26,7 +26,17 @@ static void add_measure(SondeTable *table, SondeProfile *profile, SondeMeasure m
     if (!sonde_profile_property(profile, count_key))
         sonde_pairs_add_number(table, count_key, count);
     if (units[info->unit] && !sonde_profile_property(profile, weight_key))
-        sonde_pairs_add_number(table, weight_key, weight);
+        sonde_pairs_add_number(table, weight_key, weight || !count ? weight : SONDE_UNKNOWN);
+}
+
+static void add_properties(SondeTable *table, SondeProfile *profile, bool of_system)
+{
+    size_t n;
+    const SondeProperty *properties = sonde_profile_properties(profile, &n);
+
+    for (size_t i = 0; i < n; i++)
+        if (g_str_has_prefix(properties[i].key, "property:") == of_system)
+            sonde_pairs_add(table, properties[i].key, properties[i].value);
 }
 
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -34,21 +44,26 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 {
     SondeTable *table = sonde_pairs_new("summary");
     SondeRange span = sonde_profile_span(profile);
-    size_t n;
 
-    const SondeProperty *properties = sonde_profile_properties(profile, &n);
-    for (size_t i = 0; i < n; i++)
-        sonde_pairs_add(table, properties[i].key, properties[i].value);
+    add_properties(table, profile, false);
     sonde_pairs_add_number(table, "duration_ns",
                            span.end_ns > span.begin_ns ? sonde_sum(span.end_ns, -span.begin_ns)
                                                        : SONDE_UNKNOWN);
     for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
         add_measure(table, profile, measure, query);
+    if (sonde_query_get(query, "properties"))
+        add_properties(table, profile, true);
     return table;
 }
+
+static const SondeViewOption options[] = {
+    {"properties", NULL, "Also list the system properties"},
+    {NULL},
+};
 
 const SondeView sonde_summary_view = {
     .name = "summary",
     .help = "The JVM, the recording's modes and length, and what was taken and lost",
+    .options = options,
     .run = run,
 };

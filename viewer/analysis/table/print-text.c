@@ -97,6 +97,20 @@ static void print_line(const SondePrinter *printer, const GArray *fields, const 
     putc('\n', printer->out);
 }
 
+static void print_paragraphs(const SondePrinter *printer, const GArray *fields)
+{
+    for (SondeWalk walk = {0}; sonde_printer_next(printer, &walk);) {
+        for (unsigned i = 0; i < fields->len; i++) {
+            const Field *field = &g_array_index(fields, Field, i);
+            g_autofree char *text = field_text(printer, field, walk.row);
+            if (i == 0)
+                fprintf(printer->out, "%s%s\n", walk.row->index ? "\n" : "", text);
+            else
+                fprintf(printer->out, "  %-8s  %s\n", printer->columns[field->column].title, text);
+        }
+    }
+}
+
 void sonde_print_text(const SondePrinter *printer)
 {
     g_autoptr(GArray) fields = choose_fields(printer);
@@ -104,6 +118,10 @@ void sonde_print_text(const SondePrinter *printer)
 
     if (sonde_table_count(printer->table, NULL) == 0)
         return;
+    if (printer->columns[g_array_index(fields, Field, 0).column].flags & SONDE_COLUMN_PARAGRAPH) {
+        print_paragraphs(printer, fields);
+        return;
+    }
 
     widen(printer, fields, NULL);
     for (int i = 0; i < MEASURED_ROWS && sonde_table_walk(printer->table, &walk); i++)

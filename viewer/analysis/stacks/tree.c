@@ -1,0 +1,90 @@
+/* tree.c: the call tree from the roots down, of all threads or of each. */
+#include "paths.h"
+
+typedef struct {
+    SondeStackRows rows;
+    GArray *shares;       /* NULL for all threads together */
+    SondeCallTree *trees; /* by share; made when it is first opened */
+} Tree;
+
+static void free_tree(void *data)
+{
+    Tree *tree = data;
+
+    for (unsigned i = 0; tree->shares && i < tree->shares->len; i++)
+        g_free(tree->trees[i].nodes);
+    g_clear_pointer(&tree->shares, g_array_unref);
+    g_free(tree->trees);
+    g_free(tree);
+}
+
+/* A tag is a share's index above a node's id. */
+static void add_children(Tree *tree, SondeRow *parent, uint64_t tag)
+{
+    uint32_t share = tag >> 32, id = (uint32_t)tag;
+
+    if (tree->shares && !tree->trees[share].nodes)
+        tree->trees[share] = sonde_stacks_tree_of(
+            tree->rows.stacks, &g_array_index(tree->shares, SondeThreadShare, share));
+
+    const SondeCallNode *nodes =
+        (tree->shares ? tree->trees[share] : tree->rows.stacks->tree).nodes;
+    for (uint32_t child = id + 1; child < nodes[id].end; child = nodes[child].end) {
+        SondeRow *row = sonde_rows_add(&tree->rows, parent, &nodes[child]);
+        if (nodes[child].end > child + 1)
+            sonde_table_defer(tree->rows.table, row, (uint64_t)share << 32 | child);
+    }
+}
+
+static void expand(SondeTable *table, SondeRow *row, void *tree)
+{
+    add_children(tree, row, row->tag);
+}
+
+static void add_threads(Tree *tree, SondeProfile *profile)
+{
+    tree->shares = sonde_stacks_by_thread(tree->rows.stacks, profile);
+    tree->trees = g_new0(SondeCallTree, tree->shares->len);
+    for (uint64_t i = 0; i < tree->shares->len; i++) {
+        const SondeThreadShare *share = &g_array_index(tree->shares, SondeThreadShare, i);
+        sonde_table_defer(tree->rows.table, sonde_rows_add_thread(&tree->rows, share), i << 32);
+    }
+}
+
+static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                       GError **error)
+{
+    bool inverted = sonde_query_get(query, "invert");
+    bool by_thread = sonde_query_get(query, "by-thread") && !inverted;
+    SondeStacks *stacks = sonde_stacks_new(profile, query, false, cancel, error);
+    if (!stacks)
+        return NULL;
+
+    SondeStackRows rows = sonde_rows_new("tree", stacks, by_thread);
+    if (inverted) {
+        sonde_paths_fill(&rows, SONDE_PATHS_INVERTED, NULL);
+        return sonde_rows_finish(&rows);
+    }
+
+    Tree *tree = g_memdup2(&(Tree){rows}, sizeof *tree);
+    sonde_table_set_tree(rows.table, expand, tree, free_tree);
+    if (by_thread)
+        add_threads(tree, profile);
+    else
+        add_children(tree, NULL, 0);
+    return sonde_rows_finish(&rows);
+}
+
+static const SondeViewOption options[] = {
+    {"by-thread", NULL, "Give each thread a tree of its own"},
+    {"invert", NULL, "Start from the methods that do the work, for all threads together"},
+    SONDE_STACK_OPTIONS,
+    {NULL},
+};
+
+const SondeView sonde_tree_view = {
+    .name = "tree",
+    .help = "The call tree",
+    .options = options,
+    .run = run,
+};

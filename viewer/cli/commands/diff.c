@@ -1,0 +1,147 @@
+#include <math.h>
+
+#include <sonde/compare.h>
+
+#include "command.h"
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static GPtrArray *list_files(const char *folder, GError **error)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
+    if (!dir)
+        return NULL;
+
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (*name != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    g_ptr_array_sort(paths, by_name);
+    return paths;
+}
+
+/* Logs and notes may lie beside the runs; a run that is damaged is an error. */
+static gboolean open_folder(SondeInvocation *call, const char *folder, GPtrArray *runs,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) paths = list_files(folder, error);
+    if (!paths)
+        return FALSE;
+
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autoptr(GError) cause = NULL;
+        SondeProfile *profile = sonde_cli_open(call, paths->pdata[i], &cause);
+        if (profile) {
+            g_ptr_array_add(runs, profile);
+        } else if (g_error_matches(cause, G_IO_ERROR, SONDE_ERROR_FOREIGN_FILE)) {
+            sonde_cli_say("“%s” is no recording, so it is left out.", (char *)paths->pdata[i]);
+        } else {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return FALSE;
+        }
+    }
+    if (runs->len == 0)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                    "The folder “%s” has no recordings. Put one there for each run.", folder);
+    return runs->len > 0;
+}
+
+static GPtrArray *open_side(SondeInvocation *call, const char *source, GError **error)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_profile_unref);
+
+    if (g_file_test(source, G_FILE_TEST_IS_DIR))
+        return open_folder(call, source, runs, error) ? g_steal_pointer(&runs) : NULL;
+    g_ptr_array_add(runs, sonde_cli_open(call, source, error));
+    return runs->pdata[0] ? g_steal_pointer(&runs) : NULL;
+}
+
+static gboolean read_limit(const SondeQuery *options, double *percent, GError **error)
+{
+    const char *text = sonde_query_get(options, "fail-over");
+    char *end;
+
+    if (!text)
+        return TRUE;
+    *percent = g_ascii_strtod(text, &end);
+    if (end > text && g_str_equal(end, "%") && *percent >= 0 && isfinite(*percent))
+        return TRUE;
+    return sonde_usage_error(error, "--fail-over takes a percentage, such as 10%%, not “%s”.",
+                             text);
+}
+
+static gboolean check_range(const SondeQuery *options, GError **error)
+{
+    const char *from = sonde_query_get(options, "from"), *to = sonde_query_get(options, "to");
+
+    if ((from && *from == '-') || (to && *to == '-'))
+        return sonde_usage_error(error, "Runs end at different times, so give --from and --to from "
+                                        "their start.");
+    return TRUE;
+}
+
+static gboolean show(SondeInvocation *call, SondeComparison *comparison, double limit,
+                     GError **error)
+{
+    bool judged = sonde_cli_flag(call, "fail-over"), over = false;
+    g_autofree char *verdict =
+        judged ? sonde_comparison_judge(comparison, limit, &over, error) : NULL;
+    if (judged && !verdict)
+        return FALSE;
+
+    g_autoptr(SondeTable) table = sonde_comparison_table(comparison);
+    if (!sonde_cli_print(call, table, error))
+        return FALSE;
+    if (verdict)
+        sonde_cli_say("%s", verdict);
+    call->status = over ? SONDE_EXIT_OVER_LIMIT : SONDE_EXIT_DONE;
+    return TRUE;
+}
+
+static gboolean run(SondeInvocation *call, GError **error)
+{
+    double limit = 0;
+    if (!read_limit(call->options, &limit, error) || !check_range(call->options, error))
+        return FALSE;
+
+    g_autoptr(GPtrArray) before = open_side(call, call->operands[0], error);
+    g_autoptr(GPtrArray) after = before ? open_side(call, call->operands[1], error) : NULL;
+    g_autoptr(SondeQuery) query = after ? sonde_cli_query(call, after->pdata[0], error) : NULL;
+    if (!query)
+        return FALSE;
+
+    g_autoptr(SondeComparison) comparison =
+        sonde_comparison_new(call->view, (SondeProfile **)before->pdata, before->len,
+                             (SondeProfile **)after->pdata, after->len, query, call->cancel, error);
+    return comparison && show(call, comparison, limit, error);
+}
+
+static const SondeViewOption options[] = {
+    {"normalize", NULL, "Compare shares: scale every run to the total before"},
+    {"fail-over", "PERCENT", "Exit with 3 if the total grew by more than this, beyond the noise"},
+    {"method", "METHOD", "Judge this method in place of the total"},
+    {"class", "CLASS", "Judge this class in place of the total"},
+    {"figure", "COLUMN", "Judge this figure, such as own_ns"},
+    {NULL},
+};
+
+const SondeCliCommand sonde_cli_diff = {
+    .name = "diff",
+    .usage = "BEFORE AFTER VIEW",
+    .summary = "Compare two recordings, or two folders of repeated runs",
+    .details = "With folders, figures are means and each change has a 95% confidence interval.",
+    .examples = "sonde diff before.sonde after.sonde methods --limit 20\n"
+                "sonde diff monday.hprof friday.hprof classes\n"
+                "sonde diff runs/main runs/branch methods --fail-over 10% --method Parser.parse",
+    .min_operands = 3,
+    .max_operands = 3,
+    .takes = SONDE_TAKES_VIEW | SONDE_TAKES_TARGET | SONDE_TAKES_FORMAT | SONDE_TAKES_ROWS |
+             SONDE_TAKES_RANGE,
+    .options = options,
+    .run = run,
+};
