@@ -14,6 +14,9 @@ JavaVM *sonde_agent_vm(void);
 /* False if the agent was loaded with the JVM; true if it came later. */
 bool sonde_agent_was_attached(void);
 
+/* True once the JVM has begun to end. */
+bool sonde_agent_is_ending(void);
+
 /* The feature release: 8, 11, 17. */
 int sonde_agent_java_version(void);
 

@@ -1,6 +1,7 @@
 #include "lifecycle.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,7 @@ static SondeOptions options;
 static SondeError refusal; /* of the options of the last attach, or empty */
 static bool attached, started;
 static atomic_bool active;
+static atomic_bool ending;
 static int java_version;
 
 JavaVM *sonde_agent_vm(void)
@@ -33,6 +35,11 @@ JavaVM *sonde_agent_vm(void)
 bool sonde_agent_was_attached(void)
 {
     return attached;
+}
+
+bool sonde_agent_is_ending(void)
+{
+    return ending;
 }
 
 int sonde_agent_java_version(void)
@@ -156,6 +163,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     sonde_triggers_exit();
+    ending = true;
     sonde_loop_finish(shut_down);
     sonde_network_linger();
 }

@@ -1,0 +1,190 @@
+#include "telemetry/pauses.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "agent.h"
+#include "vm/counters.h"
+#include "vm/vmstructs.h"
+
+enum {
+    RING_SLOTS = 1024,
+    G1_WINDOW_WORDS = 64,
+};
+
+static jvmtiEnv *jvmti;
+
+static struct {
+    SondeCounter runs[SONDE_N_PAUSE_KINDS], ns[SONDE_N_PAUSE_KINDS];
+    SondeCounter safepoints, sync_ns;
+    const char *cause, *last_cause;
+} counters;
+
+/* The JVM's one VM thread writes, and the agent's thread reads. */
+static SondePause ring[RING_SLOTS];
+static atomic_uint head, tail;
+static _Atomic uint64_t lost;
+
+/* The VM thread's own. */
+static SondePause current;
+static int64_t seen_safepoints, seen_sync_ns;
+static const volatile uint32_t *g1_window;
+static uint32_t g1_before[G1_WINDOW_WORDS];
+
+/* The JVM only keeps a total, which tells of this safepoint if there was no other since the last
+ * pause. */
+static int64_t take_time_to_safepoint(void)
+{
+    if (!counters.safepoints || !counters.sync_ns)
+        return SONDE_UNKNOWN;
+
+    int64_t n = *counters.safepoints - seen_safepoints, ns = *counters.sync_ns - seen_sync_ns;
+    seen_safepoints += n;
+    seen_sync_ns += ns;
+    return n == 1 ? ns : SONDE_UNKNOWN;
+}
+
+/* G1 counts the marking cycles that it has started and completed in two adjacent fields. They are
+ * not exported, but lie shortly after one that is, and no other pair there goes from (n, n) to
+ * (n + 1, n). */
+static bool g1_started_marking(void)
+{
+    for (int i = 0; g1_window && i + 1 < G1_WINDOW_WORDS; i++) {
+        uint32_t n = g1_before[i];
+        if (g1_before[i + 1] == n && g1_window[i] == n + 1 && g1_window[i + 1] == n)
+            return true;
+    }
+    return false;
+}
+
+static void JNICALL on_pause_begin(jvmtiEnv *env)
+{
+    current = (SondePause){.before = sonde_occupancy_read()};
+    current.to_safepoint_ns = take_time_to_safepoint();
+    for (int i = 0; i < SONDE_N_PAUSE_KINDS; i++) {
+        current.kinds[i].total_runs = sonde_counter_read(counters.runs[i]);
+        current.kinds[i].ns = sonde_counter_read(counters.ns[i]);
+    }
+    for (int i = 0; g1_window && i < G1_WINDOW_WORDS; i++)
+        g1_before[i] = g1_window[i];
+    current.begin_ns = sonde_now_ns();
+}
+
+static void count_runs(SondePause *pause)
+{
+    for (int i = 0; i < SONDE_N_PAUSE_KINDS; i++) {
+        if (!counters.runs[i] || !counters.ns[i])
+            continue;
+        pause->kinds[i].runs = *counters.runs[i] - pause->kinds[i].total_runs;
+        pause->kinds[i].total_runs += pause->kinds[i].runs;
+        pause->kinds[i].ns = *counters.ns[i] - pause->kinds[i].ns;
+    }
+}
+
+/* A collection that stops the world has put the cause back by now; a concurrent one has not. */
+static void read_cause(SondePause *pause)
+{
+    if (counters.cause && counters.last_cause)
+        snprintf(pause->cause, sizeof pause->cause, "%s",
+                 strcmp(counters.cause, "No GC") != 0 ? counters.cause : counters.last_cause);
+}
+
+static bool needs_prompt_look(const SondePause *pause)
+{
+    return sonde_gc_kind() == SONDE_GC_Z || sonde_gc_kind() == SONDE_GC_SHENANDOAH ||
+           pause->kinds[SONDE_PAUSE_FULL].runs > 0;
+}
+
+static void JNICALL on_pause_end(jvmtiEnv *env)
+{
+    unsigned at = atomic_load_explicit(&head, memory_order_relaxed);
+    unsigned waiting = at - atomic_load_explicit(&tail, memory_order_acquire);
+
+    if (!current.begin_ns)
+        return;
+    current.end_ns = sonde_now_ns();
+    current.after = sonde_occupancy_read();
+    current.starts_g1_marking = g1_started_marking();
+    count_runs(&current);
+    read_cause(&current);
+
+    if (waiting == RING_SLOTS) {
+        lost++;
+    } else {
+        ring[at % RING_SLOTS] = current;
+        atomic_store_explicit(&head, at + 1, memory_order_release);
+    }
+    /* The JVM's beans remember only the last collection of each kind. */
+    if (waiting > RING_SLOTS / 4 || needs_prompt_look(&current))
+        sonde_agent_wake();
+    current.begin_ns = 0;
+}
+
+static void find_counters(void)
+{
+    for (int i = 0; i < SONDE_N_PAUSE_KINDS; i++) {
+        counters.runs[i] = sonde_vm_counter("sun.gc.collector.%d.invocations", i);
+        counters.ns[i] = sonde_vm_counter("sun.gc.collector.%d.time", i);
+    }
+    counters.safepoints = sonde_vm_counter("sun.rt.safepoints");
+    counters.sync_ns = sonde_vm_counter("sun.rt.safepointSyncTime");
+    counters.cause = sonde_vm_counter_text("sun.gc.cause");
+    counters.last_cause = sonde_vm_counter_text("sun.gc.lastCause");
+    seen_safepoints = sonde_counter_read(counters.safepoints);
+    seen_sync_ns = sonde_counter_read(counters.sync_ns);
+
+    int offset = sonde_vm_offset("G1CollectedHeap::_monitoring_support G1CollectedHeap::_g1mm");
+    if (sonde_gc_kind() == SONDE_GC_G1 && sonde_collected_heap() && offset >= 0 &&
+        offset + (int)sizeof g1_before <= sonde_vm_type_size("G1CollectedHeap"))
+        g1_window = (const uint32_t *)(sonde_collected_heap() + offset);
+}
+
+static bool set_events(jvmtiEventMode mode)
+{
+    return !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+                                               NULL) &&
+           !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_START,
+                                               NULL);
+}
+
+int sonde_pauses_start(void)
+{
+    static const jvmtiCapabilities wanted = {.can_generate_garbage_collection_events = 1};
+    static const jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_pause_begin,
+                                                  .GarbageCollectionFinish = on_pause_end};
+
+    if (!jvmti) {
+        sonde_occupancy_init();
+        find_counters();
+        jvmti = sonde_agent_new_jvmti();
+    }
+    if (!jvmti || (*jvmti)->AddCapabilities(jvmti, &wanted) ||
+        (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) ||
+        !set_events(JVMTI_ENABLE))
+        return -ENOTSUP;
+    return 0;
+}
+
+void sonde_pauses_stop(void)
+{
+    if (jvmti)
+        set_events(JVMTI_DISABLE);
+}
+
+bool sonde_pauses_take(SondePause *pause)
+{
+    unsigned at = atomic_load_explicit(&tail, memory_order_relaxed);
+
+    if (at == atomic_load_explicit(&head, memory_order_acquire))
+        return false;
+    *pause = ring[at % RING_SLOTS];
+    atomic_store_explicit(&tail, at + 1, memory_order_release);
+    return true;
+}
+
+uint64_t sonde_pauses_lost(void)
+{
+    return lost;
+}

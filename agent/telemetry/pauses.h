@@ -1,0 +1,33 @@
+/* pauses.h: what can be seen of each garbage collection pause, from within it. */
+#pragma once
+
+#include "telemetry/occupancy.h"
+
+/* HotSpot counts and times pauses in up to three slots of its performance counters. */
+typedef enum {
+    SONDE_PAUSE_YOUNG,
+    SONDE_PAUSE_FULL,
+    SONDE_PAUSE_CONCURRENT, /* a step of a concurrent cycle */
+    SONDE_N_PAUSE_KINDS
+} SondePauseKind;
+
+/* Figures may be SONDE_UNKNOWN. */
+typedef struct {
+    int64_t begin_ns, end_ns;
+    int64_t to_safepoint_ns;
+    SondeOccupancy before, after;
+    struct {
+        int64_t runs; /* within this pause: a young collection may be followed by full ones */
+        int64_t ns, total_runs;
+    } kinds[SONDE_N_PAUSE_KINDS];
+    bool starts_g1_marking;
+    char cause[48]; /* empty if it is not known */
+} SondePause;
+
+/* Returns 0 or a negative errno. */
+int sonde_pauses_start(void);
+void sonde_pauses_stop(void);
+
+/* For the agent's thread. False if no pause is waiting. */
+bool sonde_pauses_take(SondePause *pause);
+uint64_t sonde_pauses_lost(void);

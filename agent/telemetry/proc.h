@@ -1,0 +1,16 @@
+/* proc.h: what Linux tells of this process and its machine. Failures give SONDE_UNKNOWN. */
+#pragma once
+
+#include <sonde/base.h>
+
+/* Reads the start of a small file as a C string. False if there is nothing to read. */
+bool sonde_read_text(const char *path, char *text, size_t size);
+
+int64_t sonde_resident_bytes(void);
+
+/* The time of all the machine's CPUs, in clock ticks. */
+typedef struct {
+    int64_t busy, total;
+} SondeSystemTime;
+
+SondeSystemTime sonde_system_time(void);
