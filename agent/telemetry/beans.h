@@ -21,8 +21,8 @@ typedef struct {
 } SondePool;
 
 typedef struct {
-    int64_t number;             /* counts from 1 */
-    int64_t begin_ms, end_ms;   /* since the JVM was ready */
+    int64_t number;           /* counts from 1 */
+    int64_t begin_ms, end_ms; /* since the JVM was ready */
     int64_t before_bytes, after_bytes;
     int64_t old_growth_bytes; /* SONDE_UNKNOWN without an old generation */
 } SondeCollection;

@@ -133,7 +133,8 @@ static void record_stopping(JNIEnv *jni, const SondePause *pause)
 
     if (young && full)
         record_young_then_full(jni, pause);
-    else if (kind != SONDE_PAUSE_CONCURRENT || has_cycles) /* or else the JVM thought better of it */
+    else if (kind != SONDE_PAUSE_CONCURRENT ||
+             has_cycles) /* or else the JVM thought better of it */
         record_kind(pause, kind);
 }
 

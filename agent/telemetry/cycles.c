@@ -2,20 +2,23 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "agent.h"
+#include "recorder.h"
 #include "telemetry/beans.h"
 #include "vm/counters.h"
 #include "vm/vmstructs.h"
 
 enum {
-    MAX_OPENINGS = 256
+    MAX_OPENINGS = 256,
+    CLOCK_READINGS = 4,
 };
 
 /* The beans' clock counts milliseconds, and is matched to ours within about as much. */
 #define CLOCK_SLACK_NS (3 * SONDE_MS)
 
-/* A pause that began a marking. */
+/* A pause that may have begun a cycle. */
 typedef struct {
     int64_t time_ns, used_bytes;
     uint32_t cause;
@@ -24,7 +27,7 @@ typedef struct {
 typedef struct {
     const char *const *bean_names;
     jobject bean;
-    int64_t number;  /* of the last cycle that was recorded */
+    int64_t number;                 /* of the last cycle that was recorded */
     Opening openings[MAX_OPENINGS]; /* of cycles that have not been recorded */
     size_t n_openings;
     uint32_t cause;
@@ -34,7 +37,9 @@ static Track tracks[] = {
     {(const char *const[]){"ZGC Major Cycles", "ZGC Cycles", "ZGC", "Shenandoah Cycles", NULL}},
     {(const char *const[]){"ZGC Minor Cycles", NULL}},
 };
-static int64_t beans_origin_ns = SONDE_UNKNOWN;
+static bool has_looked_for_beans, origin_is_exact;
+static int64_t beans_origin_ns = INT64_MAX;
+static int64_t n_unlisted;
 
 uint32_t sonde_g1_cycle_step(const SondePause *pause, SondePauseKind kind, uint32_t cause,
                              SondeCycleSink sink)
@@ -73,15 +78,17 @@ const char *sonde_cycles_name(bool is_minor)
     return !has_generations ? sonde_gc_name() : is_minor ? "ZGC Minor" : "ZGC Major";
 }
 
+/* ZGC counts a cycle in its first pause. Under Shenandoah, any pause may be the first. */
+static bool openings_are_exact(void)
+{
+    return sonde_gc_kind() == SONDE_GC_Z;
+}
+
 uint32_t sonde_cycles_step(const SondePause *pause, bool is_minor, uint32_t cause)
 {
-    static int64_t collections = SONDE_UNKNOWN;
     Track *track = &tracks[is_minor];
 
-    /* ZGC counts a cycle in its first pause, and Shenandoah just before that. */
-    bool opens = pause->after.collections != collections;
-    collections = pause->after.collections;
-    if (!opens)
+    if (openings_are_exact() && pause->after.collections == pause->before.collections)
         return track->cause;
 
     if (track->n_openings < MAX_OPENINGS)
@@ -90,19 +97,36 @@ uint32_t sonde_cycles_step(const SondePause *pause, bool is_minor, uint32_t caus
     return track->cause = cause;
 }
 
-/* The beans count from the end of the JVM's start-up; without counters, from its beginning. */
+/* The beans count from the moment when the JVM was initialized. */
 static void find_beans(JNIEnv *jni)
 {
     SondeCounter begun_ms = sonde_vm_counter("sun.rt.createVmBeginTime");
-    SondeCounter ready_ms = sonde_vm_counter("sun.rt.createVmEndTime");
+    SondeCounter ready_ms = sonde_vm_counter("sun.rt.vmInitDoneTime");
 
     for (size_t i = 0; i < SONDE_COUNT(tracks); i++)
         tracks[i].bean = sonde_beans_find_collector(jni, tracks[i].bean_names);
 
-    int64_t uptime_ms = sonde_beans_uptime_ms(jni);
-    beans_origin_ns = uptime_ms == SONDE_UNKNOWN ? 0 : sonde_now_ns() - uptime_ms * SONDE_MS;
-    if (begun_ms && ready_ms)
-        beans_origin_ns += (*ready_ms - *begun_ms) * SONDE_MS;
+    has_looked_for_beans = true;
+
+    /* Any delay between the two clocks makes the result later, so the earliest is the best. */
+    for (int i = 0; i < CLOCK_READINGS && begun_ms && ready_ms; i++) {
+        int64_t uptime_ms = sonde_beans_uptime_ms(jni), now_ns = sonde_now_ns();
+        if (uptime_ms == SONDE_UNKNOWN)
+            break;
+        int64_t origin_ns = now_ns - (uptime_ms - (*ready_ms - *begun_ms)) * SONDE_MS;
+        beans_origin_ns = MIN(beans_origin_ns, origin_ns);
+        origin_is_exact = true;
+    }
+}
+
+/* Without counters, the cycles themselves show where the beans' clock stands. */
+static void estimate_origin(const Track *track, const SondeCollection *last)
+{
+    int64_t latest_ns = sonde_now_ns() - last->end_ms * SONDE_MS;
+
+    if (last->number == track->number + 1)
+        beans_origin_ns = track->openings[0].time_ns - last->begin_ms * SONDE_MS;
+    beans_origin_ns = MIN(beans_origin_ns, latest_ns);
 }
 
 static size_t count_openings_before(const Track *track, int64_t time_ns)
@@ -114,13 +138,11 @@ static size_t count_openings_before(const Track *track, int64_t time_ns)
     return n;
 }
 
-/* The opening that lies nearest to that time. There is at least one. */
+/* The opening that lies nearest to that time. Not all of them are earlier. */
 static size_t find_opening(const Track *track, int64_t time_ns)
 {
     size_t i = count_openings_before(track, time_ns - CLOCK_SLACK_NS);
 
-    if (i == track->n_openings)
-        return i - 1;
     while (i + 1 < track->n_openings && llabs(track->openings[i + 1].time_ns - time_ns) <
                                             llabs(track->openings[i].time_ns - time_ns))
         i++;
@@ -147,35 +169,47 @@ static void forget_openings(Track *track, size_t n)
 }
 
 /* Of cycles that came and went between two looks, only the beginning is known. */
-static void record_missed(Track *track, size_t n_openings, int64_t at_most, SondeCycleSink sink)
+static void record_missed(Track *track, size_t n_openings, int64_t n_cycles, SondeCycleSink sink)
 {
-    for (size_t i = 0; i < n_openings && (int64_t)i < at_most; i++) {
+    int64_t n = MIN(n_cycles, (int64_t)(openings_are_exact() ? n_openings : MIN(n_openings, 1)));
+
+    for (int64_t i = 0; i < n; i++) {
         SondeCycle cycle = cycle_at(track, i);
         sink(&cycle);
-        track->number++;
     }
+    if (n < n_cycles && (track->number > 0 || !sonde_agent_was_attached())) {
+        n_unlisted += n_cycles - n;
+        sonde_recorder_property("warning_cycles",
+                                "%lld concurrent GC cycles came too fast to be listed. Their "
+                                "pauses are.",
+                                (long long)n_unlisted);
+    }
+    track->number += MAX(n, 0);
 }
 
 static void record_last(Track *track, const SondeCollection *last, SondeCycleSink sink)
 {
+    if (!origin_is_exact)
+        estimate_origin(track, last);
     int64_t begin_ns = beans_origin_ns + last->begin_ms * SONDE_MS;
-    int64_t duration_ns = (last->end_ms - last->begin_ms) * SONDE_MS;
+    int64_t end_ns = beans_origin_ns + last->end_ms * SONDE_MS;
 
+    if (count_openings_before(track, begin_ns - CLOCK_SLACK_NS) == track->n_openings)
+        return; /* its pauses are still on their way */
     /* A cycle that began before the agent came has no opening. */
-    if (track->openings[0].time_ns <= begin_ns + duration_ns + CLOCK_SLACK_NS) {
+    if (track->openings[0].time_ns <= end_ns + CLOCK_SLACK_NS) {
         size_t i = find_opening(track, begin_ns);
         record_missed(track, i, last->number - track->number - 1, sink);
 
         SondeCycle cycle = cycle_at(track, i);
-        cycle.duration_ns = duration_ns;
+        cycle.duration_ns = end_ns - begin_ns;
         cycle.after_bytes = last->after_bytes;
         if (last->old_growth_bytes >= 0)
             cycle.promoted_bytes = last->old_growth_bytes;
         sink(&cycle);
 
         /* A major cycle of ZGC may mark the young generation twice. */
-        size_t within = count_openings_before(track, begin_ns + duration_ns - CLOCK_SLACK_NS);
-        forget_openings(track, within > i ? within : i + 1);
+        forget_openings(track, MAX(count_openings_before(track, end_ns - CLOCK_SLACK_NS), i + 1));
     }
     track->number = last->number;
 }
@@ -185,7 +219,7 @@ void sonde_cycles_poll(JNIEnv *jni, SondeCycleSink sink)
     if (!tracks[0].n_openings && !tracks[1].n_openings)
         return;
     bool ready = sonde_beans_ready(jni);
-    if (ready && beans_origin_ns == SONDE_UNKNOWN)
+    if (ready && !has_looked_for_beans)
         find_beans(jni);
 
     for (Track *track = tracks; track < tracks + SONDE_COUNT(tracks); track++) {
@@ -194,10 +228,11 @@ void sonde_cycles_poll(JNIEnv *jni, SondeCycleSink sink)
             sonde_beans_last_collection(jni, track->bean, track->number, &last))
             record_last(track, &last, sink);
         /* With no bean to ask, later openings show that the earlier cycles are over. */
-        size_t kept = sonde_agent_is_ending() ? 1 : 2;
-        if (track->n_openings > kept && !(ready && track->bean)) {
-            record_missed(track, track->n_openings - kept, INT64_MAX, sink);
-            forget_openings(track, track->n_openings - kept);
+        size_t kept = ready && track->bean ? MAX_OPENINGS / 2 : openings_are_exact() ? 2 : 16;
+        if (track->n_openings > kept) {
+            size_t n = track->n_openings - kept;
+            record_missed(track, n, openings_are_exact() ? n : 0, sink);
+            forget_openings(track, n);
         }
     }
 }

@@ -71,9 +71,8 @@ static void record_initial_properties(void)
 
 static void record_java_version(JNIEnv *jni)
 {
-    jclass holder = sonde_java_class(jni, sonde_agent_java_version() == 8
-                                              ? "sun/misc/Version"
-                                              : "java/lang/VersionProps");
+    jclass holder = sonde_java_class(
+        jni, sonde_agent_java_version() == 8 ? "sun/misc/Version" : "java/lang/VersionProps");
     const char *name = sonde_agent_java_version() > 11 ? "VERSION_SHORT" : "java_version";
     jfieldID field =
         holder ? (*jni)->GetStaticFieldID(jni, holder, name, "Ljava/lang/String;") : NULL;

@@ -8,12 +8,13 @@
 #include <sonde/base.h>
 
 static const char *const secret_parts[] = {
-    "password", "passwd", "passphrase", "storepass", "keypass",    "secret", "token", "credential",
-    "apikey",   "accesskey", "privatekey", "licensekey", "authorization", "cookie", "bearer",
+    "password",   "passwd",     "passphrase",    "storepass", "keypass",
+    "secret",     "token",      "credential",    "apikey",    "accesskey",
+    "privatekey", "licensekey", "authorization", "cookie",    "bearer",
 };
 /* Too short to look for within other words, such as "monkey" and "author". */
-static const char *const secret_words[] = {"key", "pass", "pwd", "pw", "pin", "auth", "sig", "jwt",
-                                           "dsn", "salt"};
+static const char *const secret_words[] = {"key",  "pass", "pwd", "pw",  "pin",
+                                           "auth", "sig",  "jwt", "dsn", "salt"};
 
 static bool starts_word(const char *name, size_t at)
 {
@@ -86,6 +87,13 @@ static const char *url_secret(const char *name, const char *after, const char **
     return *mark == '@' && !is_oracle ? user : NULL;
 }
 
+/* In "//host:80/db?password=p@ss", what looks like credentials ends in the middle of a secret. */
+static bool names_a_secret(const char *begin, const char *end)
+{
+    const char *equals = memrchr(begin, '=', end - begin);
+    return equals && is_secret(begin, equals - begin);
+}
+
 char *sonde_mask_secrets(const char *text, bool single)
 {
     char *masked = NULL;
@@ -98,6 +106,8 @@ char *sonde_mask_secrets(const char *text, bool single)
             after++;
 
         const char *value = url_secret(text, after, &end);
+        if (value && names_a_secret(value, end))
+            end = end_of_value(end, single);
         if (!value && is_secret(text, after - text) && (value = start_of_value(text, after)))
             end = end_of_value(value, single);
         if (value && end > value) {
