@@ -113,11 +113,18 @@ static void record_young_then_full(JNIEnv *jni, const SondePause *pause)
     record_kind(&full, SONDE_PAUSE_FULL);
 }
 
-/* For a JVM without performance counters. */
-static SondePauseKind infer_kind(const SondePause *pause)
+static SondePauseKind kind_of(const SondePause *pause)
 {
+    if (pause->kinds[SONDE_PAUSE_YOUNG].total_runs != SONDE_UNKNOWN)
+        return pause->kinds[SONDE_PAUSE_FULL].runs    ? SONDE_PAUSE_FULL
+               : pause->kinds[SONDE_PAUSE_YOUNG].runs ? SONDE_PAUSE_YOUNG
+                                                      : SONDE_PAUSE_CONCURRENT;
+
+    /* The JVM keeps no performance counters. */
     if (growth(pause->before.full_collections, pause->after.full_collections) > 0)
         return SONDE_PAUSE_FULL;
+    if (pause->before.young_print && pause->before.young_print == pause->after.young_print)
+        return SONDE_PAUSE_CONCURRENT;
     return growth(pause->before.collections, pause->after.collections) == 0 ? SONDE_PAUSE_CONCURRENT
                                                                             : SONDE_PAUSE_YOUNG;
 }
@@ -126,10 +133,7 @@ static void record_stopping(JNIEnv *jni, const SondePause *pause)
 {
     bool young = pause->kinds[SONDE_PAUSE_YOUNG].runs, full = pause->kinds[SONDE_PAUSE_FULL].runs;
     bool has_cycles = sonde_gc_kind() == SONDE_GC_G1 || sonde_gc_kind() == SONDE_GC_CMS;
-    SondePauseKind kind = full                                        ? SONDE_PAUSE_FULL
-                          : young                                     ? SONDE_PAUSE_YOUNG
-                          : pause->kinds[SONDE_PAUSE_CONCURRENT].runs ? SONDE_PAUSE_CONCURRENT
-                                                                      : infer_kind(pause);
+    SondePauseKind kind = kind_of(pause);
 
     if (young && full)
         record_young_then_full(jni, pause);

@@ -203,6 +203,8 @@ static void record_last(Track *track, const SondeCollection *last, SondeCycleSin
 
         SondeCycle cycle = cycle_at(track, i);
         cycle.duration_ns = end_ns - begin_ns;
+        if (last->before_bytes != SONDE_UNKNOWN)
+            cycle.before_bytes = last->before_bytes;
         cycle.after_bytes = last->after_bytes;
         if (last->old_growth_bytes >= 0)
             cycle.promoted_bytes = last->old_growth_bytes;

@@ -37,7 +37,7 @@ static struct {
 static struct {
     uintptr_t table, length, bytes;
     int bottom, top, tag;
-    uint32_t old_mask;
+    uint32_t old_mask, young_mask;
     uintptr_t old_total; /* JDK 8 does not export the tags */
 } regions;
 
@@ -134,8 +134,11 @@ static void read_regions(SondeOccupancy *occupancy)
         uintptr_t bytes =
             sonde_word_at(table[i], regions.top) - sonde_word_at(table[i], regions.bottom);
         used += MIN(bytes, regions.bytes);
-        if (regions.tag >= 0 && (SONDE_AT(uint32_t, table[i], regions.tag) & regions.old_mask))
+        uint32_t tag = regions.tag >= 0 ? SONDE_AT(uint32_t, table[i], regions.tag) : 0;
+        if (tag & regions.old_mask)
             old += bytes;
+        if (tag & regions.young_mask)
+            occupancy->young_print += table[i] + bytes;
     }
     occupancy->used_bytes = used;
     occupancy->old_bytes = regions.tag >= 0    ? old
@@ -155,6 +158,8 @@ static bool find_regions(void)
     regions.top = sonde_vm_offset("G1HeapRegion::_top HeapRegion::_top G1ContiguousSpace::_top "
                                   "G1OffsetTableContigSpace::_top");
     regions.old_mask = sonde_vm_constant("G1HeapRegionType::OldMask HeapRegionType::OldMask", 0);
+    regions.young_mask =
+        sonde_vm_constant("G1HeapRegionType::YoungMask HeapRegionType::YoungMask", 0);
     regions.tag = regions.old_mask ? sonde_vm_offset("G1HeapRegion::_type HeapRegion::_type") : -1;
     regions.old_total =
         member(follow(heap, "G1CollectedHeap::_g1mm"), "G1MonitoringSupport::_old_used");

@@ -19,6 +19,7 @@ typedef struct {
     int64_t used_bytes;
     int64_t old_bytes; /* the old generation's share, without G1's humongous objects if possible */
     int64_t collections, full_collections; /* begun so far */
+    uintptr_t young_print; /* G1: changes when young regions do; 0 if there are none */
 } SondeOccupancy;
 
 /* Call once the heap exists, before the rest. */
