@@ -251,8 +251,12 @@ static void reattach(JNIEnv *jni, void *data)
 {
     Reattach *request = data;
 
-    if (!(request->err = renew_options(request->text)))
-        apply_options(jni, NULL);
+    if ((request->err = renew_options(request->text)))
+        return;
+    /* The time since it was detached is in no total. */
+    if (!active)
+        sonde_modes_reset(jni);
+    apply_options(jni, NULL);
 }
 
 /* The JVM's attach listener can run before JVMTI's live phase has begun. */

@@ -7,6 +7,7 @@
 
 #include "flush.h"
 #include "loop.h"
+#include "pauses.h"
 
 #define FLUSH_MS 1000
 #define DRAIN_MS 100
@@ -246,12 +247,14 @@ int sonde_modes_set_paused(JNIEnv *jni, bool value, SondeError *error)
     if (changes && !value) {
         sonde_modes_flush(jni);
         sonde_recorder_set_paused(false);
+        sonde_pauses_note(false);
     }
     paused = value;
     int err = settle(jni, error);
     if (changes && value) {
         sonde_modes_flush(jni);
         sonde_recorder_set_paused(true);
+        sonde_pauses_note(true);
     }
     return err;
 }
@@ -260,6 +263,7 @@ void sonde_modes_reset(JNIEnv *jni)
 {
     sonde_modes_flush(jni);
     sonde_recorder_reset();
+    sonde_pauses_reset(paused);
     EACH (slot) {
         run_step(jni, slot->collector->reset);
         slot->ever_ran = slot->running;

@@ -14,7 +14,7 @@ def pytest_generate_tests(metafunc):
     if "jdk" in metafunc.fixturenames:
         mark = metafunc.definition.get_closest_marker("jdks")
         jdks = [jdk for jdk in chosen_jdks() if not mark or jdk.version in mark.args]
-        metafunc.parametrize("jdk", jdks, ids=lambda jdk: f"jdk{jdk.version}")
+        metafunc.parametrize("jdk", jdks, ids=[f"jdk{jdk.version}" for jdk in jdks])
 
 
 @pytest.fixture

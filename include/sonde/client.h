@@ -78,6 +78,10 @@ typedef struct {
 gboolean sonde_client_save(SondeClient *client, const SondeSnapshotRequest *request,
                            GCancellable *cancel, GError **error);
 
+/* The command that starts modes, follows the recording from now on, and at its end leaves the JVM
+ * as this client found it. */
+const char *sonde_client_session_command(const SondeClient *client);
+
 typedef struct {
     SondeSnapshotRequest file; /* its arguments are the modes and their options; it has no kind */
     int64_t duration_ns;       /* 0 for no limit */

@@ -1,4 +1,5 @@
 /* summary.c: what was recorded, of which JVM, and how much of it. */
+#include <sonde/markers.h>
 #include <sonde/view.h>
 
 static void add_measure(SondeTable *table, SondeProfile *profile, SondeMeasure measure,
@@ -39,16 +40,30 @@ static void add_properties(SondeTable *table, SondeProfile *profile, bool of_sys
             sonde_pairs_add(table, properties[i].key, properties[i].value);
 }
 
+/* The time that the totals cover: since the last reset, and without the pauses. */
+static void add_duration(SondeTable *table, SondeProfile *profile)
+{
+    const char *reset = sonde_profile_property(profile, "reset_ns");
+    SondeRange span = sonde_profile_span(profile);
+    bool is_known = span.end_ns > span.begin_ns;
+
+    if (reset && is_known)
+        span.begin_ns = CLAMP(g_ascii_strtoll(reset, NULL, 10), span.begin_ns, span.end_ns);
+    int64_t paused_ns = sonde_paused_ns(profile, span);
+    sonde_pairs_add_number(table, "duration_ns",
+                           is_known ? sonde_sum(sonde_sum(span.end_ns, -span.begin_ns), -paused_ns)
+                                    : SONDE_UNKNOWN);
+    if (paused_ns)
+        sonde_pairs_add_number(table, "paused_ns", paused_ns);
+}
+
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                        GError **error)
 {
     SondeTable *table = sonde_pairs_new("summary");
-    SondeRange span = sonde_profile_span(profile);
 
     add_properties(table, profile, false);
-    sonde_pairs_add_number(table, "duration_ns",
-                           span.end_ns > span.begin_ns ? sonde_sum(span.end_ns, -span.begin_ns)
-                                                       : SONDE_UNKNOWN);
+    add_duration(table, profile);
     for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
         add_measure(table, profile, measure, query);
     if (sonde_query_get(query, "properties"))

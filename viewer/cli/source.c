@@ -1,4 +1,5 @@
 /* source.c: the JVMs and files that commands work on. */
+#include <sonde/markers.h>
 #include <sonde/options.h>
 #include <sonde/text.h>
 
@@ -142,30 +143,51 @@ static bool parse_clock(const char *text, int64_t *ns)
     return true;
 }
 
-static gboolean read_time(const SondeQuery *options, const char *name, SondeRange span, int64_t *ns,
-                          GError **error)
+static gboolean read_time(const SondeQuery *options, const char *name, SondeProfile *profile,
+                          int64_t *ns, GError **error)
 {
     const char *text = sonde_query_get(options, name);
     if (!text)
         return TRUE;
 
     bool from_end = *text == '-';
-    if (!sonde_parse_duration(text + from_end, ns) && !parse_clock(text + from_end, ns))
+    SondeMarker marker;
+    if (sonde_parse_duration(text + from_end, ns) || parse_clock(text + from_end, ns))
+        *ns = from_end ? sonde_sum(sonde_profile_span(profile).end_ns, -*ns) : *ns;
+    else if (sonde_markers_find(profile, text, &marker, NULL))
+        *ns = g_str_equal(name, "from") ? marker.range.begin_ns : marker.range.end_ns;
+    else
         return sonde_usage_error(error,
-                                 "--%s takes a time with a unit, such as 90s, 1:30 or -10s, not "
-                                 "“%s”.",
+                                 "--%s takes a time with a unit, such as 90s, 1:30 or -10s, or a "
+                                 "marker's name, not “%s”.",
                                  name, text);
-    if (from_end)
-        *ns = sonde_sum(span.end_ns, -*ns);
+    return TRUE;
+}
+
+static gboolean read_span(const SondeQuery *options, SondeProfile *profile, SondeRange *range,
+                          GError **error)
+{
+    const char *name = sonde_query_get(options, "span");
+    SondeMarker marker;
+    size_t n = name ? sonde_markers_find(profile, name, &marker, error) : 0;
+    if (!n)
+        return !name;
+
+    if (marker.range.end_ns == marker.range.begin_ns)
+        return sonde_usage_error(error, "“%s” is a moment. Give it to --from or --to.", name);
+    if (n > 1)
+        sonde_cli_say("This is the longest of %zu spans. “%s#1” is the first.", n, name);
+    *range = marker.range;
     return TRUE;
 }
 
 SondeQuery *sonde_cli_query(const SondeInvocation *call, SondeProfile *profile, GError **error)
 {
-    SondeRange span = sonde_profile_span(profile), range = SONDE_RANGE_ALL;
+    SondeRange range = SONDE_RANGE_ALL;
 
-    if (!read_time(call->options, "from", span, &range.begin_ns, error) ||
-        !read_time(call->options, "to", span, &range.end_ns, error))
+    if (!read_span(call->options, profile, &range, error) ||
+        !read_time(call->options, "from", profile, &range.begin_ns, error) ||
+        !read_time(call->options, "to", profile, &range.end_ns, error))
         return NULL;
     if (range.end_ns <= range.begin_ns) {
         sonde_usage_error(error, "--from must be earlier than --to.");

@@ -46,6 +46,11 @@ gboolean sonde_client_save(SondeClient *client, const SondeSnapshotRequest *requ
            sonde_output_commit(output, error);
 }
 
+const char *sonde_client_session_command(const SondeClient *client)
+{
+    return sonde_client_agent(client)->attached ? "visit" : "record";
+}
+
 char **sonde_client_record(SondeClient *client, const SondeRecordRequest *request,
                            GCancellable *cancel, GError **error)
 {
@@ -57,7 +62,7 @@ char **sonde_client_record(SondeClient *client, const SondeRecordRequest *reques
     if (!sonde_output_check(output, sonde_file_write_header(fd), error))
         return NULL;
 
-    SondeRequest call = {sonde_client_agent(client)->attached ? "visit" : "record",
+    SondeRequest call = {sonde_client_session_command(client),
                          file->arguments,
                          file->progress,
                          on_snapshot_block,
