@@ -1,9 +1,11 @@
 #include "lifecycle.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "application.h"
 #include "call.h"
@@ -192,11 +194,24 @@ static int join_jvm(JavaVM *vm)
     return 0;
 }
 
+/* A closed standard stream would lend its number to a file of ours, and the application's output
+ * would go there. Reads and writes fail on O_PATH just as they do on a closed descriptor. */
+static void reserve_standard_descriptors(void)
+{
+    int fd;
+    do
+        fd = open("/", O_PATH | O_CLOEXEC);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
 /* Checks all that can be checked before anything starts, and creates the file. */
 static int prepare(const char *earlier_file, SondeError *error)
 {
     const char *file = sonde_options_text(&options, "file");
 
+    reserve_standard_descriptors();
     int err = sonde_network_check(&options, error);
     if (!err)
         err = sonde_triggers_check(&options, error);

@@ -135,18 +135,6 @@ static void on_wake_due(uv_async_t *handle)
     wake_handler(loop_jni);
 }
 
-/* If the JVM began with a standard descriptor closed, libuv would take that number, and then get
- * the application's output. Reads and writes fail on O_PATH just as they do on a closed one. */
-static void reserve_standard_descriptors(void)
-{
-    int fd;
-    do
-        fd = open("/", O_PATH | O_CLOEXEC);
-    while (fd >= 0 && fd <= STDERR_FILENO);
-    if (fd >= 0)
-        close(fd);
-}
-
 /* libuv aborts if it cannot make its first pipe, so we try for the descriptors first. */
 static int check_free_descriptors(void)
 {
@@ -166,7 +154,6 @@ int sonde_loop_init(JNIEnv *jni, void (*on_wake)(JNIEnv *jni))
 {
     int err;
 
-    reserve_standard_descriptors();
     if ((err = check_free_descriptors()) || (err = uv_cond_init(&ended_changed)) ||
         (err = uv_loop_init(&loop)) || (err = uv_async_init(&loop, &jobs_due, on_jobs_due)) ||
         (err = uv_async_init(&loop, &wake_due, on_wake_due)))

@@ -1,0 +1,176 @@
+"""The agent is a guest: whatever goes wrong, the application runs on and the recording stays."""
+
+import os
+import random
+import resource
+import socket
+import stat
+import struct
+import subprocess
+
+import pytest
+
+from harness.java import Jvm, default_jdk
+from harness.product import AGENT, PATIENCE, report, sonde, summary, wait_for
+
+
+def block(payload, kind=1, size=None):
+    header = struct.pack("<IBB", len(payload) if size is None else size, kind, 0)
+    check = 0x50DE
+    for byte in header:
+        check = (check * 251 + byte) & 0xFFFF
+    return header + struct.pack("<H", check) + payload
+
+
+def hello(protocol=1):
+    return block(bytes([0x0A, 2, 0x08, protocol]))
+
+
+def request(command):
+    return block(bytes([0x12, len(command) + 2, 0x0A, len(command)]) + command.encode())
+
+
+def connect(jvm):
+    client = socket.socket(socket.AF_UNIX)
+    client.settimeout(PATIENCE)
+    client.connect(str(jvm.socket()))
+    return client
+
+
+def read_until_closed(client):
+    received = b""
+    try:
+        while more := client.recv(65536):
+            received += more
+    except ConnectionResetError:
+        pass
+    return received
+
+
+def has_hot(source):
+    return any(row["method"] == "Busy.hot" for row in report(source, "methods"))
+
+
+def start_and_fail(options):
+    command = default_jdk().command("Busy", 0, agent=options)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert result.returncode != 0 and "ready" not in result.stdout
+    return result.stderr
+
+
+def test_a_wrong_option_stops_the_start_and_names_the_nearest():
+    assert "“intervall”. Did you mean “interval”?" in start_and_fail("cpu,intervall=1ms")
+
+
+def test_an_unwritable_path_stops_the_start(tmp_path):
+    assert "No such file or directory" in start_and_fail(f"file={tmp_path}/missing/a.sonde")
+
+
+def test_the_agent_prints_nothing_and_leaves_nothing(launch, jdk, tmp_path):
+    jvm = launch("Busy", agent="cpu,file=a.sonde")
+    folder = jvm.socket().parent
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    wait_for(lambda: has_hot(jvm.pid))
+
+    assert (jvm.finish(), jvm.errors()) == ("done\n", "")
+    assert not folder.exists()
+    assert stat.S_IMODE((tmp_path / "a.sonde").stat().st_mode) == 0o600
+    assert has_hot(tmp_path / "a.sonde")
+    assert sonde("report", tmp_path / "a.sonde", "summary").stderr == ""
+
+
+def test_a_restart_writes_a_sibling(launch, tmp_path):
+    (tmp_path / "a.sonde").write_text("earlier")
+    jvm = launch("Busy", agent="file=a.sonde,name=second")
+    jvm.finish()
+    assert "a-1.sonde" in jvm.errors()
+    assert (tmp_path / "a.sonde").read_text() == "earlier"
+    assert summary(tmp_path / "a-1.sonde")["name"] == "second"
+
+
+def test_a_full_disk_stops_the_file_and_loses_nothing(launch, tmp_path):
+    jvm = launch("Busy", agent="cpu,file=a.sonde")
+    file = tmp_path / "a.sonde"
+    wait_for(lambda: "Busy.hot" in sonde("report", file, "methods", status=None).stdout)
+    limit = file.stat().st_size + 5
+    resource.prlimit(jvm.pid, resource.RLIMIT_FSIZE, (limit, limit))
+
+    wait_for(lambda: "Stopped writing" in str(summary(jvm.pid)))
+    sonde("snapshot", jvm.pid, "-o", tmp_path / "rescued.sonde")
+    assert jvm.finish() == "done\n"
+    assert has_hot(tmp_path / "rescued.sonde") and has_hot(file)
+    assert "partial" in sonde("report", file, "methods").stderr
+
+
+def test_a_killed_jvm_leaves_a_file_that_opens(launch, tmp_path):
+    jvm = launch("Busy", agent="cpu,file=a.sonde")
+    wait_for(lambda: has_hot(jvm.pid))
+    folder = jvm.socket().parent
+    jvm.process.kill()
+    jvm.process.wait()
+    assert has_hot(tmp_path / "a.sonde")
+    assert str(jvm.pid) in sonde("status", jvm.pid, status=1).stderr
+    for left in folder.iterdir():
+        left.unlink()
+    folder.rmdir()
+
+
+def test_bad_clients_are_dropped_and_good_ones_served(launch):
+    jvm = launch("Busy", agent="cpu")
+    noise = random.Random(1)
+    for sent in [
+        b"GET / HTTP/1.1\r\n\r\n",
+        block(b"", size=60 << 20),
+        hello(99),
+        request("status"),
+        hello() + hello(),
+        *(hello() + block(noise.randbytes(noise.randrange(1, 40))) for _ in range(20)),
+    ]:
+        with connect(jvm) as client:
+            client.sendall(sent)
+            read_until_closed(client)
+
+    for _ in range(20):
+        with connect(jvm) as vanishing:
+            vanishing.sendall(hello() + request("performance"))
+    wait_for(lambda: has_hot(jvm.pid))
+    assert (jvm.finish(), jvm.errors()) == ("done\n", "")
+
+
+def test_watchers_that_never_read_hold_up_nobody(launch):
+    jvm = launch("Busy", agent="cpu")
+    watchers = [connect(jvm) for _ in range(5)]
+    for watcher in watchers:
+        watcher.sendall(hello() + request("watch"))
+    wait_for(lambda: has_hot(jvm.pid))
+
+    assert jvm.finish() == "done\n"
+    for watcher in watchers:
+        with watcher:
+            assert len(read_until_closed(watcher)) > 500
+
+
+@pytest.mark.parametrize("closed", [(0,), (0, 1, 2)])
+def test_closed_standard_streams_do_no_harm(tmp_path, closed):
+    command = default_jdk().command("Busy", 0.1, agent=f"cpu,file={tmp_path}/a.sonde")
+    subprocess.run(command, check=True, timeout=PATIENCE, stdout=subprocess.DEVNULL,
+                   preexec_fn=lambda: [os.close(fd) for fd in closed])
+    assert summary(tmp_path / "a.sonde")["modes"] == "cpu"
+
+
+def test_an_agent_named_twice_runs_once(tmp_path):
+    environment = {**os.environ, "JAVA_TOOL_OPTIONS": f"-agentpath:{AGENT}=name=twice"}
+    jvm = Jvm(default_jdk().command("Busy", agent="cpu"), env=environment)
+    try:
+        jvm.socket()
+        found = summary(jvm.pid)
+        assert (found["name"], found["modes"]) == ("twice", "cpu")
+        jvm.finish()
+    finally:
+        jvm.close()
+
+
+def test_only_entry_points_are_exported():
+    symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", AGENT], text=True).split()
+    assert {"Agent_OnLoad", "Agent_OnAttach"} <= set(symbols)
+    assert all(symbol.startswith(("Agent_On", "Java_", "JNI_On")) for symbol in symbols)
