@@ -57,13 +57,18 @@ static bool read_through_pipe(char *to, const struct iovec *regions, int n_regio
     return ok;
 }
 
+static void open_pipe_if_needed(void)
+{
+    if (!has_vm_readv && pipe2(pipe_ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        pipe_ends[0] = pipe_ends[1] = -1;
+}
+
 static void choose_method(void)
 {
     pid_t copy;
     self = getpid();
     has_vm_readv = read_directly(&copy, sizeof copy, &(struct iovec){&self, sizeof self}, 1);
-    if (!has_vm_readv && pipe2(pipe_ends, O_CLOEXEC | O_NONBLOCK) != 0)
-        pipe_ends[0] = pipe_ends[1] = -1;
+    open_pipe_if_needed();
 }
 
 bool sonde_peek_init(void)
@@ -71,6 +76,13 @@ bool sonde_peek_init(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose_method);
     return has_vm_readv || pipe_ends[0] >= 0;
+}
+
+void sonde_peek_follow_fork(void)
+{
+    self = getpid();
+    atomic_flag_clear(&pipe_in_use);
+    open_pipe_if_needed();
 }
 
 bool sonde_peek_regions(void *to, const struct iovec *regions, int n_regions)

@@ -12,6 +12,9 @@
 /* Call before the others, outside a signal handler. False if the system offers no such copy. */
 bool sonde_peek_init(void);
 
+/* In a child after a fork: read the copy, and not the parent. */
+void sonde_peek_follow_fork(void);
+
 /* False unless all of it could be read. */
 bool sonde_peek(void *to, uintptr_t from, size_t size);
 

@@ -158,6 +158,12 @@ size_t sonde_stack_capture_here(JNIEnv *jni, uint64_t *words, size_t max_words)
     return sonde_stack_is_broken(words, n) ? capture_through_jvmti(words, max_words) : n;
 }
 
+size_t sonde_stack_capture_stopped(uintptr_t java_thread, uint64_t *words, size_t max_words)
+{
+    words[0] = sonde_raw(SONDE_RAW_EPOCH, sonde_methods_epoch());
+    return 1 + sonde_walk_from_anchor(stack_of(java_thread), java_thread, words + 1, max_words - 1);
+}
+
 bool sonde_stack_is_broken(const uint64_t *words, size_t n_words)
 {
     return words[n_words - 1] == sonde_raw(SONDE_RAW_NOTE, SONDE_NOTE_BROKEN);
