@@ -3,6 +3,8 @@
 
 #include <sonde/profile.h>
 
+#define SONDE_INPUT_HEAD_BYTES 8192
+
 typedef struct {
     const char *path;
     GBytes *bytes;       /* the whole file, mapped */

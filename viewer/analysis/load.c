@@ -9,7 +9,6 @@
 
 #include "format.h"
 
-#define HEAD_BYTES 8192
 #define STEP_BYTES (1 << 20)
 /* Real profiles expand less than a hundredfold; deflate's own bound is about a thousandfold. */
 #define MAX_EXPANSION 500
@@ -19,10 +18,14 @@
 #include "formats.def"
 #undef FORMAT
 
+/* It has no magic number, so it is tried last. */
+extern const SondeFormat sonde_collapsed_format;
+
 static const SondeFormat *const formats[] = {
 #define FORMAT(name) &sonde_##name##_format,
 #include "formats.def"
 #undef FORMAT
+    &sonde_collapsed_format,
 };
 
 /* Appends up to `most` bytes, through all members. Returns whether the input ended properly. */
@@ -101,10 +104,10 @@ static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
 {
     g_autoptr(GString) head = g_string_new(NULL);
     input.head = g_bytes_get_data(input.bytes, &input.head_size);
-    input.head_size = MIN(input.head_size, HEAD_BYTES);
+    input.head_size = MIN(input.head_size, SONDE_INPUT_HEAD_BYTES);
     input.gzip = input.head_size >= 2 && input.head[0] == 0x1f && input.head[1] == 0x8b;
     if (input.gzip) {
-        gunzip(&input, head, HEAD_BYTES);
+        gunzip(&input, head, SONDE_INPUT_HEAD_BYTES);
         input.head = (const uint8_t *)head->str;
         input.head_size = head->len;
     }
