@@ -14,6 +14,16 @@
 #include "settings.h"
 #include "triggers/triggers.h"
 
+static void warn_of_patterns(SondeCall *call)
+{
+    static const char *const keys[] = {"warning_counting_pattern", "warning_tracing_pattern",
+                                       "warning_lines_pattern"};
+
+    for (size_t i = 0; i < SONDE_COUNT(keys); i++)
+        if (sonde_recorder_get_property(keys[i]))
+            sonde_call_answer(call, "warning", "%s", sonde_recorder_get_property(keys[i]));
+}
+
 static int run_status(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
     const char *name = sonde_recorder_get_property("name");
@@ -38,6 +48,7 @@ static int run_status(JNIEnv *jni, SondeCall *call, SondeError *error)
         sonde_call_answer(call, "triggers", "%s", triggers);
     if (problem)
         sonde_call_answer(call, "problem", "%s", problem);
+    warn_of_patterns(call);
     sonde_call_answer(call, "duration_ns", "%lld", (long long)sonde_recorder_elapsed_ns());
     sonde_call_answer(call, "history_bytes", "%zu", sonde_history_bytes());
     sonde_call_answer(call, "clients", "%zu", sonde_server_clients());

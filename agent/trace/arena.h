@@ -76,6 +76,8 @@ typedef struct {
 } SondeCounterSlot;
 
 typedef struct {
+    SondeTraceContext
+        none; /* all zero: the probe reads it as a context or a node, which match nothing */
     _Atomic uint32_t generation; /* 0 while there are no trees */
     _Atomic int32_t depth_limit; /* a node this deep gets no new children */
     _Atomic int32_t exhausted;
@@ -85,7 +87,8 @@ typedef struct {
     SondeTraceNode nodes[];
 } SondeArena;
 
-static_assert(offsetof(SondeArena, counter_slots) == 0x41000 && sizeof(SondeTraceNode) == 64 &&
+static_assert(offsetof(SondeArena, generation) == 128 &&
+                  offsetof(SondeArena, counter_slots) == 0x41000 && sizeof(SondeTraceNode) == 64 &&
                   offsetof(SondeTraceNode, children) == 32 &&
                   offsetof(SondeTraceContext, unplaced_calls) == 32,
               "Probe.java has these offsets");

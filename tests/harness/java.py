@@ -48,11 +48,12 @@ class Jdk:
         assert result.returncode == 0, f"{result.returncode}\n{result.stdout}\n{result.stderr}"
         return result.stdout
 
-    def compile(self, source: str, folder: Path) -> Path:
-        """Compiles a file of tests/workloads that needs a newer JDK, for `classpath`."""
+    def compile(self, source: object, folder: Path, classpath: Sequence[object] = ()) -> Path:
+        """Compiles a file of tests/workloads that needs a newer JDK or a library."""
+        path = ":".join(map(str, [CLASSES, *classpath]))
         subprocess.run(
-            [self.tool("javac"), "-g", "-Xlint:all", "-Werror", "-cp", CLASSES, "-d", folder,
-             ROOT / "tests" / "workloads" / source],
+            [self.tool("javac"), "-g", "-Xlint:all", "-Werror", "-cp", path, "-d", folder,
+             ROOT / "tests" / "workloads" / str(source)],
             check=True,
         )
         return folder

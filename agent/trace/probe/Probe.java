@@ -17,9 +17,9 @@ public final class Probe {
     private static final long BASE = Long.parseLong("sonde/probe/BASE");
     private static final long TID = offsetOfThreadId();
 
-    private static final long GENERATION = BASE;
-    private static final long DEPTH_LIMIT = BASE + 4;
-    private static final long EXHAUSTED = BASE + 8;
+    private static final long GENERATION = BASE + 128;
+    private static final long DEPTH_LIMIT = BASE + 132;
+    private static final long EXHAUSTED = BASE + 136;
     private static final long CONTEXT_SLOTS = BASE + 0x1000;
     private static final long COUNTER_SLOTS = BASE + 0x41000;
     private static final int SLOT_MASK = 0xFFFF;
