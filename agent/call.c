@@ -128,7 +128,7 @@ static void run_delivery(JNIEnv *jni, void *data)
     if (delivery->block) {
         delivery->err = deliver(delivery->call, delivery->block);
     } else {
-        sonde_modes_flush(jni);
+        sonde_modes_sum_up(jni);
         delivery->err = sonde_history_replay(0, deliver, delivery->call);
     }
 }

@@ -36,6 +36,8 @@ typedef struct {
     /* Records gauges, differences and states: before each flush, which comes each second and
      * whenever a client asks for what is there. */
     void (*tick)(JNIEnv *jni);
+    /* Records what is too large for each second: before the flush for a snapshot or a report. */
+    void (*sum_up)(JNIEnv *jni);
     /* The user cleared the statistics. Also called while stopped. */
     void (*reset)(JNIEnv *jni);
 } SondeCollector;

@@ -89,6 +89,15 @@ void sonde_modes_flush(JNIEnv *jni)
     sonde_recorder_flush();
 }
 
+void sonde_modes_sum_up(JNIEnv *jni)
+{
+    drain_all(jni);
+    EACH (slot)
+        if (slot->running)
+            run_step(jni, slot->collector->sum_up);
+    sonde_modes_flush(jni);
+}
+
 static void on_flush_due(uv_timer_t *timer)
 {
     sonde_modes_flush(sonde_agent_jni());

@@ -25,3 +25,5 @@ void sonde_modes_drain(JNIEnv *jni);
 
 /* Brings the history up to this moment. */
 void sonde_modes_flush(JNIEnv *jni);
+/* The same, with all that a snapshot needs. */
+void sonde_modes_sum_up(JNIEnv *jni);

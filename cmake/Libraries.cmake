@@ -11,6 +11,7 @@ find_library(MBEDCRYPTO_LIBRARY mbedcrypto REQUIRED)
 
 if(SONDE_CLI)
     pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET gio-2.0 gio-unix-2.0 json-glib-1.0 zlib)
+    pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
     if(SONDE_VIEWER)
         pkg_check_modules(GTK REQUIRED IMPORTED_TARGET gtk+-3.0)
     endif()

@@ -39,6 +39,7 @@ typedef struct {
 
 static SONDE_ARRAY(Entry) entries;
 static SondeIndex by_address;
+static SONDE_ARRAY(uint16_t) bytecode_sizes; /* by id */
 static uint32_t current_round = 1;
 static const volatile int64_t *n_unloaded;
 
@@ -176,6 +177,8 @@ static void update(Entry *entry, uintptr_t address)
     if (has_same_shape && id == entry->method.id)
         return;
 
+    if (id && SONDE_RESERVE(bytecode_sizes, id + 1))
+        bytecode_sizes.items[id] = shape.code_size;
     entry->shape = shape;
     entry->method =
         (SondeVmMethod){id, shape.const_method + sonde_layout.const_method.size, shape.code_size,
@@ -204,6 +207,11 @@ const SondeVmMethod *sonde_method_at(uintptr_t address, uint64_t epoch)
         update(entry, address);
     }
     return entry->method.id && entry->first_epoch <= epoch ? &entry->method : NULL;
+}
+
+unsigned sonde_method_bytecode_size(uint32_t id)
+{
+    return id < bytecode_sizes.capacity ? bytecode_sizes.items[id] : 0;
 }
 
 uint32_t sonde_method_line(const SondeVmMethod *method, int bci)

@@ -25,6 +25,9 @@ void sonde_methods_refresh(void);
 /* NULL if that is no Method, or may have been another at the epoch. Lasts until the next call. */
 const SondeVmMethod *sonde_method_at(uintptr_t address, uint64_t epoch);
 
+/* By the id of any method that was ever found here; otherwise 0. */
+unsigned sonde_method_bytecode_size(uint32_t id);
+
 /* 0 if it is unknown. */
 uint32_t sonde_method_line(const SondeVmMethod *method, int bci);
 

@@ -1,5 +1,6 @@
 #include "vm/scopes.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -8,6 +9,7 @@
 
 enum {
     MAX_SCOPE_HEADER = 15,
+    MAX_DEBUG_BYTES = 16 << 20,
     /* A search reads this much at once, when no more is left. */
     WINDOW_BYTES = 2048
 };
@@ -130,4 +132,63 @@ int sonde_nmethod_scopes(uintptr_t blob, uintptr_t pc, SondeScope scopes[SONDE_M
     scopes[0] = (SondeScope){sonde_word_at(blob, sonde_layout.nmethod.method),
                              pc == blob ? MAX(entry_bci, 0) : -1};
     return 1;
+}
+
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+} Copy;
+
+static Copy copy_span(SondeSpan span)
+{
+    Copy copy = {NULL, span.end - span.begin};
+
+    copy.bytes = copy.size <= MAX_DEBUG_BYTES ? malloc(copy.size + 1) : NULL;
+    if (copy.bytes && copy.size && !sonde_peek(copy.bytes, span.begin, copy.size)) {
+        free(copy.bytes);
+        copy.bytes = NULL;
+    }
+    return copy;
+}
+
+/* Follows a scope's callers, as far as they are new. Returns the new number of methods, or -1. */
+static int take_inlined(Copy scopes, bool *is_seen, Copy metadata, size_t offset,
+                        uintptr_t *methods, int n)
+{
+    uintptr_t *slots = (uintptr_t *)metadata.bytes;
+
+    while (offset && offset < scopes.size && !is_seen[offset]) {
+        SondeCompressed stream = {scopes.bytes + offset, scopes.bytes + scopes.size};
+        is_seen[offset] = true;
+        offset = sonde_compressed_number(&stream);
+        size_t slot = sonde_compressed_number(&stream) - (size_t)1;
+        if (stream.is_overrun || slot >= metadata.size / sizeof *slots)
+            return -1;
+        if (offset && slots[slot]) {
+            methods[n++] = slots[slot];
+            slots[slot] = 0;
+        }
+    }
+    return offset < scopes.size ? n : -1;
+}
+
+int sonde_nmethod_inlined(uintptr_t blob, uintptr_t *methods, int max_methods)
+{
+    DebugData data = find_debug_data(blob);
+    Copy pcs = copy_span(data.pcs), scopes = copy_span(data.scopes);
+    Copy metadata = copy_span(data.metadata);
+    bool *is_seen = scopes.bytes ? calloc(scopes.size + 1, sizeof *is_seen) : NULL;
+    const size_t size = sonde_layout.pc_desc.size;
+    bool fits = metadata.size / sizeof *methods <= (size_t)max_methods;
+    int n = pcs.bytes && metadata.bytes && is_seen && fits ? 0 : -1;
+
+    for (size_t at = 0; n >= 0 && at + size <= pcs.size; at += size) {
+        uint32_t offset = int_in((const char *)pcs.bytes, at + sonde_layout.pc_desc.scope_offset);
+        n = offset ? take_inlined(scopes, is_seen, metadata, offset, methods, n) : n;
+    }
+    free(is_seen);
+    free(metadata.bytes);
+    free(scopes.bytes);
+    free(pcs.bytes);
+    return n;
 }

@@ -15,5 +15,9 @@ typedef struct {
  * The JVM may free the code meanwhile: check afterwards that it is still the same. */
 int sonde_nmethod_scopes(uintptr_t blob, uintptr_t pc, SondeScope scopes[SONDE_MAX_SCOPES]);
 
+/* Gives each Method that has left code of its own in the compiled one, once. Returns their number,
+ * or -1 if that cannot be read. Check the code afterwards here too. */
+int sonde_nmethod_inlined(uintptr_t blob, uintptr_t *methods, int max_methods);
+
 /* 0 for the wrapper of a native method, 1 to 3 for C1, 4 for C2 or Graal. */
 int sonde_nmethod_level(uintptr_t blob);

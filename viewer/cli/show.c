@@ -45,7 +45,8 @@ gboolean sonde_cli_print(SondeInvocation *call, SondeTable *table, GError **erro
     int format = sonde_query_choice(call->options, "format", sonde_print_formats, error);
     const char *order = sonde_query_get(call->options, "sort");
     bool abridged = format == SONDE_PRINT_TEXT && call->command->takes & SONDE_TAKES_ROWS &&
-                    sonde_table_weight_column(table) >= 0 && isatty(STDOUT_FILENO);
+                    sonde_table_weight_column(table) >= 0 &&
+                    sonde_table_find_column(table, "listing") < 0 && isatty(STDOUT_FILENO);
     int64_t limit = abridged ? ROWS_ON_A_TERMINAL : 0, depth = 0;
 
     if (format < 0 || !sonde_query_number(call->options, "limit", &limit, error) ||

@@ -1,5 +1,6 @@
 /* flat.c: the views that list each method, or each line, once. */
 #include "rows.h"
+#include "source/annotate.h"
 
 static bool is_listed(const SondeStacks *stacks, const SondeSite *site, const char *search)
 {
@@ -49,7 +50,12 @@ static SondeTable *run_methods(SondeProfile *profile, const SondeQuery *query, G
 static SondeTable *run_lines(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                              GError **error)
 {
-    return list_sites("lines", true, profile, query, cancel, error);
+    SondeTable *listing = NULL;
+
+    if (sonde_query_get(query, "method") &&
+        !sonde_annotate_lines(profile, query, &listing, cancel, error))
+        return NULL;
+    return listing ? listing : list_sites("lines", true, profile, query, cancel, error);
 }
 
 static const SondeViewOption options[] = {
@@ -69,6 +75,13 @@ const SondeView sonde_methods_view = {
 const SondeView sonde_lines_view = {
     .name = "lines",
     .help = "Each source line's cost",
-    .options = options,
+    .options =
+        (const SondeViewOption[]){
+            {"method", "METHOD", "List this method's source, with the cost beside each line"},
+            {"signature", "DESCRIPTOR", "Only this overload of it, such as (I)V"},
+            {"source", "PATH", "A folder or jar with source files; repeatable"},
+            SONDE_STACK_OPTIONS,
+            {NULL},
+        },
     .run = run_lines,
 };

@@ -135,11 +135,15 @@ SondeTable *sonde_rows_finish(const SondeStackRows *rows)
     return rows->table;
 }
 
-bool *sonde_rows_chosen_sites(const SondeStackRows *rows, SondeProfile *profile,
-                              const SondeQuery *query)
+SondeColumn sonde_weight_column(SondeUnit unit, bool own)
 {
-    const SondeStacks *stacks = rows->stacks;
-    const char *signature = sonde_query_get(query, "signature"), *first = NULL, *second = NULL;
+    return own ? weights[unit].own : weights[unit].total;
+}
+
+bool *sonde_stacks_chosen_sites(const SondeStacks *stacks, SondeProfile *profile,
+                                const SondeQuery *query)
+{
+    const char *signature = sonde_query_get(query, "signature");
     const char *const *names = sonde_query_get_all(query, "method");
     g_autofree bool *named = sonde_methods_named(sonde_profile_dictionary(profile), names);
     bool *chosen = g_new0(bool, stacks->n_sites);
@@ -148,12 +152,26 @@ bool *sonde_rows_chosen_sites(const SondeStackRows *rows, SondeProfile *profile,
         const SondeSite *site = &stacks->sites[i];
         chosen[i] = (named[site->method] || g_strv_contains(names, site->name)) &&
                     (!signature || g_strcmp0(signature, site->signature) == 0);
+    }
+    return chosen;
+}
+
+bool *sonde_rows_chosen_sites(const SondeStackRows *rows, SondeProfile *profile,
+                              const SondeQuery *query)
+{
+    const SondeStacks *stacks = rows->stacks;
+    const char *first = NULL, *second = NULL;
+    const char *const *names = sonde_query_get_all(query, "method");
+    bool *chosen = sonde_stacks_chosen_sites(stacks, profile, query);
+
+    for (size_t i = 1; i < stacks->n_sites; i++) {
+        const SondeSite *site = &stacks->sites[i];
         if (chosen[i] && first && !g_str_equal(first, site->name))
             second = site->name;
         else if (chosen[i])
             first = site->name;
     }
-    if (!first && !stacks->note)
+    if (!first && stacks->tree.n_nodes > 1)
         sonde_table_set_note(rows->table, "No stack here has the method “%s”.", names[0]);
     else if (second && !names[1] && !strchr(names[0], '*'))
         sonde_table_set_note(

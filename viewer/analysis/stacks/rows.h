@@ -17,7 +17,12 @@ SondeRow *sonde_rows_add(const SondeStackRows *rows, SondeRow *parent, const Son
 SondeRow *sonde_rows_add_thread(const SondeStackRows *rows, const SondeThreadShare *share);
 SondeTable *sonde_rows_finish(const SondeStackRows *rows);
 
-/* One flag for each site: whether "method" and "signature" name it. To be freed. Where they name
- * none or several methods, the table gets a note. */
+/* The column for a measure's weights: with the callees', or only the own. */
+SondeColumn sonde_weight_column(SondeUnit unit, bool own);
+
+/* One flag for each site: whether "method" and "signature" name it. To be freed. */
+bool *sonde_stacks_chosen_sites(const SondeStacks *stacks, SondeProfile *profile,
+                                const SondeQuery *query);
+/* The same. Where they name none or several methods, the table gets a note. */
 bool *sonde_rows_chosen_sites(const SondeStackRows *rows, SondeProfile *profile,
                               const SondeQuery *query);

@@ -4,6 +4,7 @@
 
 #include "builder.h"
 #include "filter.h"
+#include "rows.h"
 #include "selection.h"
 
 #define NO_STACK "[no stack]"
@@ -167,6 +168,22 @@ static void build_tree(Merge *merge)
                                                                                  : SONDE_NO_NODE;
 }
 
+/* "What if": how much of the whole is left by the focus, or without the hidden methods. */
+static char *tell_remainder(const SondeStacks *stacks, const SondeQuery *query, int64_t whole)
+{
+    const SondeCallNode *root = &stacks->tree.nodes[0];
+    if ((!sonde_query_get(query, "hide") && !sonde_query_get(query, "focus")) || !root->weighed ||
+        whole <= 0)
+        return NULL;
+
+    SondeColumnType type = sonde_weight_column(sonde_measures[stacks->measure].unit, false).type;
+    g_autofree char *left = sonde_cell_format(type, (SondeCell){.number = root->total.weight});
+    g_autofree char *all = sonde_cell_format(type, (SondeCell){.number = whole});
+    g_autofree char *share = sonde_cell_format(
+        SONDE_COLUMN_PERCENT, (SondeCell){.real = 100.0 * root->total.weight / whole});
+    return g_strdup_printf("That leaves %s of %s (%s).", left, all, share);
+}
+
 static void merge_samples(SondeStacks *stacks, SondeProfile *profile, SondeFilter *filter,
                           const SondeQuery *query)
 {
@@ -190,6 +207,10 @@ static void merge_samples(SondeStacks *stacks, SondeProfile *profile, SondeFilte
     tally_samples(&merge, profile);
     build_tree(&merge);
     sonde_index_clear(&merge.line_sites);
+    stacks->note =
+        sonde_selection_explain(profile, query, stacks->measure, stacks->tree.n_nodes == 1);
+    if (!stacks->note)
+        stacks->note = tell_remainder(stacks, query, tallies[0].total_weight);
     stacks->n_sites = merge.sites->len;
     stacks->sites = (SondeSite *)g_array_free(merge.sites, FALSE);
 }
@@ -207,7 +228,6 @@ SondeStacks *sonde_stacks_new(SondeProfile *profile, const SondeQuery *query, bo
     *stacks = (SondeStacks){measure, by_line, measure == SONDE_MEASURE_TRACED,
                             .selection = sonde_selection_new(profile, query, measure)};
     merge_samples(stacks, profile, filter, query);
-    stacks->note = sonde_selection_explain(profile, query, measure, stacks->tree.n_nodes == 1);
     return stacks;
 }
 

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <sonde/call-graph.h>
 #include <sonde/export.h>
 #include <sonde/stacks.h>
 
@@ -38,9 +39,10 @@ static gboolean run(SondeInvocation *call, GError **error)
 }
 
 static const SondeViewOption options[] = {
-    {"to", "FORMAT", "collapsed, pprof, speedscope, html or hprof"},
+    {"to", "FORMAT", "collapsed, pprof, speedscope, html, dot or hprof"},
     {"until", "TIME", "End the range that --from starts"},
     {"by-thread", NULL, "Start each collapsed stack with its thread"},
+    SONDE_CALL_GRAPH_OPTIONS,
     SONDE_STACK_OPTIONS,
     {NULL},
 };
