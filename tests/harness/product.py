@@ -17,7 +17,7 @@ SAMPLES = ROOT.parent / "shared" / "samples"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "sonde"
 
 # Only a hang takes this long, even on a loaded machine.
-PATIENCE = 120
+PATIENCE = int(os.environ.get("SONDE_PATIENCE", 120))
 
 Row = dict[str, Any]
 T = TypeVar("T")

@@ -25,9 +25,15 @@ typedef struct {
      * `run` may get a NULL document. */
     bool (*applies)(SondeDocument *document);
     void (*run)(SondeWindow *window, SondeDocument *document);
+    bool (*is_on)(SondeDocument *document); /* makes it a check item; may get NULL */
+    bool starts_section;                    /* of its menu */
+    bool welcomes;                          /* also has a button on the welcome page */
 } SondeAction;
 
 extern const SondeAction *const sonde_actions[]; /* ends with NULL */
 
 /* For `applies`; sonde_document_is_live() is another. */
 bool sonde_action_needs_data(SondeDocument *document);
+
+/* Appends the SONDE_MENU_METHOD actions that apply. The menu is attached to a widget. */
+void sonde_action_add_method_items(GtkMenu *menu, SondeDocument *document);

@@ -33,72 +33,96 @@ typedef enum {
     SONDE_CHANGE_QUERY = SONDE_CHANGE_RANGE | SONDE_CHANGE_THREADS | SONDE_CHANGE_OPTIONS,
 } SondeChange;
 
+static inline bool sonde_range_is_all(SondeRange range)
+{
+    return range.begin_ns == INT64_MIN && range.end_ns == INT64_MAX;
+}
+
 /* Both return at once, in the state OPENING. */
 SondeDocument *sonde_document_open_file(const char *path);
 SondeDocument *sonde_document_open_target(const SondeTarget *target);
 /* Cancels all work and drops the connection. */
-void sonde_document_close(SondeDocument *document);
+void sonde_document_close(SondeDocument *self);
 
 /* Calls `changed(owner)` after each of those changes, for as long as `owner` lives. */
-void sonde_document_observe(SondeDocument *document, unsigned changes, void (*changed)(void *owner),
+void sonde_document_observe(SondeDocument *self, unsigned changes, void (*changed)(void *owner),
                             void *owner);
 
-SondeDocumentState sonde_document_state(SondeDocument *document);
-bool sonde_document_is_live(SondeDocument *document); /* whether it takes commands now */
-const char *sonde_document_title(SondeDocument *document);
-const char *sonde_document_path(SondeDocument *document);          /* NULL for an application */
-const SondeTarget *sonde_document_target(SondeDocument *document); /* NULL for a file */
-const char *sonde_document_failure(SondeDocument *document);       /* why FAILED or RECONNECTING */
+SondeDocumentState sonde_document_state(SondeDocument *self);
+bool sonde_document_is_live(SondeDocument *self);  /* whether it takes commands now */
+bool sonde_document_is_stale(SondeDocument *self); /* its file has changed since it opened */
+const char *sonde_document_title(SondeDocument *self);
+const char *sonde_document_path(SondeDocument *self);          /* NULL for an application */
+const SondeTarget *sonde_document_target(SondeDocument *self); /* NULL for a file */
+const char *sonde_document_failure(SondeDocument *self);       /* why FAILED or RECONNECTING */
 
 /* Never NULL, and the same for the life of any page. Lock it to read it. */
-SondeProfile *sonde_document_profile(SondeDocument *document);
+SondeProfile *sonde_document_profile(SondeDocument *self);
 /* These take the lock themselves. */
-SondeRange sonde_document_span(SondeDocument *document);
-const char *sonde_document_property(SondeDocument *document, const char *key); /* or NULL */
-bool sonde_document_has_measure(SondeDocument *document, SondeMeasure measure);
-bool sonde_document_has_gauge(SondeDocument *document, const char *name);
-bool sonde_document_has_events(SondeDocument *document, const char *type);
+SondeRange sonde_document_span(SondeDocument *self);
+const char *sonde_document_property(SondeDocument *self, const char *key); /* or NULL */
+bool sonde_document_has_measure(SondeDocument *self, SondeMeasure measure);
+bool sonde_document_has_gauge(SondeDocument *self, const char *name);
+bool sonde_document_has_events(SondeDocument *self, const char *type);
 /* Whether the live agent records that mode; NULL stands for any. */
-bool sonde_document_is_recording(SondeDocument *document, const char *mode);
+bool sonde_document_is_recording(SondeDocument *self, const char *mode);
+bool sonde_document_is_paused(SondeDocument *self);
 
 /* The range, threads, measure and filters that every view starts from. */
-const SondeQuery *sonde_document_query(SondeDocument *document);
-void sonde_document_set_range(SondeDocument *document, SondeRange range);
-SondeRange sonde_document_range(SondeDocument *document); /* SONDE_RANGE_ALL if none is chosen */
+const SondeQuery *sonde_document_query(SondeDocument *self);
+void sonde_document_set_range(SondeDocument *self, SondeRange range);
+SondeRange sonde_document_range(SondeDocument *self); /* SONDE_RANGE_ALL if none is chosen */
 /* As sonde_query_set(), and adding or removing one value of a repeatable option, like "thread". */
-void sonde_document_set_option(SondeDocument *document, const char *name, const char *value);
-void sonde_document_toggle_option(SondeDocument *document, const char *name, const char *value);
-void sonde_document_set_measure(SondeDocument *document, SondeMeasure measure);
-SondeMeasure sonde_document_measure(SondeDocument *document);
+void sonde_document_set_option(SondeDocument *self, const char *name, const char *value);
+void sonde_document_toggle_option(SondeDocument *self, const char *name, const char *value);
+void sonde_document_add_option(SondeDocument *self, const char *name, const char *value);
+bool sonde_document_has_flag(SondeDocument *self, const char *name); /* accepts NULL */
+void sonde_document_toggle_flag(SondeDocument *self, const char *name);
+void sonde_document_set_measure(SondeDocument *self, SondeMeasure measure);
+SondeMeasure sonde_document_measure(SondeDocument *self);
+/* The options that narrow the views, each shown as a chip that removes it. */
+typedef struct {
+    const char *option, *title;
+} SondeFilter;
+
+extern const SondeFilter sonde_filters[]; /* ends with a NULL option */
+
+/* Which of RANGE, THREADS and OPTIONS narrow the views now. */
+unsigned sonde_document_filters(SondeDocument *self);
+void sonde_document_clear_filters(SondeDocument *self);
 /* Takes back the last change of threads or filters. */
-bool sonde_document_can_undo(SondeDocument *document);
-void sonde_document_undo(SondeDocument *document);
+bool sonde_document_can_undo(SondeDocument *self);
+void sonde_document_undo(SondeDocument *self);
 
-void sonde_document_set_search(SondeDocument *document, const char *text);
-const char *sonde_document_search(SondeDocument *document); /* "" if none */
+void sonde_document_set_search(SondeDocument *self, const char *text);
+const char *sonde_document_search(SondeDocument *self); /* "" if none */
 
-void sonde_document_select_method(SondeDocument *document, const char *method,
-                                  const char *signature);
-const char *sonde_document_method(SondeDocument *document);    /* or NULL */
-const char *sonde_document_signature(SondeDocument *document); /* or NULL */
+void sonde_document_select_method(SondeDocument *self, const char *method, const char *signature);
+const char *sonde_document_method(SondeDocument *self);    /* or NULL */
+const char *sonde_document_signature(SondeDocument *self); /* or NULL */
 
 /* The time that charts show: the zoomed part, or else the whole span. */
-void sonde_document_set_zoom(SondeDocument *document, SondeRange zoom);
-SondeRange sonde_document_zoom(SondeDocument *document); /* SONDE_RANGE_ALL if not zoomed */
-SondeRange sonde_document_shown_time(SondeDocument *document);
+void sonde_document_set_zoom(SondeDocument *self, SondeRange zoom);
+SondeRange sonde_document_zoom(SondeDocument *self); /* SONDE_RANGE_ALL if not zoomed */
+SondeRange sonde_document_shown_time(SondeDocument *self);
+/* Multiplies the length of the shown time, keeping the anchor in its place. */
+void sonde_document_zoom_by(SondeDocument *self, double factor, int64_t anchor_ns);
 /* The time under the pointer, or SONDE_UNKNOWN. */
-void sonde_document_set_hover(SondeDocument *document, int64_t time_ns);
-int64_t sonde_document_hover(SondeDocument *document);
+void sonde_document_set_hover(SondeDocument *self, int64_t time_ns);
+int64_t sonde_document_hover(SondeDocument *self);
 
 /* Turns to a page, and to a tab within it: "gc", "cpu/methods". Emits "show" with that path. */
-void sonde_document_show(SondeDocument *document, const char *path);
+void sonde_document_show(SondeDocument *self, const char *path);
 
 /* Puts plain text in an info bar above the pages. Emits "notice". */
-void sonde_document_notify(SondeDocument *document, GtkMessageType type, const char *format, ...)
+void sonde_document_notify(SondeDocument *self, GtkMessageType type, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
 /* Gives the agent a command from a worker thread. A failure is shown in an info bar, and then
  * `answers` is NULL. `done` may be NULL, and is not called once the object `owner` is gone. */
 typedef void (*SondeCommandDone)(void *owner, const char *const *answers);
-void sonde_document_command(SondeDocument *document, const char *command,
-                            const char *const *arguments, SondeCommandDone done, void *owner);
+void sonde_document_command(SondeDocument *self, const char *command, const char *const *arguments,
+                            SondeCommandDone done, void *owner);
+
+/* A new connection to the document's own JVM, for a worker thread. */
+SondeClient *sonde_document_connect(SondeDocument *self, GCancellable *cancel, GError **error);

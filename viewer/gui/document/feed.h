@@ -31,14 +31,19 @@ SondeFeed *sonde_feed_new_job(SondeDocument *document, const SondeJob *job, Sond
 void sonde_feed_set_view(SondeFeed *feed, const char *view);
 /* Overrides the document's option. NULL ends the override. */
 void sonde_feed_set(SondeFeed *feed, const char *option, const char *value);
+/* Leaves out these options of the document: "invert by-thread". The text is not copied. */
+void sonde_feed_ignore(SondeFeed *feed, const char *options);
 /* The changes that make it run again; by default DATA and QUERY. It does not pass on the parts of
  * the query that it does not follow. With METHOD it passes the selected one as "method", and is
  * disabled while there is none. With ZOOM its range is the shown time. */
 void sonde_feed_follow(SondeFeed *feed, unsigned changes);
-/* Makes the result the difference from the same view of that profile; NULL ends that. */
-void sonde_feed_set_baseline(SondeFeed *feed, SondeProfile *baseline);
+/* Turns each table into another result, still on the worker thread. Set it before the first run. */
+typedef void *(*SondeFeedShape)(SondeTable *table, GCancellable *cancel, GError **error);
+void sonde_feed_set_shape(SondeFeed *feed, SondeFeedShape shape, GDestroyNotify free);
 void sonde_feed_set_enabled(SondeFeed *feed, bool enabled);
 void sonde_feed_refresh(SondeFeed *feed);
+/* Whether a range or a filter of the document narrows what it shows. */
+bool sonde_feed_is_filtered(SondeFeed *feed);
 
 /* Tells the owner about a run that has taken over 200 ms, and with a NULL stage about its end.
  * `fraction` is negative if unknown. */

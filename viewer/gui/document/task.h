@@ -11,6 +11,8 @@ typedef struct {
     /* Runs on the main thread after a success; may be NULL. A failure is shown in an info bar. */
     void (*done)(SondeDocument *document, void *data);
     GDestroyNotify free; /* of the data; may be NULL */
+    /* Takes a failure or a cancellation in place of the info bar; may be NULL. */
+    void (*failed)(SondeDocument *document, const GError *error);
 } SondeTask;
 
 /* Copies `task`, and takes `data`. Emits the document's "task" with the bar to show. */

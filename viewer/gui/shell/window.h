@@ -1,7 +1,7 @@
 /* window.h: the window, with a tab down the left for each application and snapshot. */
 #pragma once
 
-#include "document/document.h"
+#include "widgets/pager.h"
 
 #define SONDE_TYPE_WINDOW (sonde_window_get_type())
 G_DECLARE_FINAL_TYPE(SondeWindow, sonde_window, SONDE, WINDOW, GtkApplicationWindow)
@@ -10,15 +10,20 @@ SondeWindow *sonde_window_new(GtkApplication *application);
 SondeWindow *sonde_window_of(void *widget);
 
 /* These turn to its tab if it is open already. The window owns the document. */
-SondeDocument *sonde_window_open_file(SondeWindow *window, const char *path);
-SondeDocument *sonde_window_open_target(SondeWindow *window, const SondeTarget *target);
+SondeDocument *sonde_window_open_file(SondeWindow *self, const char *path);
+SondeDocument *sonde_window_open_target(SondeWindow *self, const SondeTarget *target);
 
-/* Adds a tab that is not a document, such as a comparison, and turns to it. */
-void sonde_window_add_tab(SondeWindow *window, GtkWidget *content, const char *icon,
+/* Takes the document, and returns it. `pages` is as for a pager; NULL stands for pages.def. */
+SondeDocument *sonde_window_add_document(SondeWindow *self, SondeDocument *document,
+                                         const SondePage *const *pages);
+
+/* Adds a tab that is not a document, and turns to it. It goes when its content is destroyed. */
+void sonde_window_add_tab(SondeWindow *self, GtkWidget *content, const char *icon,
                           const char *title, const char *subtitle);
-void sonde_window_close_tab(SondeWindow *window);
+void sonde_window_close_tab(SondeWindow *self);
+void sonde_window_turn_by(SondeWindow *self, int steps);
 
-SondeDocument *sonde_window_document(SondeWindow *window); /* of the tab in front, or NULL */
-GList *sonde_window_documents(SondeWindow *window);        /* free the list */
+SondeDocument *sonde_window_document(SondeWindow *self); /* of the tab in front, or NULL */
+GList *sonde_window_documents(SondeWindow *self);        /* free the list */
 
-void sonde_window_toggle_search(SondeWindow *window);
+void sonde_window_focus_search(SondeWindow *self);

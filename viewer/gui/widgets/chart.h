@@ -21,18 +21,19 @@ typedef struct {
     const char *title;
     const char *gauge, *column;
     SondeSeriesStyle style;
-    double scale; /* what a value is multiplied by; 0 stands for 1 */
+    double scale;    /* what a value is multiplied by; 0 stands for 1 */
+    unsigned colour; /* 1 + its number for sonde_series_colour(); 0 picks by its place */
 } SondeSeries;
 
 /* `unit` is COUNT, BYTES, DURATION, PERCENT or REAL. */
 GtkWidget *sonde_chart_new(SondeDocument *document, const char *title, SondeColumnType unit);
 /* Copies the series. One that has no points is left out of the legend. */
-void sonde_chart_add(SondeChart *chart, const SondeSeries *series);
-void sonde_chart_clear(SondeChart *chart);
+void sonde_chart_add(SondeChart *self, const SondeSeries *series);
+void sonde_chart_clear(SondeChart *self);
 /* The view that has the series' columns, oldest row first. It runs over the whole recording. */
-SondeFeed *sonde_chart_set_view(SondeChart *chart, const char *view);
+SondeFeed *sonde_chart_set_view(SondeChart *self, const char *view);
 /* See sonde_plot_paint_bands(). The texts are not copied. */
-void sonde_chart_set_bands(SondeChart *chart, const char *type, const char *duration_field);
+void sonde_chart_set_bands(SondeChart *self, const char *type, const char *duration_field);
 
 /* The ready-made charts of the Telemetry page, for other pages to show too. */
 GtkWidget *sonde_cpu_chart_new(SondeDocument *document);

@@ -11,4 +11,4 @@ G_DECLARE_FINAL_TYPE(SondeFlameGraph, sonde_flame_graph, SONDE, FLAME_GRAPH, Gtk
 
 /* `view` is "tree", or another that returns a tree. */
 GtkWidget *sonde_flame_graph_new(SondeDocument *document, const char *view);
-SondeFeed *sonde_flame_graph_feed(SondeFlameGraph *graph);
+SondeFeed *sonde_flame_graph_feed(SondeFlameGraph *self);

@@ -18,3 +18,7 @@ GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
 
 /* Puts a control at the right end of the row of tabs. */
 void sonde_pager_add_control(GtkWidget *pager, GtkWidget *control);
+
+/* Turns the pager that is on screen inside `root`, the document's own or an inner one, to its nth
+ * tab. Returns whether there was one. */
+bool sonde_pager_turn(GtkWidget *root, bool inner, int nth);

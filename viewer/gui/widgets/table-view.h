@@ -26,19 +26,25 @@ typedef enum {
  * yourself. `document` may then be NULL too. `name` is what screen readers and tests call it. */
 GtkWidget *sonde_table_view_new(SondeDocument *document, const char *view, const char *name,
                                 unsigned flags);
-SondeFeed *sonde_table_view_feed(SondeTableView *view);
+SondeFeed *sonde_table_view_feed(SondeTableView *self);
 
-void sonde_table_view_set_table(SondeTableView *view, SondeTable *table); /* takes a reference */
-SondeTable *sonde_table_view_table(SondeTableView *view);                 /* or NULL */
+void sonde_table_view_set_table(SondeTableView *self, SondeTable *table); /* takes a reference */
+SondeTable *sonde_table_view_table(SondeTableView *self);                 /* or NULL */
+/* Forgets the selection, and opens the hot path again, when the next table answers a new question.
+ */
+void sonde_table_view_reset(SondeTableView *self);
 /* Shows a sentence in place of the rows. */
-void sonde_table_view_set_message(SondeTableView *view, const char *message);
-/* Shows only these columns, in this order: "method time_ns". NULL shows all. */
-void sonde_table_view_set_columns(SondeTableView *view, const char *names);
+void sonde_table_view_set_message(SondeTableView *self, const char *message);
+/* Shows only these columns, in this order: "method time_ns". NULL shows all.
+ * "own*" stands for the first figure whose name starts so, and "*" for the first figure. */
+void sonde_table_view_set_columns(SondeTableView *self, const char *names);
+/* Sorts by that column, largest first, until the user chooses another. */
+void sonde_table_view_set_order(SondeTableView *self, const char *name);
 
-SondeRow *sonde_table_view_selected(SondeTableView *view);   /* or NULL */
-GPtrArray *sonde_table_view_selection(SondeTableView *view); /* of SondeRow; to be freed */
+SondeRow *sonde_table_view_selected(SondeTableView *self);   /* or NULL */
+GPtrArray *sonde_table_view_selection(SondeTableView *self); /* of SondeRow; to be freed */
 /* Expands the row's parents, selects it and scrolls to it. */
-void sonde_table_view_select(SondeTableView *view, SondeRow *row);
+void sonde_table_view_select(SondeTableView *self, SondeRow *row);
 /* A cell of one of the view's rows, by its column's name; unknown if there is no such column. */
-const char *sonde_table_view_text(SondeTableView *view, const SondeRow *row, const char *column);
-int64_t sonde_table_view_number(SondeTableView *view, const SondeRow *row, const char *column);
+const char *sonde_table_view_text(SondeTableView *self, const SondeRow *row, const char *column);
+int64_t sonde_table_view_number(SondeTableView *self, const SondeRow *row, const char *column);

@@ -7,6 +7,10 @@
 
 #include "document/document.h"
 
+enum {
+    SONDE_RULER_HEIGHT = 20
+};
+
 /* The plot inside the area, and the time that it spans. */
 typedef struct {
     double x, width, height;
@@ -32,6 +36,8 @@ void sonde_time_area_paint(GtkWidget *area, cairo_t *cr, double width, double he
 
 double sonde_plot_x(const SondePlot *plot, int64_t time_ns);
 int64_t sonde_plot_time(const SondePlot *plot, double x);
+/* The next length of time that is round on a clock. */
+int64_t sonde_round_duration(double ns);
 
 /* Shades each event of a type from its "time_ns" field for the length of another field. */
 void sonde_plot_paint_bands(const SondePlot *plot, cairo_t *cr, SondeProfile *profile,

@@ -1,10 +1,20 @@
 /* ui.h: small pieces that keep the pages alike. Texts are plain, never markup. */
 #pragma once
 
+#include <stdbool.h>
+
 #include <gtk/gtk.h>
 
 void sonde_ui_name(void *widget, const char *accessible_name);
 void sonde_ui_style(void *widget, const char *css_class);
+void sonde_ui_set_style(void *widget, const char *css_class, bool on);
+
+/* Frees `data` when the object is finalized, which is after its last signal. */
+void sonde_ui_keep(void *object, void *data, GDestroyNotify free);
+/* Calls `tick(widget)`, which returns G_SOURCE_CONTINUE, until the widget is destroyed. */
+void sonde_ui_every(void *widget, unsigned period_ms, GSourceFunc tick);
+/* Hides a finished widget, even from gtk_widget_show_all(), until it is set visible. */
+void sonde_ui_start_hidden(GtkWidget *widget);
 
 /* Left-aligned. The class may be NULL, "dim-label", "heading" or "title". */
 GtkWidget *sonde_ui_label(const char *text, const char *css_class);
@@ -20,8 +30,19 @@ GtkWidget *sonde_ui_split(GtkOrientation orientation, GtkWidget *first, GtkWidge
 GtkWidget *sonde_ui_scrolled(GtkWidget *content); /* vertically */
 void sonde_ui_remove_children(void *container);
 
-/* Says why there is nothing to see. Add a button to the box if one would help. */
+/* A framed list, and a row for it. `subtitle` may be NULL. With `activate`, a click on the row
+ * calls `activate(row)`. Add controls to the row's child, which is a box. */
+GtkWidget *sonde_ui_card(void);
+GtkWidget *sonde_ui_card_row(GtkWidget *card, const char *icon, const char *title,
+                             const char *subtitle, void (*activate)(GtkWidget *row));
+/* Fills a page with a centred, scrolling column that is at most so wide, and returns the column. */
+GtkWidget *sonde_ui_column(GtkWidget *page, int width);
+
+/* Says why there is nothing to see. The icon and the title may be NULL. */
 GtkWidget *sonde_ui_empty_state(const char *icon, const char *title, const char *text);
+GtkWidget *sonde_ui_empty_button(GtkWidget *empty_state, const char *title,
+                                 void (*clicked)(void *data), void *data);
+void sonde_ui_set_empty_text(GtkWidget *empty_state, const char *text);
 
 /* Appends an item that calls `activate(data)`. */
 GtkWidget *sonde_ui_menu_item(GtkMenu *menu, const char *title, void (*activate)(void *data),
@@ -29,13 +50,22 @@ GtkWidget *sonde_ui_menu_item(GtkMenu *menu, const char *title, void (*activate)
 /* A context menu that is destroyed after use; show it with sonde_ui_popup(). */
 GtkMenu *sonde_ui_menu(void *widget);
 void sonde_ui_popup(GtkMenu *menu);
+void sonde_ui_copy(void *widget, const char *text);       /* to the clipboard */
+double sonde_ui_wheel_steps(const GdkEventScroll *event); /* down is positive */
 
 /* A modal dialog with Cancel and a default button that answers GTK_RESPONSE_ACCEPT. */
 GtkWidget *sonde_ui_dialog(void *parent_widget, const char *title, const char *accept,
                            GtkGrid **form);
 /* Appends a labelled field to a dialog's form, and returns the field. */
 GtkWidget *sonde_ui_form_row(GtkGrid *form, const char *label, GtkWidget *field);
+/* Where the user last opened or saved something; at first, the current folder. */
+const char *sonde_ui_folder(void);
+void sonde_ui_set_folder(const char *folder);
+GtkWidget *sonde_ui_folder_entry(const char *folder); /* a GtkEntry with a button to browse */
 /* Asks for a file or folder, and returns its path or NULL. `name` is suggested when saving. */
 char *sonde_ui_choose(void *parent_widget, GtkFileChooserAction action, const char *title,
                       const char *name);
 void sonde_ui_error(void *parent_widget, const char *title, const char *text);
+/* Asks before something is lost. `verb` is on the button that goes ahead. */
+bool sonde_ui_confirm(void *parent_widget, const char *question, const char *text,
+                      const char *verb);

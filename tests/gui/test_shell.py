@@ -1,0 +1,61 @@
+"""The welcome page, tabs, snapshots, themes and bad input."""
+
+import os
+import re
+import subprocess
+
+from harness.product import PATIENCE, VIEWER, summary
+
+
+def test_without_a_display_it_points_to_the_command_line():
+    environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key}
+    result = subprocess.run([VIEWER], env={**environment, "GDK_BACKEND": "x11"},
+                            capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "no display" in result.stderr and "sonde report" in result.stderr
+
+
+def test_a_running_jvm_opens_from_the_welcome_page_and_saves_a_named_snapshot(
+        launch, viewer, tmp_path):
+    name = f"<b>shop & {os.getpid()}"
+    jvm = launch("Busy", agent=f"name={name}")
+    window = viewer()
+    window.click(name, "list item")
+    window.page("Summary")
+    window.cell("Summary", name)
+    assert not window.unnamed_controls()
+
+    window.click("Snapshot", "push button")
+    window.fill("Name", "before/fix")
+    window.click("Save", "push button")
+    window.find("before/fix", "list item")
+    assert summary(tmp_path / "before-fix.sonde")["snapshot_name"] == "before/fix"
+
+    window.press("ctrl+w")
+    window.gone("before/fix", "list item")
+    jvm.finish()
+    window.find(re.compile("The application has ended"))
+    window.cell("Summary", name)
+
+    window.click("Welcome", "list item")
+    window.click("before-fix.sonde", "list item")
+    window.find("before/fix", "list item")
+    window.press("ctrl+q")
+    assert window.process.wait(PATIENCE) == 0
+
+
+def test_a_foreign_file_gets_a_message_and_the_theme_is_remembered(viewer, tmp_path):
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(100))
+    window = viewer("photo.png")
+    window.find("Could not open photo.png")
+    assert sum(window.grab().getpixel((700, 700))) > 600
+
+    window.menu("View", "Dark Theme")
+    window.wait(lambda: sum(window.grab().getpixel((700, 700))) < 200)
+    window.press("F1")
+    window.find("Shortcuts")
+    window.close()
+
+    window = viewer()
+    window.find("Welcome to Sonde")
+    window.wait(lambda: 50 < sum(window.grab().getpixel((1300, 700))) < 200)

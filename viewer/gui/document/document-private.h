@@ -1,0 +1,28 @@
+/* document-private.h: what the document's own files share. */
+#pragma once
+
+#include "document/document.h"
+
+struct _SondeDocument {
+    GObject parent_instance;
+
+    SondeDocumentState state;
+    char *title, *path, *failure;
+    char *file_version; /* changes when the file does */
+    SondeProfile *profile;
+    GCancellable *closed;
+
+    SondeTarget *target;
+    uint64_t instance;   /* of the agent; set before the state leaves OPENING */
+    gint data_is_queued; /* atomic: the watcher has told the main thread about new data */
+
+    SondeQuery *query;
+    GQueue history; /* earlier queries, the latest first */
+    char *search, *method, *signature;
+    SondeRange zoom;
+    int64_t hover_ns;
+};
+
+void sonde_document_emit(SondeDocument *self, unsigned changes);
+void sonde_document_set_state(SondeDocument *self, SondeDocumentState state, const char *failure);
+void sonde_document_free_target(SondeTarget *target);

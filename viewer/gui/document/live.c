@@ -1,0 +1,232 @@
+/* live.c: keeps a document connected to its agent, and gives the agent commands. */
+#include "document/document-private.h"
+
+enum {
+    FIRST_RETRY_MS = 250,
+    LAST_RETRY_MS = 5000
+};
+
+static SondeTarget *copy_target(const SondeTarget *target)
+{
+    SondeTarget *copy = g_memdup2(target, sizeof *target);
+
+    copy->name = g_strdup(target->name);
+    copy->options = g_strdup(target->options);
+    copy->token_file = g_strdup(target->token_file);
+    copy->via = g_strdup(target->via);
+    return copy;
+}
+
+void sonde_document_free_target(SondeTarget *target)
+{
+    g_free((char *)target->name);
+    g_free((char *)target->options);
+    g_free((char *)target->token_file);
+    g_free((char *)target->via);
+    g_free(target);
+}
+
+/* A name or a port may lead to another JVM by now, which must get none of our commands. */
+SondeClient *sonde_document_connect(SondeDocument *self, GCancellable *cancel, GError **error)
+{
+    SondeTarget target = *self->target;
+
+    target.attach = false;
+    target.options = NULL;
+    g_autoptr(SondeClient) client = sonde_client_connect(&target, cancel, error);
+    if (client && sonde_client_agent(client)->instance != self->instance) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
+                    "“%s” is now another run of the application. Open it again.", target.name);
+        return NULL;
+    }
+    return g_steal_pointer(&client);
+}
+
+/* News from the watcher for the main thread. */
+typedef struct {
+    SondeDocument *document;
+    SondeDocumentState state;
+    char *title, *failure;
+} News;
+
+static gboolean apply_news(void *data)
+{
+    g_autofree News *news = data;
+    g_autoptr(SondeDocument) self = news->document;
+    g_autofree char *failure = news->failure;
+
+    if (news->title) {
+        g_free(self->title);
+        self->title = news->title;
+    }
+    sonde_document_set_state(self, news->state, failure);
+    return G_SOURCE_REMOVE;
+}
+
+static void post_state(SondeDocument *self, SondeDocumentState state, const char *title,
+                       const GError *error)
+{
+    News news = {g_object_ref(self), state, title && *title ? g_utf8_make_valid(title, -1) : NULL,
+                 error ? g_utf8_make_valid(error->message, -1) : NULL};
+
+    g_idle_add(apply_news, g_memdup2(&news, sizeof news));
+}
+
+static gboolean announce_data(void *data)
+{
+    SondeDocument *self = data;
+
+    g_atomic_int_set(&self->data_is_queued, false);
+    sonde_document_emit(self, SONDE_CHANGE_DATA);
+    return G_SOURCE_REMOVE;
+}
+
+/* The history comes as a burst of flushes, which the delay turns into few updates. */
+static void on_flush(void *data)
+{
+    SondeDocument *self = data;
+
+    if (g_atomic_int_compare_and_exchange(&self->data_is_queued, false, true))
+        g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, 40, announce_data, g_object_ref(self),
+                           g_object_unref);
+}
+
+static void wait_unless_closed(SondeDocument *self, int delay_ms)
+{
+    GPollFD closed;
+
+    if (!g_cancellable_make_pollfd(self->closed, &closed))
+        return;
+    g_poll(&closed, 1, delay_ms);
+    g_cancellable_release_fd(self->closed);
+}
+
+/* Returns NULL once there is nothing to come back to. Only a network fails for a while. */
+static SondeClient *reconnect(SondeDocument *self)
+{
+    bool remote = self->target->via || strchr(self->target->name, ':');
+
+    for (int delay_ms = FIRST_RETRY_MS;; delay_ms = MIN(2 * delay_ms, LAST_RETRY_MS)) {
+        g_autoptr(GError) error = NULL;
+
+        wait_unless_closed(self, delay_ms);
+        if (g_cancellable_is_cancelled(self->closed))
+            return NULL;
+        SondeClient *client = sonde_document_connect(self, self->closed, &error);
+        if (client || !remote || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+            return client;
+        post_state(self, SONDE_DOCUMENT_RECONNECTING, NULL, error);
+    }
+}
+
+static void watch(SondeDocument *self, SondeClient *client)
+{
+    SondeCursor cursor = {0};
+
+    while (client) {
+        g_autoptr(GError) error = NULL;
+
+        post_state(self, SONDE_DOCUMENT_LIVE, sonde_client_agent(client)->name, NULL);
+        bool ended = sonde_client_watch(client, self->profile, &cursor, on_flush, self,
+                                        self->closed, &error);
+        sonde_client_free(client);
+        if (ended)
+            break;
+        post_state(self, SONDE_DOCUMENT_RECONNECTING, NULL, error);
+        client = reconnect(self);
+    }
+    post_state(self, SONDE_DOCUMENT_ENDED, NULL, NULL);
+}
+
+static gboolean release(void *document)
+{
+    g_object_unref(document);
+    return G_SOURCE_REMOVE;
+}
+
+static void *run_watcher(void *data)
+{
+    SondeDocument *self = data;
+    g_autoptr(GError) error = NULL;
+    SondeClient *client = sonde_client_connect(self->target, self->closed, &error);
+
+    if (client) {
+        self->instance = sonde_client_agent(client)->instance;
+        watch(self, client);
+    } else {
+        post_state(self, SONDE_DOCUMENT_FAILED, NULL, error);
+    }
+    g_idle_add(release, self);
+    return NULL;
+}
+
+SondeDocument *sonde_document_open_target(const SondeTarget *target)
+{
+    SondeDocument *self = g_object_new(SONDE_TYPE_DOCUMENT, NULL);
+
+    self->target = copy_target(target);
+    self->title = g_utf8_make_valid(target->name, -1);
+    g_thread_unref(g_thread_new("watcher", run_watcher, g_object_ref(self)));
+    return self;
+}
+
+typedef struct {
+    char *name, **arguments;
+    SondeCommandDone done;
+    GWeakRef owner;
+} Command;
+
+static void command_free(void *data)
+{
+    Command *command = data;
+
+    g_free(command->name);
+    g_strfreev(command->arguments);
+    g_weak_ref_clear(&command->owner);
+    g_free(command);
+}
+
+static void command_run(GTask *task, void *document, void *data, GCancellable *cancel)
+{
+    Command *command = data;
+    SondeRequest request = {command->name, (const char *const *)command->arguments};
+    GError *error = NULL;
+    g_autoptr(SondeClient) client = sonde_document_connect(document, cancel, &error);
+    char **answers = client ? sonde_client_call(client, &request, cancel, &error) : NULL;
+
+    if (answers)
+        g_task_return_pointer(task, answers, (GDestroyNotify)g_strfreev);
+    else
+        g_task_return_error(task, error);
+}
+
+static void command_done(GObject *document, GAsyncResult *result, void *data)
+{
+    Command *command = data;
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) answers = g_task_propagate_pointer(G_TASK(result), &error);
+    g_autoptr(GObject) owner = g_weak_ref_get(&command->owner);
+
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return;
+    if (error)
+        sonde_document_notify(SONDE_DOCUMENT(document), GTK_MESSAGE_ERROR, "%s", error->message);
+    if (command->done && owner)
+        command->done(owner, (const char *const *)answers);
+}
+
+void sonde_document_command(SondeDocument *self, const char *name, const char *const *arguments,
+                            SondeCommandDone done, void *owner)
+{
+    g_return_if_fail(self->target);
+
+    Command *command = g_new0(Command, 1);
+    command->name = g_strdup(name);
+    command->arguments = g_strdupv((char **)arguments);
+    command->done = done;
+    g_weak_ref_init(&command->owner, owner ? owner : self);
+
+    g_autoptr(GTask) task = g_task_new(self, self->closed, command_done, command);
+    g_task_set_task_data(task, command, command_free);
+    g_task_run_in_thread(task, command_run);
+}

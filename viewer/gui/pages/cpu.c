@@ -1,0 +1,110 @@
+/* cpu.c: the timeline, above the views of stacks in cpu-views.def. */
+#include "pages/stack-controls.h"
+#include "widgets/flame-graph.h"
+#include "widgets/pager.h"
+#include "widgets/table-view.h"
+#include "widgets/timeline.h"
+#include "widgets/ui.h"
+
+#define PAGE(name) extern const SondePage sonde_##name##_page;
+#include "pages/cpu-views.def"
+#undef PAGE
+
+static const SondePage *const views[] = {
+#define PAGE(name) &sonde_##name##_page,
+#include "pages/cpu-views.def"
+#undef PAGE
+    NULL};
+
+static GtkWidget *create_flame(SondeDocument *document)
+{
+    return sonde_flame_graph_new(document, "tree");
+}
+
+static GtkWidget *create_tree(SondeDocument *document)
+{
+    return sonde_table_view_new(document, "tree", "Call Tree",
+                                SONDE_TABLE_OPEN_HOT_PATH | SONDE_TABLE_SEARCH_DEEP);
+}
+
+static GtkWidget *create_methods(SondeDocument *document)
+{
+    return sonde_table_view_new(document, "methods", "Methods", 0);
+}
+
+const SondePage sonde_flame_page = {"flame", "Flame Graph", create_flame};
+const SondePage sonde_tree_page = {"tree", "Call Tree", create_tree};
+const SondePage sonde_methods_page = {"methods", "Methods", create_methods};
+
+static GtkWidget *create_pane_toggle(GtkWidget *pane)
+{
+    GtkWidget *icon =
+        gtk_image_new_from_icon_name("sidebar-show-right-symbolic", GTK_ICON_SIZE_MENU);
+    GtkWidget *toggle = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "image", icon, "active", TRUE,
+                                     "tooltip-text", "Hot Spots, Callers and Callees", NULL);
+
+    sonde_ui_name(toggle, "Side Pane");
+    g_object_bind_property(toggle, "active", pane, "visible", G_BINDING_DEFAULT);
+    return toggle;
+}
+
+static GtkWidget *create_views(SondeDocument *document)
+{
+    GtkWidget *pager = sonde_pager_new(document, "cpu", views);
+    GtkWidget *pane = sonde_method_pane_new(document);
+
+    sonde_pager_add_control(pager, sonde_measure_switch_new(document));
+    sonde_pager_add_control(pager, sonde_filter_button_new(document));
+    sonde_pager_add_control(pager, create_pane_toggle(pane));
+    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_timeline_new(document, NULL),
+                          sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, pager, pane, 0.68), 0.18);
+}
+
+static bool has_stacks(SondeDocument *document)
+{
+    for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
+        if (sonde_document_has_measure(document, measure))
+            return true;
+    return false;
+}
+
+static void update(void *stack)
+{
+    SondeDocument *document = g_object_get_data(stack, "document");
+    bool is_ready = has_stacks(document) || sonde_document_is_recording(document, NULL);
+
+    gtk_stack_set_visible_child_name(stack, is_ready ? "views" : "empty");
+}
+
+static GtkWidget *create_invitation(void)
+{
+    GtkWidget *empty = sonde_ui_empty_state(
+        "utilities-system-monitor-symbolic", "Nothing Recorded Yet",
+        "Sampling shows which methods use the CPU. It is light enough for production.");
+    GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Record CPU", "action-name",
+                                     "win.record", "halign", GTK_ALIGN_CENTER, NULL);
+
+    sonde_ui_style(button, "suggested-action");
+    gtk_container_add(GTK_CONTAINER(empty), button);
+    return empty;
+}
+
+static GtkWidget *create(SondeDocument *document)
+{
+    GtkStack *stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
+
+    gtk_stack_add_named(stack, create_invitation(), "empty");
+    gtk_stack_add_named(stack, create_views(document), "views");
+    gtk_widget_show_all(GTK_WIDGET(stack));
+    g_object_set_data(G_OBJECT(stack), "document", document);
+    sonde_document_observe(document, SONDE_CHANGE_DATA, update, stack);
+    update(stack);
+    return GTK_WIDGET(stack);
+}
+
+static bool applies(SondeDocument *document)
+{
+    return sonde_document_target(document) || has_stacks(document);
+}
+
+const SondePage sonde_cpu_page = {"cpu", "CPU", create, applies};

@@ -1,0 +1,9 @@
+/* header.h: the header bar, with the menus, the title, recording, snapshots and search. */
+#pragma once
+
+#include "shell/window.h"
+
+GtkWidget *sonde_header_new(SondeWindow *window, GtkWidget *menu_bar);
+/* `document` is NULL for a tab that has none. */
+void sonde_header_update(GtkWidget *header, SondeDocument *document, const char *title);
+void sonde_header_focus_search(GtkWidget *header);

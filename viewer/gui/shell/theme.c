@@ -1,0 +1,70 @@
+#include "shell/theme.h"
+
+#include <gtk/gtk.h>
+
+static const char prefers_dark[] = "gtk-application-prefer-dark-theme";
+
+static char *settings_path(void)
+{
+    return g_build_filename(g_get_user_config_dir(), "sonde", "viewer.ini", NULL);
+}
+
+static GKeyFile *read_settings(void)
+{
+    g_autofree char *path = settings_path();
+    GKeyFile *settings = g_key_file_new();
+
+    g_key_file_load_from_file(settings, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
+    return settings;
+}
+
+/* GTK 3 does not follow GNOME's dark style by itself. */
+static bool desktop_is_dark(void)
+{
+    GSettingsSchemaSource *source = g_settings_schema_source_get_default();
+    g_autoptr(GSettingsSchema) schema =
+        source ? g_settings_schema_source_lookup(source, "org.gnome.desktop.interface", TRUE)
+               : NULL;
+
+    if (!schema || !g_settings_schema_has_key(schema, "color-scheme"))
+        return false;
+
+    g_autoptr(GSettings) desktop = g_settings_new_full(schema, NULL, NULL);
+    g_autofree char *scheme = g_settings_get_string(desktop, "color-scheme");
+    return g_str_equal(scheme, "prefer-dark");
+}
+
+void sonde_theme_install(void)
+{
+    g_autoptr(GtkCssProvider) css = gtk_css_provider_new();
+    g_autoptr(GKeyFile) settings = read_settings();
+    gboolean dark = g_key_file_has_key(settings, "Window", "dark", NULL)
+                        ? g_key_file_get_boolean(settings, "Window", "dark", NULL)
+                        : sonde_theme_is_dark() || desktop_is_dark();
+
+    g_object_set(gtk_settings_get_default(), prefers_dark, dark, NULL);
+    gtk_css_provider_load_from_resource(css, "/sonde/style.css");
+    gtk_style_context_add_provider_for_screen(gdk_screen_get_default(), GTK_STYLE_PROVIDER(css),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+    gtk_window_set_default_icon_name("utilities-system-monitor");
+}
+
+bool sonde_theme_is_dark(void)
+{
+    gboolean dark;
+
+    g_object_get(gtk_settings_get_default(), prefers_dark, &dark, NULL);
+    return dark;
+}
+
+void sonde_theme_set_dark(bool dark)
+{
+    g_autofree char *path = settings_path();
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GKeyFile) settings = read_settings();
+
+    g_object_set(gtk_settings_get_default(), prefers_dark, (gboolean)dark, NULL);
+    g_key_file_set_boolean(settings, "Window", "dark", dark);
+    g_mkdir_with_parents(folder, 0700);
+    g_key_file_save_to_file(settings, path, NULL);
+}

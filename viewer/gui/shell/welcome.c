@@ -1,0 +1,187 @@
+#include "shell/welcome.h"
+
+#include <sonde/jvms.h>
+
+#include "actions/action.h"
+#include "shell/recent.h"
+#include "widgets/ui.h"
+
+enum {
+    REFRESH_SECONDS = 2,
+    MAX_RECENT = 8
+};
+
+static void open_jvm(GtkWidget *row)
+{
+    SondeTarget target = {g_object_get_data(G_OBJECT(row), "pid"), .attach = true};
+
+    sonde_window_open_target(sonde_window_of(row), &target);
+}
+
+static SondeCell cell(SondeTable *table, const SondeRow *row, const char *column)
+{
+    return row->cells[sonde_table_find_column(table, column)];
+}
+
+static char *describe_jvm(SondeTable *jvms, const SondeRow *jvm)
+{
+    static const char *const details[][2] = {
+        {"version", "Java "}, {"user", ""}, {"container", "container "}};
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "Process %d", (int)cell(jvms, jvm, "pid").number);
+    for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
+        const char *value = cell(jvms, jvm, details[i][0]).text;
+
+        if (value && *value)
+            g_string_append_printf(text, " · %s%s", details[i][1], value);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void add_jvm(GtkWidget *card, SondeTable *jvms, const SondeRow *jvm)
+{
+    const char *name = cell(jvms, jvm, "name").text;
+    bool has_agent = cell(jvms, jvm, "agent").number == 1;
+    g_autofree char *details = describe_jvm(jvms, jvm);
+    g_autofree char *title = g_utf8_make_valid(name ? name : "Unknown", -1);
+    GtkWidget *row =
+        sonde_ui_card_row(card, "application-x-executable-symbolic", title, details, open_jvm);
+    GtkWidget *verb = gtk_label_new(has_agent ? "Connect" : "Attach");
+
+    sonde_ui_style(verb, has_agent ? "sonde-live" : "dim-label");
+    gtk_container_add(GTK_CONTAINER(gtk_bin_get_child(GTK_BIN(row))), verb);
+    gtk_widget_show(verb);
+    gtk_widget_set_tooltip_text(row, has_agent ? "Sonde's agent is in this JVM"
+                                               : "Load Sonde's agent into this JVM");
+    g_object_set_data_full(G_OBJECT(row), "pid",
+                           g_strdup_printf("%d", (int)cell(jvms, jvm, "pid").number), g_free);
+}
+
+/* The rows stay while nothing changes, and so does the focus. */
+static bool has_changed(GtkWidget *card, SondeTable *jvms)
+{
+    g_autoptr(GString) state = g_string_new(NULL);
+
+    for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);)
+        g_string_append_printf(state, "%d %d %s\n", (int)cell(jvms, walk.row, "pid").number,
+                               (int)cell(jvms, walk.row, "agent").number,
+                               cell(jvms, walk.row, "name").text);
+    if (g_strcmp0(g_object_get_data(G_OBJECT(card), "state"), state->str) == 0)
+        return false;
+    g_object_set_data_full(G_OBJECT(card), "state", g_strdup(state->str), g_free);
+    return true;
+}
+
+static void show_jvms(GObject *object, GAsyncResult *result, void *unused)
+{
+    g_autoptr(SondeTable) jvms = g_task_propagate_pointer(G_TASK(result), NULL);
+    GtkWidget *card = GTK_WIDGET(object);
+
+    if (!gtk_widget_get_mapped(card) || !has_changed(card, jvms))
+        return;
+    sonde_ui_remove_children(card);
+    for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);)
+        add_jvm(card, jvms, walk.row);
+    if (sonde_table_count(jvms, NULL) == 0)
+        sonde_ui_card_row(card, NULL, "No JVM is running here. One that starts will show up.", NULL,
+                          NULL);
+}
+
+static void list_jvms(GTask *task, void *source, void *data, GCancellable *cancel)
+{
+    g_task_return_pointer(task, sonde_jvms_list(), (GDestroyNotify)sonde_table_unref);
+}
+
+static gboolean refresh_jvms(void *card)
+{
+    if (gtk_widget_get_mapped(card)) {
+        g_autoptr(GTask) task = g_task_new(card, NULL, show_jvms, NULL);
+        g_task_run_in_thread(task, list_jvms);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static GtkWidget *create_jvms(void)
+{
+    GtkWidget *card = sonde_ui_card();
+
+    sonde_ui_name(card, "Running JVMs");
+    sonde_ui_every(card, REFRESH_SECONDS * 1000, refresh_jvms);
+    g_signal_connect_after(card, "map", G_CALLBACK(refresh_jvms), NULL);
+    return card;
+}
+
+static void open_recent(GtkWidget *row)
+{
+    sonde_window_open_file(sonde_window_of(row), g_object_get_data(G_OBJECT(row), "path"));
+}
+
+static void show_recent(GtkWidget *card)
+{
+    g_autoptr(GPtrArray) paths = sonde_recent_list(MAX_RECENT);
+
+    sonde_ui_remove_children(card);
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
+        g_autofree char *parent = g_path_get_dirname(paths->pdata[i]);
+        g_autofree char *folder = g_filename_display_name(parent);
+        const char *icon = g_file_test(paths->pdata[i], G_FILE_TEST_IS_DIR)
+                               ? "folder-symbolic"
+                               : "camera-photo-symbolic";
+        GtkWidget *row = sonde_ui_card_row(card, icon, name, folder, open_recent);
+
+        g_object_set_data_full(G_OBJECT(row), "path", g_strdup(paths->pdata[i]), g_free);
+    }
+    if (paths->len == 0)
+        sonde_ui_card_row(
+            card, NULL, "Snapshots, heap dumps and JFR files that you open show here.", NULL, NULL);
+}
+
+static GtkWidget *create_recent(void)
+{
+    GtkWidget *card = sonde_ui_card();
+
+    sonde_ui_name(card, "Recent files");
+    g_signal_connect(card, "map", G_CALLBACK(show_recent), NULL);
+    return card;
+}
+
+static GtkWidget *create_buttons(void)
+{
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+
+    for (const SondeAction *const *each = sonde_actions; *each; each++) {
+        g_autofree char *name = g_strconcat("win.", (*each)->name, NULL);
+
+        if ((*each)->welcomes)
+            gtk_container_add(GTK_CONTAINER(box), g_object_new(GTK_TYPE_BUTTON, "action-name", name,
+                                                               "label", (*each)->title, NULL));
+    }
+    return box;
+}
+
+static void add_section(GtkWidget *column, const char *title, GtkWidget *card)
+{
+    GtkWidget *heading = sonde_ui_label(title, "heading");
+
+    gtk_widget_set_margin_top(heading, 12);
+    gtk_container_add(GTK_CONTAINER(column), heading);
+    gtk_container_add(GTK_CONTAINER(column), card);
+}
+
+GtkWidget *sonde_welcome_new(void)
+{
+    GtkWidget *page = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+    GtkWidget *column = sonde_ui_column(page, 720);
+
+    gtk_container_add(GTK_CONTAINER(column), sonde_ui_label("Welcome to Sonde", "title"));
+    gtk_container_add(GTK_CONTAINER(column),
+                      sonde_ui_paragraph("Choose a running application to watch it live, or open a "
+                                         "recording.",
+                                         "dim-label"));
+    gtk_container_add(GTK_CONTAINER(column), create_buttons());
+    add_section(column, "Running JVMs", create_jvms());
+    add_section(column, "Recent Files", create_recent());
+    return page;
+}
