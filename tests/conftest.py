@@ -4,6 +4,8 @@ A test that takes `jdk` runs on every JDK, or on those that `@pytest.mark.jdks(1
 A test that takes only `launch` runs on the default JDK.
 """
 
+import contextlib
+
 import pytest
 
 from harness.java import Jvm, chosen_jdks, default_jdk
@@ -50,3 +52,13 @@ def tomcat(tmp_path):
     yield start
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def viewer(tmp_path):
+    """Opens the window, with the arguments and options of Viewer()."""
+    from harness.viewer import Viewer  # needs packages that the other tests do without
+
+    with contextlib.ExitStack() as windows:
+        yield lambda *arguments, **options: windows.enter_context(
+            contextlib.closing(Viewer(tmp_path, *arguments, **options)))

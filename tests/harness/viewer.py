@@ -12,7 +12,7 @@ from PIL import Image, ImageGrab
 
 from harness import accessible, desktop
 from harness.accessible import Node
-from harness.product import BUILD, PATIENCE, VIEWER, wait_for
+from harness.product import BUILD, PATIENCE, ROOT, VIEWER, wait_for
 
 T = TypeVar("T")
 Name = Union[str, re.Pattern[str], None]
@@ -230,6 +230,11 @@ class Viewer:
                 break
         picture.save(path, optimize=isinstance(name, Path))
         return path
+
+    def illustrate(self, name: str) -> None:
+        """Saves docs/images/NAME.png, with the pointer out of the way."""
+        self._xdotool("mousemove", 0, 0)
+        self.screenshot(ROOT / "docs" / "images" / f"{name}.png")
 
     def close(self) -> None:
         died = self.process.poll()

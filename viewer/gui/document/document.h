@@ -121,7 +121,7 @@ void sonde_document_notify(SondeDocument *self, GtkMessageType type, const char 
 /* Gives the agent a command from a worker thread. A failure is shown in an info bar, and then
  * `answers` is NULL. `done` may be NULL, and is not called once the object `owner` is gone. */
 typedef void (*SondeCommandDone)(void *owner, const char *const *answers);
-void sonde_document_command(SondeDocument *self, const char *command, const char *const *arguments,
+void sonde_document_command(SondeDocument *self, const char *name, const char *const *arguments,
                             SondeCommandDone done, void *owner);
 
 /* A new connection to the document's own JVM, for a worker thread. */

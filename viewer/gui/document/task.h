@@ -15,5 +15,5 @@ typedef struct {
     void (*failed)(SondeDocument *document, const GError *error);
 } SondeTask;
 
-/* Copies `task`, and takes `data`. Emits the document's "task" with the bar to show. */
-void sonde_task_start(SondeDocument *document, const SondeTask *task, void *data);
+/* Copies `description`, and takes `data`. Emits the document's "task" with the bar to show. */
+void sonde_task_start(SondeDocument *document, const SondeTask *description, void *data);

@@ -5,5 +5,5 @@
 
 GtkWidget *sonde_header_new(SondeWindow *window, GtkWidget *menu_bar);
 /* `document` is NULL for a tab that has none. */
-void sonde_header_update(GtkWidget *header, SondeDocument *document, const char *title);
-void sonde_header_focus_search(GtkWidget *header);
+void sonde_header_update(GtkWidget *widget, SondeDocument *document, const char *title);
+void sonde_header_focus_search(GtkWidget *widget);

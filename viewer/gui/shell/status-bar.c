@@ -66,7 +66,7 @@ static void add_time_chips(GtkWidget *chips, SondeRange zoom, SondeRange range)
         return;
 
     g_autofree char *text = format_range("Range", range);
-    GtkWidget *button = sonde_ui_icon_button("zoom-in-symbolic", "Zoom to the Range");
+    GtkWidget *button = gtk_button_new_with_label("Zoom to Range");
 
     add_chip(chips, text, remove_range);
     gtk_button_set_relief(GTK_BUTTON(button), GTK_RELIEF_NONE);

@@ -117,6 +117,14 @@ double sonde_paint_text(cairo_t *cr, GtkWidget *widget, const char *text, double
     return width;
 }
 
+void sonde_paint_name(cairo_t *cr, GtkWidget *widget, const char *text, double x, double y,
+                      double max_width)
+{
+    pango_layout_set_ellipsize(small_layout(widget), PANGO_ELLIPSIZE_MIDDLE);
+    sonde_paint_text(cr, widget, text, x, y, 0, max_width);
+    pango_layout_set_ellipsize(small_layout(widget), PANGO_ELLIPSIZE_END);
+}
+
 double sonde_paint_key(cairo_t *cr, GtkWidget *widget, GdkRGBA colour, const char *text, double x,
                        double y)
 {

@@ -27,6 +27,9 @@ void sonde_paint_rounded(cairo_t *cr, double x, double y, double width, double h
  * With a NULL `cr` it only measures. */
 double sonde_paint_text(cairo_t *cr, GtkWidget *widget, const char *text, double x, double y,
                         double align, double max_width);
+/* Likewise from the left, for a name that is best cut in its middle, such as a thread's. */
+void sonde_paint_name(cairo_t *cr, GtkWidget *widget, const char *text, double x, double y,
+                      double max_width);
 /* An entry of a legend, likewise: a swatch and its text. The width includes the gap after it. */
 double sonde_paint_key(cairo_t *cr, GtkWidget *widget, GdkRGBA colour, const char *text, double x,
                        double y);

@@ -6,4 +6,4 @@
 /* It has a Cancel button unless `cancel` is NULL. */
 GtkWidget *sonde_progress_bar_new(GCancellable *cancel);
 /* A negative fraction pulses. A NULL text hides the row. */
-void sonde_progress_bar_update(GtkWidget *bar, const char *text, double fraction);
+void sonde_progress_bar_update(GtkWidget *row, const char *text, double fraction);

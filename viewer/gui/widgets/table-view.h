@@ -46,5 +46,5 @@ GPtrArray *sonde_table_view_selection(SondeTableView *self); /* of SondeRow; to 
 /* Expands the row's parents, selects it and scrolls to it. */
 void sonde_table_view_select(SondeTableView *self, SondeRow *row);
 /* A cell of one of the view's rows, by its column's name; unknown if there is no such column. */
-const char *sonde_table_view_text(SondeTableView *self, const SondeRow *row, const char *column);
-int64_t sonde_table_view_number(SondeTableView *self, const SondeRow *row, const char *column);
+const char *sonde_table_view_text(SondeTableView *self, const SondeRow *row, const char *name);
+int64_t sonde_table_view_number(SondeTableView *self, const SondeRow *row, const char *name);

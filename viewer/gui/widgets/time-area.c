@@ -116,8 +116,18 @@ static void paint_rule(cairo_t *cr, double x, double y, double height)
     cairo_fill(cr);
 }
 
+/* Where the length of the range is written. */
+static double middle_of(const SondePlot *plot, SondeRange range)
+{
+    double end = plot->x + plot->width;
+    double left = MAX(sonde_plot_x(plot, range.begin_ns), plot->x);
+
+    return MIN((left + MIN(sonde_plot_x(plot, range.end_ns), end)) / 2, end - 18);
+}
+
 static void paint_ticks(const Area *area, GtkWidget *widget, cairo_t *cr, const SondePlot *plot)
 {
+    SondeRange range = sonde_document_range(area->document);
     int64_t step = sonde_round_duration(length_of(plot->time) * TICK_PIXELS / plot->width);
 
     for (int64_t n = plot->time.begin_ns / step; n <= plot->time.end_ns / step; n++) {
@@ -127,7 +137,8 @@ static void paint_ticks(const Area *area, GtkWidget *widget, cairo_t *cr, const 
             continue;
         sonde_paint_ink(cr, widget, 0.07);
         paint_rule(cr, x, 0, plot->height + (area->client.ruler ? 4 : 0));
-        if (!area->client.ruler || x > plot->x + plot->width - 8)
+        if (!area->client.ruler || x > plot->x + plot->width - 8 ||
+            (!sonde_range_is_all(range) && fabs(x - middle_of(plot, range)) < 48))
             continue;
 
         g_autofree char *label = sonde_value_format(SONDE_COLUMN_TIME, n * step);
@@ -174,7 +185,7 @@ static void paint_range(const Area *area, GtkWidget *widget, cairo_t *cr, const 
         }
     }
     if (area->client.ruler && right > left)
-        paint_duration(widget, cr, range, MIN((left + right) / 2, end - 18), plot->height);
+        paint_duration(widget, cr, range, middle_of(plot, range), plot->height);
 }
 
 void sonde_time_area_paint(GtkWidget *widget, cairo_t *cr, double width, double height)

@@ -32,7 +32,7 @@ typedef struct {
 GtkWidget *sonde_time_area_new(SondeDocument *document, const SondeTimeAreaClient *client,
                                void *owner);
 /* Draws the area without the pointer's line, at any size, for a picture. */
-void sonde_time_area_paint(GtkWidget *area, cairo_t *cr, double width, double height);
+void sonde_time_area_paint(GtkWidget *widget, cairo_t *cr, double width, double height);
 
 double sonde_plot_x(const SondePlot *plot, int64_t time_ns);
 int64_t sonde_plot_time(const SondePlot *plot, double x);

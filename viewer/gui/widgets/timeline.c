@@ -75,7 +75,7 @@ static void paint_track(const Timeline *timeline, GtkWidget *area, cairo_t *cr,
     cairo_rectangle(cr, 0, y + height - 1, plot->x + plot->width, 1);
     cairo_fill(cr);
     sonde_paint_ink(cr, area, is_dim ? 0.45 : 0.9);
-    sonde_paint_text(cr, area, track->name ? track->name : "All threads", 8, y + height / 2, 0,
+    sonde_paint_name(cr, area, track->name ? track->name : "All threads", 8, y + height / 2,
                      GUTTER - 14);
     sonde_paint_accent(cr, area, is_dim ? 0.25 : track->name ? 0.6 : 0.85);
     paint_bins(cr, plot, timeline->activity, track, y + height - 1, height - 4);
@@ -205,6 +205,7 @@ GtkWidget *sonde_timeline_new(SondeDocument *document, const char *measure)
     sonde_ui_name(timeline->threads, "Thread tracks");
     gtk_box_pack_start(GTK_BOX(box), sonde_ui_scrolled(timeline->threads), TRUE, TRUE, 0);
     gtk_container_add(GTK_CONTAINER(box), timeline->all);
+    sonde_feed_set(timeline->feed, "bins", "250");
     sonde_feed_follow(timeline->feed, SONDE_CHANGE_DATA | SONDE_CHANGE_ZOOM);
     sonde_document_observe(document, SONDE_CHANGE_DATA | SONDE_CHANGE_OPTIONS, follow_measure, box);
     follow_measure(box);

@@ -57,7 +57,7 @@ double sonde_ui_wheel_steps(const GdkEventScroll *event); /* down is positive */
 GtkWidget *sonde_ui_dialog(void *parent_widget, const char *title, const char *accept,
                            GtkGrid **form);
 /* Appends a labelled field to a dialog's form, and returns the field. */
-GtkWidget *sonde_ui_form_row(GtkGrid *form, const char *label, GtkWidget *field);
+GtkWidget *sonde_ui_form_row(GtkGrid *form, const char *text, GtkWidget *field);
 /* Where the user last opened or saved something; at first, the current folder. */
 const char *sonde_ui_folder(void);
 void sonde_ui_set_folder(const char *folder);

@@ -34,7 +34,7 @@ typedef struct {
 
 /* A SondeFeedShape. It sorts the table, and keeps it for its texts. */
 void *sonde_boxes_new(SondeTable *table, GCancellable *cancel, GError **error);
-void sonde_boxes_free(void *boxes);
+void sonde_boxes_free(void *data);
 
 static inline const SondeBox *sonde_box(const SondeBoxes *boxes, uint32_t index)
 {

@@ -41,7 +41,7 @@ void sonde_flame_paint_legend(SondeFlameGraph *self, cairo_t *cr, double width);
 int sonde_flame_height(SondeFlameGraph *self, double width);
 /* The box at a point of the drawing area, or -1. */
 int64_t sonde_flame_box_at(SondeFlameGraph *self, double x, double y);
-char *sonde_flame_describe(SondeFlameGraph *self, uint32_t box); /* in lines, to be freed */
+char *sonde_flame_describe(SondeFlameGraph *self, uint32_t index); /* in lines, to be freed */
 char *sonde_flame_status(SondeFlameGraph *self);
 
 /* input.c */

@@ -37,7 +37,7 @@ SondeOutline *sonde_outline_new(void);
 void sonde_outline_set_table(SondeOutline *self, SondeTable *table);
 void sonde_outline_expand(SondeOutline *self, uint64_t key, bool expanded);
 void sonde_outline_expand_parents(SondeOutline *self, const SondeRow *row);
-void sonde_outline_expand_subtree(SondeOutline *self, const SondeLine *line);
+void sonde_outline_expand_subtree(SondeOutline *self, const SondeLine *top);
 /* Collapses everything else. Returns the path's last row, or NULL. */
 SondeRow *sonde_outline_expand_hot_path(SondeOutline *self);
 

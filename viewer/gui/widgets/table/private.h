@@ -34,7 +34,7 @@ struct _SondeTableView {
 /* table-view.c */
 const char *sonde_table_view_search(SondeTableView *self);
 void sonde_table_view_rebuild(SondeTableView *self);
-void sonde_table_view_sort_by(SondeTableView *self, unsigned column);
+void sonde_table_view_sort_by(SondeTableView *self, unsigned index);
 int sonde_table_view_cursor(SondeTableView *self); /* a line's index, or -1 */
 void sonde_table_view_move_to(SondeTableView *self, int line);
 void sonde_table_view_select_method(SondeTableView *self, const SondeRow *row);
