@@ -6,8 +6,6 @@
 #include <sonde/output.h>
 #include <sonde/print.h>
 
-#include "export/sampled.h"
-
 #define EXPORT(name) extern const SondeExporter sonde_##name##_exporter;
 #include "exports.def"
 #undef EXPORT
@@ -62,16 +60,4 @@ gboolean sonde_export_file(const SondeExporter *exporter, SondeProfile *profile,
     int err = fflush(out) || ferror(out) ? -(errno ? errno : EIO) : 0;
     fclose(out);
     return written && sonde_output_check(output, err, error) && sonde_output_commit(output, error);
-}
-
-SondeStacks *sonde_export_stacks(SondeProfile *profile, const SondeQuery *query, bool by_line,
-                                 GCancellable *cancel, GError **error)
-{
-    g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, by_line, cancel, error);
-
-    if (!stacks || stacks->tree.n_nodes > 1)
-        return g_steal_pointer(&stacks);
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "There are no stacks to export. %s",
-                stacks->note ? stacks->note : "");
-    return NULL;
 }
