@@ -11,6 +11,7 @@ typedef enum {
     SONDE_PRINT_TEXT,
     SONDE_PRINT_JSON,
     SONDE_PRINT_CSV,
+    SONDE_PRINT_HTML,
 } SondePrintFormat;
 
 extern const char *const sonde_print_formats[]; /* their names; ends with NULL */

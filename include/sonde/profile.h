@@ -107,6 +107,9 @@ gboolean sonde_profile_feed_in_place(SondeProfile *profile, const SondeBlockView
                                      GError **error);
 void sonde_profile_set_property(SondeProfile *profile, const char *key, const char *value);
 void sonde_profile_add_note(SondeProfile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* For a reader that passes data on: drops the samples, the events and all but each gauge's last
+ * point, and starts the span at its end. */
+void sonde_profile_forget(SondeProfile *profile);
 
 /* For importers and tests, which fill a profile before anyone else sees it. */
 SondeDictionary *sonde_profile_edit_dictionary(SondeProfile *profile);

@@ -271,6 +271,22 @@ gboolean sonde_profile_feed(SondeProfile *profile, const SondeBlockView *block, 
     return sonde_profile_feed_in_place(profile, &view, error);
 }
 
+static void keep_last_point(void *name, void *points, void *unused)
+{
+    g_array_remove_range(points, 0, ((GArray *)points)->len - 1);
+}
+
+void sonde_profile_forget(SondeProfile *profile)
+{
+    g_rw_lock_writer_lock(&profile->lock);
+    for (int i = 0; i < SONDE_N_MEASURES; i++)
+        g_array_set_size(profile->samples[i], 0);
+    g_hash_table_remove_all(profile->events);
+    g_hash_table_foreach(profile->gauges, keep_last_point, NULL);
+    profile->span.begin_ns = profile->span.end_ns;
+    end_change(profile);
+}
+
 void sonde_profile_set_property(SondeProfile *profile, const char *key, const char *value)
 {
     g_rw_lock_writer_lock(&profile->lock);

@@ -25,7 +25,9 @@ static void add_measure(SondeTable *table, SondeProfile *profile, SondeMeasure m
     g_autofree char *count_key = g_strjoin("_", info->name, info->count_name, NULL);
     g_autofree char *weight_key = g_strjoin("_", info->name, units[info->unit], NULL);
     if (!sonde_profile_property(profile, count_key))
-        sonde_pairs_add_number(table, count_key, count);
+        sonde_pairs_add_number(table, count_key,
+                               count || !weight || info->unit == SONDE_UNIT_NS ? count
+                                                                               : SONDE_UNKNOWN);
     if (units[info->unit] && !sonde_profile_property(profile, weight_key))
         sonde_pairs_add_number(table, weight_key, weight || !count ? weight : SONDE_UNKNOWN);
 }

@@ -32,8 +32,10 @@ static void write_sites(Writer *writer)
 {
     for (uint32_t id = 1; id < writer->stacks->n_sites; id++) {
         const SondeSite *site = &writer->stacks->sites[id];
-        sonde_wire_number(writer->message, FUNCTION_NAME, sonde_wire_string(writer->strings, site->name));
-        sonde_wire_number(writer->message, FUNCTION_FILE, sonde_wire_string(writer->strings, site->file));
+        sonde_wire_number(writer->message, FUNCTION_NAME,
+                          sonde_wire_string(writer->strings, site->name));
+        sonde_wire_number(writer->message, FUNCTION_FILE,
+                          sonde_wire_string(writer->strings, site->file));
         sonde_wire_nest(writer->dictionary, FUNCTIONS, writer->message);
         sonde_wire_pair(writer->message, LOCATION_LINES, id, site->line);
         sonde_wire_nest(writer->dictionary, LOCATIONS, writer->message);
@@ -73,7 +75,8 @@ static uint32_t attribute_index(Writer *writer, const char *name, const char *va
 static void write_sample(Writer *writer, GString *out, const SondeExportSum *sum)
 {
     uint32_t stack = stack_index(writer, sum->node);
-    uint32_t thread = attribute_index(writer, "thread.name", sonde_thread_name(writer->names, sum->thread));
+    uint32_t thread =
+        attribute_index(writer, "thread.name", sonde_thread_name(writer->names, sum->thread));
     uint32_t label = sum->label ? attribute_index(writer, sonde_export_label_key(writer->stacks),
                                                   writer->names->strings.items[sum->label])
                                 : 0;
@@ -83,7 +86,8 @@ static void write_sample(Writer *writer, GString *out, const SondeExportSum *sum
     if (label)
         sonde_wire_varint(writer->list, label);
     sonde_wire_nest(writer->message, SAMPLE_ATTRIBUTES, writer->list);
-    sonde_wire_varint(writer->list, sonde_export_has_weight(writer->stacks) ? sum->cost.weight : sum->cost.count);
+    sonde_wire_varint(writer->list,
+                      sonde_export_has_weight(writer->stacks) ? sum->cost.weight : sum->cost.count);
     sonde_wire_nest(writer->message, SAMPLE_VALUES, writer->list);
     sonde_wire_nest(out, SAMPLES, writer->message);
 }
@@ -148,7 +152,8 @@ static gboolean write_otlp(SondeProfile *profile, const SondeQuery *query, FILE 
     g_autoptr(GString) message = g_string_new(NULL);
     g_autoptr(GString) list = g_string_new(NULL);
     g_auto(SondeWireStrings) strings = sonde_wire_strings(dictionary, STRINGS);
-    Writer writer = {stacks, sonde_profile_dictionary(profile), dictionary, message, list, &strings};
+    Writer writer = {stacks,  sonde_profile_dictionary(profile), dictionary, message, list,
+                     &strings};
 
     for (int table = MAPPINGS; table <= STACKS; table++)
         if (table != STRINGS)

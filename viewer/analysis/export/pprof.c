@@ -1,4 +1,5 @@
-/* pprof.c: the gzipped profile.proto of Google's pprof. A site is both a function and a location. */
+/* pprof.c: the gzipped profile.proto of Google's pprof. A site is both a function and a location.
+ */
 #include <zlib.h>
 
 #include "export/sampled.h"
@@ -39,7 +40,8 @@ static void compress_pending(Writer *writer, int flush)
     g_string_truncate(writer->pending, 0);
 }
 
-static void write_texts(Writer *writer, GString *out, int field, const char *first, const char *second)
+static void write_texts(Writer *writer, GString *out, int field, const char *first,
+                        const char *second)
 {
     uint64_t index = sonde_wire_string(writer->strings, first);
     sonde_wire_pair(out, field, index, sonde_wire_string(writer->strings, second));
@@ -69,8 +71,10 @@ static void write_site(Writer *writer, uint32_t id)
     const SondeSite *site = &writer->stacks->sites[id];
 
     sonde_wire_number(writer->message, FUNCTION_ID, id);
-    sonde_wire_number(writer->message, FUNCTION_NAME, sonde_wire_string(writer->strings, site->name));
-    sonde_wire_number(writer->message, FUNCTION_FILE, sonde_wire_string(writer->strings, site->file));
+    sonde_wire_number(writer->message, FUNCTION_NAME,
+                      sonde_wire_string(writer->strings, site->name));
+    sonde_wire_number(writer->message, FUNCTION_FILE,
+                      sonde_wire_string(writer->strings, site->file));
     sonde_wire_nest(writer->pending, FUNCTION, writer->message);
 
     sonde_wire_number(writer->message, LOCATION_ID, id);
@@ -79,7 +83,8 @@ static void write_site(Writer *writer, uint32_t id)
     sonde_wire_nest(writer->pending, LOCATION, writer->message);
 }
 
-static void write_sample(Writer *writer, const SondeDictionary *dictionary, const SondeExportSum *sum)
+static void write_sample(Writer *writer, const SondeDictionary *dictionary,
+                         const SondeExportSum *sum)
 {
     const SondeCallNode *nodes = writer->stacks->tree.nodes;
 
@@ -93,7 +98,8 @@ static void write_sample(Writer *writer, const SondeDictionary *dictionary, cons
     sonde_wire_nest(writer->message, SAMPLE_VALUES, writer->list);
 
     if (sum->thread)
-        write_texts(writer, writer->message, SAMPLE_LABEL, "thread", sonde_thread_name(dictionary, sum->thread));
+        write_texts(writer, writer->message, SAMPLE_LABEL, "thread",
+                    sonde_thread_name(dictionary, sum->thread));
     if (sum->label)
         write_texts(writer, writer->message, SAMPLE_LABEL, sonde_export_label_key(writer->stacks),
                     dictionary->strings.items[sum->label]);
@@ -120,7 +126,8 @@ static gboolean write_pprof(SondeProfile *profile, const SondeQuery *query, FILE
     for (uint32_t id = 1; id < stacks->n_sites; id++)
         write_site(&writer, id);
     for (unsigned i = 0; i < sums->len && !g_cancellable_is_cancelled(cancel); i++) {
-        write_sample(&writer, sonde_profile_dictionary(profile), &g_array_index(sums, SondeExportSum, i));
+        write_sample(&writer, sonde_profile_dictionary(profile),
+                     &g_array_index(sums, SondeExportSum, i));
         if (pending->len > FLUSH_BYTES)
             compress_pending(&writer, Z_NO_FLUSH);
     }

@@ -92,7 +92,8 @@ SondeRange sonde_export_dates(SondeProfile *profile, const SondeQuery *query)
     int64_t origin = -span.begin_ns;
 
     if (start && ABS(g_date_time_to_unix(start)) < INT64_MAX / SONDE_SECOND)
-        origin = g_date_time_to_unix(start) * SONDE_SECOND + g_date_time_get_microsecond(start) * SONDE_US;
+        origin = g_date_time_to_unix(start) * SONDE_SECOND +
+                 g_date_time_get_microsecond(start) * SONDE_US;
     return (SondeRange){sonde_sum(origin, span.begin_ns), sonde_sum(origin, span.end_ns)};
 }
 

@@ -38,7 +38,8 @@ static void write_samples(const SondeStacks *stacks, SondeCallTree tree, FILE *o
 
         const char *separator = weights->len ? "," : "";
         fprintf(out, "%s\n[%s]", separator, stack->str);
-        g_string_append_printf(weights, "%s%" G_GINT64_FORMAT, separator, size_of(stacks, node->own));
+        g_string_append_printf(weights, "%s%" G_GINT64_FORMAT, separator,
+                               size_of(stacks, node->own));
     }
     fprintf(out, "],\n\"weights\": [%s]", weights->str);
 }

@@ -53,7 +53,8 @@ void sonde_wire_pair(GString *out, int field, uint64_t first, uint64_t second)
 SondeWireStrings sonde_wire_strings(GString *out, int field)
 {
     sonde_wire_bytes(out, field, "", 0);
-    return (SondeWireStrings){out, field, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return (SondeWireStrings){out, field,
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
 uint64_t sonde_wire_string(SondeWireStrings *strings, const char *text)

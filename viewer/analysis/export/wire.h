@@ -1,4 +1,5 @@
-/* wire.h: writes protobuf fields as they come. Profiles are too large to build as messages first. */
+/* wire.h: writes protobuf fields as they come. Profiles are too large to build as messages first.
+ */
 #pragma once
 
 #include <glib.h>

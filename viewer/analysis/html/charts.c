@@ -21,8 +21,12 @@ typedef struct {
 
 static const Chart charts[] = {
     {"CPU", SONDE_COLUMN_PERCENT, {{"cpu_ppm", "process"}, {"system_cpu_ppm", "system"}}},
-    {"Heap", SONDE_COLUMN_BYTES, {{"heap_used_bytes", "used"}, {"heap_allocated_bytes", "allocated"}}},
-    {"Non-heap", SONDE_COLUMN_BYTES, {{"nonheap_used_bytes", "used"}, {"nonheap_allocated_bytes", "allocated"}}},
+    {"Heap",
+     SONDE_COLUMN_BYTES,
+     {{"heap_used_bytes", "used"}, {"heap_allocated_bytes", "allocated"}}},
+    {"Non-heap",
+     SONDE_COLUMN_BYTES,
+     {{"nonheap_used_bytes", "used"}, {"nonheap_allocated_bytes", "allocated"}}},
     {"Threads", SONDE_COLUMN_COUNT, {{"threads", "all"}, {"daemon_threads", "daemon"}}},
 };
 
@@ -44,15 +48,18 @@ static void trace_point(Trace *trace, SondeRange span, int64_t time_ns, int64_t 
     trace->highest = MAX(trace->highest, value);
 }
 
-static void write_label(FILE *out, int x, int y, const char *anchor, SondeColumnType type, int64_t value)
+static void write_label(FILE *out, int x, int y, const char *anchor, SondeColumnType type,
+                        int64_t value)
 {
-    SondeCell cell = type == SONDE_COLUMN_PERCENT ? (SondeCell){.real = value / 1e4} : (SondeCell){.number = value};
+    SondeCell cell = type == SONDE_COLUMN_PERCENT ? (SondeCell){.real = value / 1e4}
+                                                  : (SondeCell){.number = value};
     g_autofree char *text = sonde_cell_format(type, cell);
 
     fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\">%s</text>\n", x, y, anchor, text);
 }
 
-static void write_axes(FILE *out, const char *title, SondeColumnType type, SondeRange span, int64_t top)
+static void write_axes(FILE *out, const char *title, SondeColumnType type, SondeRange span,
+                       int64_t top)
 {
     fprintf(out,
             "<figure><svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" role=\"img\" "
@@ -63,14 +70,17 @@ static void write_axes(FILE *out, const char *title, SondeColumnType type, Sonde
         int y = TOP + PLOT_HEIGHT - i * PLOT_HEIGHT / 2;
         fprintf(out, "<path d=\"M%d %dh%d\" stroke=\"#8884\"/>\n", LEFT, y, PLOT_WIDTH);
         write_label(out, LEFT - 6, y + 4, "end", type, top / 2 * i);
-        write_label(out, LEFT + i * PLOT_WIDTH / 2, HEIGHT - 8, (const char *[]){"start", "middle", "end"}[i],
-                    SONDE_COLUMN_TIME, span.begin_ns + (span.end_ns / 2 - span.begin_ns / 2) * i);
+        write_label(out, LEFT + i * PLOT_WIDTH / 2, HEIGHT - 8,
+                    (const char *[]){"start", "middle", "end"}[i], SONDE_COLUMN_TIME,
+                    span.begin_ns + (span.end_ns / 2 - span.begin_ns / 2) * i);
     }
 }
 
 static void write_trace(FILE *out, const Trace *trace, int64_t top, const char *colour, bool bars)
 {
-    fprintf(out, "<path fill=\"none\" stroke=\"%s\" stroke-width=\"2\" stroke-linecap=\"round\" d=\"", colour);
+    fprintf(out,
+            "<path fill=\"none\" stroke=\"%s\" stroke-width=\"2\" stroke-linecap=\"round\" d=\"",
+            colour);
     for (int x = 0, drawn = 0; x <= PLOT_WIDTH; x++) {
         int y = TOP + PLOT_HEIGHT - (int)lround((double)PLOT_HEIGHT * trace->peaks[x] / top);
         if (trace->peaks[x] >= 0 && bars)
@@ -108,7 +118,8 @@ static void write_gauges(FILE *out, const Chart *chart, SondeProfile *profile, S
         if (traces[i].highest < 0)
             continue;
         write_trace(out, &traces[i], top, colours[i], false);
-        fprintf(out, "<text x=\"%d\" y=\"16\" fill=\"%s\">● %s</text>\n", LEFT + 100 + 80 * i, colours[i], chart->series[i].label);
+        fprintf(out, "<text x=\"%d\" y=\"16\" fill=\"%s\">● %s</text>\n", LEFT + 100 + 80 * i,
+                colours[i], chart->series[i].label);
     }
     fputs("</svg></figure>\n", out);
 }

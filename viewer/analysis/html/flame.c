@@ -27,7 +27,8 @@ static unsigned text_index(Flame *flame, const SondeRow *row, int column)
 
     if (!place) {
         g_ptr_array_add(flame->texts, (char *)text);
-        g_hash_table_insert(flame->indexes, (char *)text, GUINT_TO_POINTER(place = flame->texts->len));
+        g_hash_table_insert(flame->indexes, (char *)text,
+                            GUINT_TO_POINTER(place = flame->texts->len));
     }
     return place - 1;
 }
@@ -46,12 +47,14 @@ static void write_frames(Flame *flame)
 
     fputs("[0,0,0,0,0]", flame->out);
     for (g_array_append_vals(pending, &(Visit){0}, 1); pending->len > 0;) {
-        Visit visit = g_array_index(pending, Visit, pending->len - 1), child = {NULL, visit.depth + 1};
+        Visit visit = g_array_index(pending, Visit, pending->len - 1),
+              child = {NULL, visit.depth + 1};
         g_array_set_size(pending, pending->len - 1);
         if (visit.row) {
             unsigned name = text_index(flame, visit.row, flame->name);
             fprintf(flame->out, ",\n[%zu,%u,%u,%.0f,%.0f]", visit.depth, name,
-                    text_index(flame, visit.row, flame->kind), figure(flame, visit.row, flame->width),
+                    text_index(flame, visit.row, flame->kind),
+                    figure(flame, visit.row, flame->width),
                     figure(flame, visit.row, flame->before));
         }
         for (unsigned i = 0; (child.row = sonde_table_row(flame->table, visit.row, i)); i++)
@@ -65,8 +68,15 @@ void sonde_html_flame_graph(SondeTable *table, FILE *out)
     g_autoptr(GHashTable) indexes = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     int weight = sonde_table_weight_column(table);
-    Flame flame = {table, sonde_table_columns(table, NULL), sonde_table_find_column(table, "method"),
-                   sonde_table_find_column(table, "kind"), weight, weight, indexes, texts, out};
+    Flame flame = {table,
+                   sonde_table_columns(table, NULL),
+                   sonde_table_find_column(table, "method"),
+                   sonde_table_find_column(table, "kind"),
+                   weight,
+                   weight,
+                   indexes,
+                   texts,
+                   out};
 
     /* Counted calls are not summed up the tree, so they have no widths. */
     if (!sonde_table_is_tree(table) || flame.name < 0 || weight < 0 ||
@@ -79,10 +89,13 @@ void sonde_html_flame_graph(SondeTable *table, FILE *out)
     fprintf(out,
             "<div class=\"flame\"><script type=\"application/json\">\n"
             "{\"unit\": \"%s\", \"compared\": %s, \"frames\": [",
-            type == SONDE_COLUMN_DURATION ? "ns" : type == SONDE_COLUMN_BYTES ? "bytes" : "",
+            type == SONDE_COLUMN_DURATION ? "ns"
+            : type == SONDE_COLUMN_BYTES  ? "bytes"
+                                          : "",
             compared ? "true" : "false");
     write_frames(&flame);
-    fprintf(out, "],\n\"before\": %" G_GINT64_FORMAT ", \"texts\": [", sonde_table_total(table, weight));
+    fprintf(out, "],\n\"before\": %" G_GINT64_FORMAT ", \"texts\": [",
+            sonde_table_total(table, weight));
     for (unsigned i = 0; i < texts->len; i++) {
         fputs(i ? ",\n" : "\n", out);
         sonde_print_json_string(out, texts->pdata[i]);

@@ -41,12 +41,16 @@ void sonde_html_end(FILE *out)
     fputs("</body>\n</html>\n", out);
 }
 
-static void write_cell(const SondePrinter *printer, const SondeWalk *walk, unsigned index, bool first)
+static void write_cell(const SondePrinter *printer, const SondeWalk *walk, unsigned index,
+                       bool first)
 {
     const SondeColumn *column = &printer->columns[index];
     SondeCell cell = walk->row->cells[index];
-    g_autofree char *text = sonde_column_is_text(column->type) ? sonde_cell_format(column->type, cell) : sonde_printer_cell(printer, walk->row, index);
-    double share = column->flags & SONDE_COLUMN_SHARE ? sonde_printer_share(printer, walk->row, index) : NAN;
+    g_autofree char *text = sonde_column_is_text(column->type)
+                                ? sonde_cell_format(column->type, cell)
+                                : sonde_printer_cell(printer, walk->row, index);
+    double share =
+        column->flags & SONDE_COLUMN_SHARE ? sonde_printer_share(printer, walk->row, index) : NAN;
     FILE *out = printer->out;
 
     fputs(sonde_column_is_text(column->type) ? "<td" : "<td class=\"figure\"", out);
@@ -62,7 +66,8 @@ static void write_cell(const SondePrinter *printer, const SondeWalk *walk, unsig
     putc('>', out);
     sonde_html_text(out, text);
     if (isfinite(share)) {
-        g_autofree char *percent = sonde_cell_format(SONDE_COLUMN_PERCENT, (SondeCell){.real = share});
+        g_autofree char *percent =
+            sonde_cell_format(SONDE_COLUMN_PERCENT, (SondeCell){.real = share});
         fprintf(out, " <small>%s</small>", percent);
     }
     fputs("</td>", out);
@@ -75,7 +80,8 @@ static void write_head(const SondePrinter *printer)
     for (unsigned i = 0; i < printer->n_columns; i++) {
         if (printer->columns[i].flags & SONDE_COLUMN_DETAIL)
             continue;
-        fputs(sonde_column_is_text(printer->columns[i].type) ? "<th>" : "<th class=\"figure\">", printer->out);
+        fputs(sonde_column_is_text(printer->columns[i].type) ? "<th>" : "<th class=\"figure\">",
+              printer->out);
         sonde_html_text(printer->out, printer->columns[i].title);
         fputs("</th>", printer->out);
     }

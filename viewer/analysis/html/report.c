@@ -14,10 +14,18 @@ typedef struct {
 static const struct {
     const char *view, *title;
 } sections[] = {
-    {"deadlocks", "Deadlocks"},     {"threads", "Threads"},        {"locks", "Locks"},
-    {"exceptions", "Exceptions"},   {"allocations", "Allocation sites"}, {"leaks", "Leaks"},
-    {"classes", "Classes"},         {"dominators", "Dominators"},  {"inspections", "Inspections"},
-    {"gc-summary", "Garbage collection"}, {"jit", "Compiled methods"}, {"summary", "Summary"},
+    {"deadlocks", "Deadlocks"},
+    {"threads", "Threads"},
+    {"locks", "Locks"},
+    {"exceptions", "Exceptions"},
+    {"allocations", "Allocation sites"},
+    {"leaks", "Leaks"},
+    {"classes", "Classes"},
+    {"dominators", "Dominators"},
+    {"inspections", "Inspections"},
+    {"gc-summary", "Garbage collection"},
+    {"jit", "Compiled methods"},
+    {"summary", "Summary"},
 };
 
 static SondeTable *run_view(const Report *report, const char *name, const SondeQuery *query)
@@ -77,7 +85,8 @@ static void write_measure(const Report *report, const SondeQuery *chosen, SondeM
         return;
 
     /* By own cost, or the first rows would be the framework's outermost frames. */
-    if (sonde_table_columns(methods, NULL)[sonde_table_weight_column(methods) + 1].flags & SONDE_COLUMN_SHARE)
+    if (sonde_table_columns(methods, NULL)[sonde_table_weight_column(methods) + 1].flags &
+        SONDE_COLUMN_SHARE)
         sonde_table_sort(methods, sonde_table_weight_column(methods) + 1, true);
     fprintf(report->out, "<h2>%s</h2>\n", sonde_measures[measure].title);
     sonde_html_flame_graph(tree, report->out);

@@ -89,6 +89,13 @@ SondeStackRows sonde_rows_new(const char *view, SondeStacks *stacks, bool by_thr
     return rows;
 }
 
+/* Whether a count of 0 is unknown: the hits of a line that calls were only traced from, and the
+ * objects of a recording that gives only bytes. */
+static bool is_uncounted(const SondeStacks *stacks)
+{
+    return (stacks->exact_counts && stacks->by_line) || stacks->measure == SONDE_MEASURE_ALLOC;
+}
+
 SondeRow *sonde_rows_add(const SondeStackRows *rows, SondeRow *parent, const SondeCallNode *node)
 {
     const SondeSite *site = &rows->stacks->sites[node->site];
@@ -101,8 +108,7 @@ SondeRow *sonde_rows_add(const SondeStackRows *rows, SondeRow *parent, const Son
         row->cells[rows->file].text = site->file;
     if (rows->line >= 0 && site->line)
         row->cells[rows->line].number = site->line;
-    /* A line that only calls were traced from has hits that nobody counted. */
-    if (rows->count >= 0 && (node->total.count || !rows->stacks->by_line))
+    if (rows->count >= 0 && (node->total.count || !is_uncounted(rows->stacks)))
         row->cells[rows->count].number = node->total.count;
     if (rows->own_count >= 0)
         row->cells[rows->own_count].number = node->own.count;

@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <math.h>
 
-const char *const sonde_print_formats[] = {"text", "json", "csv", NULL};
+const char *const sonde_print_formats[] = {"text", "json", "csv", "html", NULL};
 
 static void (*const printers[])(const SondePrinter *printer) = {
     [SONDE_PRINT_TEXT] = sonde_print_text,
     [SONDE_PRINT_JSON] = sonde_print_json,
     [SONDE_PRINT_CSV] = sonde_print_csv,
+    [SONDE_PRINT_HTML] = sonde_print_html,
 };
 
 bool sonde_printer_next(const SondePrinter *printer, SondeWalk *walk)

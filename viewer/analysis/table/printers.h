@@ -15,6 +15,7 @@ typedef struct {
 void sonde_print_text(const SondePrinter *printer);
 void sonde_print_json(const SondePrinter *printer);
 void sonde_print_csv(const SondePrinter *printer);
+void sonde_print_html(const SondePrinter *printer);
 
 /* Steps to the next row. False at the end, when cancelled, and once a write has failed. */
 bool sonde_printer_next(const SondePrinter *printer, SondeWalk *walk);

@@ -4,11 +4,6 @@
 
 #include "command.h"
 
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static GPtrArray *list_files(const char *folder, GError **error)
 {
     g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
@@ -21,7 +16,7 @@ static GPtrArray *list_files(const char *folder, GError **error)
         if (*name != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
-    g_ptr_array_sort(paths, by_name);
+    g_ptr_array_sort(paths, sonde_compare_texts);
     return paths;
 }
 

@@ -39,7 +39,7 @@ static gboolean run(SondeInvocation *call, GError **error)
 }
 
 static const SondeViewOption options[] = {
-    {"to", "FORMAT", "collapsed, pprof, speedscope, html, dot or hprof"},
+    {"to", "FORMAT", "collapsed, pprof, speedscope, html, otlp, dot or hprof"},
     {"until", "TIME", "End the range that --from starts"},
     {"by-thread", NULL, "Start each collapsed stack with its thread"},
     SONDE_CALL_GRAPH_OPTIONS,
