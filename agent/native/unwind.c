@@ -84,7 +84,7 @@ static bool step_over_signal(SondeSpot *spot)
     return spot->at.sp > context && spot->at.sp < spot->stack.end;
 }
 
-static bool follows_native_call(uintptr_t pc)
+bool sonde_follows_native_call(uintptr_t pc)
 {
     uint8_t code[16];
     return sonde_library_at(pc) && sonde_peek(code, pc - sizeof code, sizeof code) &&
@@ -97,7 +97,7 @@ static bool step_out_of_leaf(SondeSpot *spot)
     if (!spot->context)
         return false;
     *spot = (SondeSpot){sonde_arch_leaf_caller(spot), spot->stack};
-    return follows_native_call(spot->at.pc) || sonde_code_is_return_address(spot->at.pc);
+    return sonde_follows_native_call(spot->at.pc) || sonde_code_is_return_address(spot->at.pc);
 }
 
 static bool step(SondeSpot *spot, SondeRule rule)
@@ -114,8 +114,7 @@ SondeWalkEnd sonde_walk_native(SondeWalk *walk, SondeSpot *spot)
         uintptr_t pc = spot->at.pc - !spot->context;
         const SondeLibrary *library = loaded_library(walk, pc);
         if (!library) {
-            if (spot->context)
-                sonde_walk_add(walk, sonde_raw(SONDE_RAW_ADDRESS, pc));
+            sonde_walk_add(walk, sonde_raw(SONDE_RAW_ADDRESS, pc));
             return SONDE_WALK_LOST;
         }
 

@@ -17,8 +17,8 @@ enum {
     MAX_EXIT = 36,
     MAX_PROLOGUE = 128,
     MAX_PUSHED_WORDS = 96,
-    MAX_STUB_FRAME = 8192,
-    MAX_ARGUMENT_BYTES = 2048 + 32
+    MAX_SAVED_WORDS = 512, /* with all vector registers */
+    MAX_STUB_FRAME = 8192
 };
 
 const SondeDwarfRegisters sonde_arch_dwarf = {.sp = 7, .fp = 6};
@@ -99,8 +99,7 @@ bool sonde_arch_follows_call(uintptr_t pc)
            (byte_at(pc - 3) == 0xff && (byte_at(pc - 2) & 0xf8) == 0x50);
 }
 
-/* The target of the call that returns to `pc`, or 0 if that is not plain to see. */
-static uintptr_t call_target(uintptr_t pc)
+uintptr_t sonde_arch_call_target(uintptr_t pc)
 {
     uintptr_t target = 0;
     uintptr_t blob = sonde_code_find(pc);
@@ -280,20 +279,13 @@ static void leave_prologue(const SondeSpot *spot, uintptr_t blob, SondeGuesses *
         sonde_guess(guesses, caller_of_frame(spot, 2 * SONDE_WORD));
 }
 
-/* Old return addresses lie about in the stack. Those of calls to other methods are told apart. */
-static bool may_have_called(uintptr_t pc, uintptr_t blob)
-{
-    uintptr_t callee = sonde_code_find(call_target(pc));
-    return !callee || callee == blob || sonde_blob_frame_size(callee) <= 0;
-}
-
-/* Barriers and intrinsics push registers for a moment. */
+/* Barriers and intrinsics push registers for a moment. Old return addresses lie about too. */
 static void guess_with_pushes(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
 {
     for (int words = 1; words <= MAX_PUSHED_WORDS && guesses->n < 2; words++) {
         SondeCursor caller =
             caller_of_frame(spot, sonde_blob_frame_size(blob) + words * SONDE_WORD);
-        if (may_have_called(caller.pc, blob))
+        if (sonde_code_may_have_called(caller.pc, blob, true))
             sonde_guess(guesses, caller);
     }
 }
@@ -319,35 +311,68 @@ void sonde_arch_leave_nmethod(const SondeSpot *spot, uintptr_t blob, SondeGuesse
             sonde_guess(guesses, caller_above(spot, 0)))
             return;
     }
-    if (!sonde_guess(guesses, caller_of_frame(spot, size)))
+    SondeCursor caller = caller_of_frame(spot, size);
+    if (!sonde_code_may_have_called(caller.pc, blob, false) || !sonde_guess(guesses, caller))
         guess_with_pushes(spot, blob, guesses);
 }
 
 /* Stubs */
 
-static void guess_direct_caller(SondeGuesses *guesses, SondeCursor caller, uintptr_t blob)
+static bool is_direct_caller(SondeCursor caller, uintptr_t blob)
 {
-    if (sonde_span_has(sonde_blob_span(blob), call_target(caller.pc)))
-        sonde_guess(guesses, caller);
+    return sonde_span_has(sonde_blob_span(blob), sonde_arch_call_target(caller.pc));
 }
 
-static bool is_adapter(uintptr_t blob)
+#define PRECEDES(blob, pc, bytes)                                                                  \
+    (memmem((void *)sonde_blob_code(blob), (pc)-sonde_blob_code(blob), bytes, sizeof(bytes) - 1))
+
+/* The way into compiled code comes first, and ends with jmp r11. The way out of it notes the
+ * caller's stack pointer in r13. */
+static void leave_adapter(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
 {
-    char name[4];
-    sonde_blob_name(blob, name, sizeof name);
-    return strcmp(name, "I2C") == 0;
+    uintptr_t pc = spot->at.pc, sender_sp = reg(spot->context, REG_R13);
+
+    if (!PRECEDES(blob, pc, "\x41\xff\xe3")) {
+        uintptr_t to = reg(spot->context, REG_RAX);
+        if (sonde_span_has(sonde_layout.interpreter, to))
+            sonde_guess(guesses, (SondeCursor){to, spot->at.sp, spot->at.fp});
+        sonde_guess(guesses, caller_above(spot, 0));
+    } else if (PRECEDES(blob, pc, "\x58\x4c\x8b\xec") ||
+               PRECEDES(blob, pc, "\x4c\x8d\x6c\x24\x08")) {
+        uintptr_t to = sender_sp - spot->at.sp == SONDE_WORD ? caller_above(spot, 0).pc
+                                                             : reg(spot->context, REG_RAX);
+        if (!sonde_guess(guesses, (SondeCursor){to, sender_sp, spot->at.fp}))
+            guess_sender(spot, sender_sp, guesses);
+    } else if (IS(pc - 1, "\x58\x4c\x8b\xec")) {
+        sonde_guess(guesses, (SondeCursor){reg(spot->context, REG_RAX), spot->at.sp, spot->at.fp});
+    } else {
+        sonde_guess(guesses, caller_above(spot, 0));
+    }
 }
 
-static void leave_adapter(const SondeSpot *spot, SondeGuesses *guesses)
+/* These are jumped to, with the return address on the stack or in rdx. */
+static void leave_exception_stub(const SondeSpot *spot, intptr_t size, SondeGuesses *guesses)
 {
-    uintptr_t sender_sp = reg(spot->context, REG_R13);
-    if (sender_sp - spot->at.sp < MAX_ARGUMENT_BYTES)
-        guess_sender(spot, sender_sp, guesses);
-    guess_sender(spot, spot->at.sp + SONDE_WORD, guesses);
-    guess_sender(spot, spot->at.sp, guesses);
+    if (spot->context)
+        sonde_guess(guesses, (SondeCursor){reg(spot->context, REG_RDX), spot->at.sp, spot->at.fp});
+    if (size > 0)
+        sonde_guess(guesses, caller_of_frame(spot, size));
+    sonde_guess(guesses, caller_above(spot, 0));
+    sonde_guess(guesses, caller_above(spot, SONDE_WORD));
 }
 
-void sonde_arch_leave_stub(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
+/* C1 pushes its two arguments, and the stub four registers. */
+static void leave_subtype_check(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
+{
+    for (int words = 0; words <= MAX_PUSHED_WORDS && guesses->n == 0; words++) {
+        SondeCursor caller = caller_above(spot, words * SONDE_WORD);
+        caller.sp += 2 * SONDE_WORD;
+        if (is_direct_caller(caller, blob))
+            sonde_guess(guesses, caller);
+    }
+}
+
+static void leave_routine(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
 {
     const SondeCursor *at = &spot->at;
     intptr_t size = sonde_blob_frame_size(blob);
@@ -355,21 +380,39 @@ void sonde_arch_leave_stub(const SondeSpot *spot, uintptr_t blob, SondeGuesses *
     if (at->fp - at->sp < MAX_STUB_FRAME)
         by_rbp = sonde_caller_below(spot->stack, at->fp + 2 * SONDE_WORD);
 
-    if (spot->context && size <= 0 && is_adapter(blob)) {
-        leave_adapter(spot, guesses);
-        return;
-    }
-    guess_direct_caller(guesses, by_rbp, blob);
-    guess_direct_caller(guesses, caller_above(spot, 0), blob);
+    if (is_direct_caller(by_rbp, blob))
+        sonde_guess(guesses, by_rbp);
+    if (is_direct_caller(caller_above(spot, 0), blob))
+        sonde_guess(guesses, caller_above(spot, 0));
     if (size > 0 && at->pc >= sonde_blob_frame_complete(blob))
         sonde_guess(guesses, caller_of_frame(spot, size));
-    for (int words = 1; words <= MAX_PUSHED_WORDS && guesses->n == 0; words++)
-        guess_direct_caller(guesses, caller_above(spot, words * SONDE_WORD), blob);
+    int max_words = spot->context ? MAX_PUSHED_WORDS : MAX_SAVED_WORDS;
+    for (int words = 1; words <= max_words && guesses->n == 0; words++) {
+        if (is_direct_caller(caller_above(spot, words * SONDE_WORD), blob))
+            sonde_guess(guesses, caller_above(spot, words * SONDE_WORD));
+    }
 
     /* It was reached by a jump, or through a register. */
     if (spot->context)
         sonde_guess(guesses, caller_above(spot, 0));
-    if (may_have_called(by_rbp.pc, blob) && !sonde_span_has(sonde_layout.interpreter, by_rbp.pc))
+    if (!sonde_span_has(sonde_layout.interpreter, by_rbp.pc) &&
+        (size > 0 || !sonde_arch_call_target(by_rbp.pc)))
         sonde_guess(guesses, by_rbp);
+}
+
+void sonde_arch_leave_stub(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
+{
+    SondeStubKind kind = sonde_stub_kind(blob);
+
+    if (kind == SONDE_STUB_DISPATCH)
+        sonde_guess(guesses, caller_above(spot, 0));
+    else if (kind == SONDE_STUB_ADAPTER && spot->context && spot->at.pc >= sonde_blob_code(blob))
+        leave_adapter(spot, blob, guesses);
+    else if (kind == SONDE_STUB_EXCEPTION)
+        leave_exception_stub(spot, sonde_blob_frame_size(blob), guesses);
+    else if (kind == SONDE_STUB_SUBTYPE_CHECK)
+        leave_subtype_check(spot, blob, guesses);
+    else
+        leave_routine(spot, blob, guesses);
 }
 #endif

@@ -67,6 +67,9 @@ uintptr_t sonde_arch_signal_context(uintptr_t sp);
 /* Reads up to 16 bytes before `pc`. */
 bool sonde_arch_follows_call(uintptr_t pc);
 
+/* The target of the call in generated code that returns to `pc`, or 0 if that is not plain. */
+uintptr_t sonde_arch_call_target(uintptr_t pc);
+
 /* If `pc` is the barrier through which a virtual thread returns to its frames in the heap, gives
  * the offset of the innermost continuation's entry in JavaThread. Otherwise -1. */
 int sonde_arch_return_barrier(uintptr_t blob, uintptr_t pc);

@@ -76,6 +76,19 @@ uintptr_t sonde_blob_frame_complete(uintptr_t blob);
 /* Gives "" for a name that cannot be read. Costs a system call. */
 void sonde_blob_name(uintptr_t blob, char *name, size_t size);
 
+/* The stubs that the walker tells apart. */
+typedef enum {
+    SONDE_STUB_OTHER,
+    SONDE_STUB_DISPATCH, /* jumps on to a method, and has no frame */
+    SONDE_STUB_ADAPTER,  /* moves arguments between interpreted and compiled code */
+    SONDE_STUB_RESOLVER, /* finds the method for a call that is not linked */
+    SONDE_STUB_SUBTYPE_CHECK,
+    SONDE_STUB_EXCEPTION,
+    SONDE_STUB_UPCALL,
+} SondeStubKind;
+
+SondeStubKind sonde_stub_kind(uintptr_t blob);
+
 /* One blob may hold many routines. This names the one at `pc`. Not signal-safe. */
 void sonde_stub_name(uintptr_t blob, uintptr_t pc, char *name, size_t size);
 
@@ -84,6 +97,10 @@ bool sonde_nmethod_is_deopt_handler(uintptr_t blob, uintptr_t pc);
 
 /* Whether a Java frame or a stub could be waiting at this address for a call to return. */
 bool sonde_code_is_return_address(uintptr_t pc);
+
+/* Whether the call that returns to `pc` could have led to this compiled method. A call can be
+ * linked to another method while it runs, so that counts against it only if `is_strict`. */
+bool sonde_code_may_have_called(uintptr_t pc, uintptr_t nmethod, bool is_strict);
 
 /* Visits the compiled methods. Blocks that change meanwhile may be missed. Not signal-safe. */
 void sonde_code_visit(void (*visit)(uintptr_t nmethod, void *data), void *data);

@@ -10,6 +10,7 @@
 enum {
     MAX_SCOPE_HEADER = 15,
     MAX_DEBUG_BYTES = 16 << 20,
+    MAX_EPILOGUE = 32,
     /* A search reads this much at once, when no more is left. */
     WINDOW_BYTES = 2048
 };
@@ -118,15 +119,23 @@ int sonde_nmethod_scopes(uintptr_t blob, uintptr_t pc, SondeScope scopes[SONDE_M
 {
     int n = 0;
     int32_t offset = 0;
+    bool is_epilogue = false;
 
     if (pc != blob) {
         DebugData data = find_debug_data(blob);
-        offset = find_scope(data.pcs, (int32_t)(pc - sonde_blob_code(blob)));
+        int32_t pc_offset = (int32_t)(pc - sonde_blob_code(blob));
+        offset = find_scope(data.pcs, pc_offset);
+        is_epilogue = offset <= 0;
+        if (is_epilogue)
+            offset = find_scope(data.pcs, MAX(pc_offset - MAX_EPILOGUE, 0));
         while (offset > 0 && n < SONDE_MAX_SCOPES)
             offset = read_scope(&data, offset, &scopes[n++]);
     }
-    if (n > 0 && offset == 0)
-        return n;
+    if (n > 0 && offset == 0) {
+        /* The last instructions have no scope, and belong to the outermost of those before. */
+        scopes[0] = scopes[is_epilogue ? n - 1 : 0];
+        return is_epilogue ? 1 : n;
+    }
 
     int entry_bci = sonde_blob_int(blob, sonde_layout.nmethod.entry_bci);
     scopes[0] = (SondeScope){sonde_word_at(blob, sonde_layout.nmethod.method),

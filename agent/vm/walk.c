@@ -1,9 +1,11 @@
 /* The walk over Java frames and stubs. Signal-safe throughout. */
 #include "vm/walk.h"
 
-#include <string.h>
-
 #include "vm/continuation.h"
+
+enum {
+    MAX_ROUTINE_FRAME = 160
+};
 
 static void add_note(SondeWalk *walk, SondeNote note)
 {
@@ -132,13 +134,6 @@ static SondeWalkEnd step_entry(SondeWalk *walk, SondeCursor *at)
     return SONDE_WALK_GOES_ON;
 }
 
-static bool is_upcall_stub(uintptr_t blob)
-{
-    char name[7];
-    sonde_blob_name(blob, name, sizeof name);
-    return strcmp(name, "upcall") == 0 || strcmp(name, "Upcall") == 0;
-}
-
 /* A foreign function called Java here. Its frames lead back to the stub that called it. */
 static SondeWalkEnd step_upcall(SondeWalk *walk, SondeCursor *at)
 {
@@ -167,7 +162,7 @@ static SondeWalkEnd step_stub(SondeWalk *walk, SondeCursor *at)
     add_stub(walk, blob, at->pc);
     SondeCursor caller = sonde_caller_below(walk->stack, at->sp + size);
     if (size <= 0 || !sonde_span_has(sonde_layout.code, caller.pc))
-        return is_upcall_stub(blob) ? step_upcall(walk, at) : SONDE_WALK_LOST;
+        return sonde_stub_kind(blob) == SONDE_STUB_UPCALL ? step_upcall(walk, at) : SONDE_WALK_LOST;
     *at = caller;
     return SONDE_WALK_GOES_ON;
 }
@@ -243,6 +238,13 @@ static SondeWalkEnd leave_generated_code(SondeWalk *walk, const SondeSpot *spot)
 
     SondeGuesses guesses = {0};
     if (sonde_blob_is_nmethod(blob)) {
+        /* A call may pass through a stub of the caller's own. */
+        if (spot->context && pc >= sonde_nmethod_stubs(blob)) {
+            SondeCursor caller = sonde_arch_leaf_caller(spot);
+            if (sonde_span_has(sonde_blob_span(blob), sonde_arch_call_target(caller.pc)) &&
+                sonde_span_has(sonde_blob_span(blob), caller.pc))
+                return try_from(walk, caller);
+        }
         bool is_entering = pc < sonde_blob_frame_complete(blob);
         sonde_walk_add(walk,
                        compiled_word(walk->stack, blob, is_entering ? blob : pc, spot->at.sp));
@@ -276,10 +278,38 @@ static SondeWalkEnd start_in_native_code(SondeWalk *walk, SondeSpot *spot)
     return may_go_on ? leave_generated_code(walk, spot) : end;
 }
 
+/* The JVM calls some routines itself, such as those that copy memory and flush caches. */
+static bool find_native_caller(const SondeSpot *spot, SondeCursor *caller)
+{
+    uintptr_t blob = sonde_code_find(spot->at.pc);
+    if (!blob || sonde_blob_frame_size(blob) > 0 || sonde_blob_is_nmethod(blob) ||
+        sonde_span_has(sonde_layout.interpreter, spot->at.pc) ||
+        sonde_stub_kind(blob) != SONDE_STUB_OTHER)
+        return false;
+
+    /* A routine with a frame may have anything on top of it, but then rbp tells its caller. */
+    SondeCursor framed = sonde_caller_below(spot->stack, spot->at.fp + 2 * SONDE_WORD);
+    if (sonde_span_has(sonde_blob_span(blob), sonde_arch_call_target(framed.pc)))
+        return false;
+    *caller = sonde_arch_leaf_caller(spot);
+    if (sonde_span_has(sonde_layout.code, caller->pc))
+        return false;
+    if (sonde_follows_native_call(caller->pc))
+        return true;
+    *caller = framed;
+    return framed.sp - spot->at.sp < MAX_ROUTINE_FRAME && sonde_follows_native_call(framed.pc);
+}
+
 static SondeWalkEnd start_in_generated_code(SondeWalk *walk, const SondeSpot *spot)
 {
     if (is_deoptimizing(walk))
         return SONDE_WALK_LOST;
+
+    SondeSpot caller = {.stack = spot->stack};
+    if (find_native_caller(spot, &caller.at)) {
+        add_stub(walk, sonde_code_find(spot->at.pc), spot->at.pc);
+        return start_in_native_code(walk, &caller);
+    }
 
     uint64_t *before = walk->next;
     SondeWalkEnd end = leave_generated_code(walk, spot);
@@ -287,7 +317,6 @@ static SondeWalkEnd start_in_generated_code(SondeWalk *walk, const SondeSpot *sp
     if (end != SONDE_WALK_LOST || !anchor.sp)
         return end;
 
-    /* Native code calls some stubs, such as those that read fields for JNI. */
     if (sonde_code_find(anchor.pc) == sonde_code_find(spot->at.pc))
         walk->next = before;
     else

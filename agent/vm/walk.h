@@ -33,6 +33,8 @@ size_t sonde_walk_from_anchor(SondeSpan stack, uintptr_t java_thread, uint64_t *
  * code, `spot->context` is that signal's. */
 SondeWalkEnd sonde_walk_native(SondeWalk *walk, SondeSpot *spot);
 
+bool sonde_follows_native_call(uintptr_t pc);
+
 static inline bool sonde_walk_add(SondeWalk *walk, uint64_t word)
 {
     if (walk->next == walk->end)

@@ -1,11 +1,9 @@
 import java.util.Arrays;
 
 /**
- * Prints the nanoseconds that a thread loses to each sample: DEPTH SECONDS, under one sample a
- * millisecond. At the bottom of a compiled stack it reads the clock in a loop. The longest gaps, as
- * many as there were samples, are the samples; it prints their median.
- *
- * <p>The frames are of many methods in no regular order, as in an application.
+ * Prints the nanoseconds that a thread loses to each sample: DEPTH SECONDS distinct|recursive,
+ * under one sample a millisecond. At the bottom of a compiled stack it reads the clock in a loop.
+ * The longest gaps, as many as there were samples, are the samples; it prints their median.
  */
 public final class SampleCost {
     private static final int[] GAPS = new int[1 << 20];
@@ -26,46 +24,35 @@ public final class SampleCost {
         return count;
     }
 
-    interface Step {
-        int down(int depth);
+    public interface Step {
+        int down(Step[] steps, int depth);
     }
 
-    private static final Step[] STEPS = new Step[4096];
+    public static final class Link implements Step {
+        public Link() {}
 
-    static final class A implements Step {
-        @Override public int down(int depth) { return STEPS[depth].down(depth - 1) + 1; }
-    }
-
-    static final class B implements Step {
-        @Override public int down(int depth) { return STEPS[depth].down(depth - 1) + depth; }
-    }
-
-    static final class C implements Step {
-        @Override public int down(int depth) { return STEPS[depth].down(depth - 1) * 3; }
-    }
-
-    static final class D implements Step {
-        @Override public int down(int depth) { return STEPS[depth].down(depth - 1) ^ depth; }
-    }
-
-    static final class E implements Step {
-        @Override public int down(int depth) { return STEPS[depth].down(depth - 1) - 7; }
+        @Override
+        public int down(Step[] steps, int depth) {
+            return steps[depth].down(steps, depth - 1) + 1;
+        }
     }
 
     public static void main(String[] args) {
-        int depth = Integer.parseInt(args[0]);
+        Step[] steps = new Step[Integer.parseInt(args[0])];
         double seconds = Double.parseDouble(args[1]);
-        Step[] kinds = {new A(), new B(), new C(), new D(), new E()};
-        java.util.Random random = new java.util.Random(1);
-        Arrays.setAll(STEPS, i -> kinds[random.nextInt(kinds.length)]);
-        STEPS[0] = unused -> watch();
+        boolean distinct = args[2].equals("distinct");
+        Step link = new Link();
+        Arrays.setAll(steps, i -> distinct ? (Step) Copier.newInstance(Link.class) : link);
+        steps[0] = (unused, depth) -> watch();
 
-        duration = 2000;
-        for (long end = System.nanoTime() + 700_000_000L; System.nanoTime() < end;) {
-            STEPS[depth].down(depth - 1);
+        duration = 100;
+        for (int i = 0; i < 20_000; i++) {
+            link.down(steps, steps.length - 1);
         }
-        duration = (long) (seconds * 1e9);
-        STEPS[depth].down(depth - 1);
+        for (double length : new double[] {0.2, seconds}) {
+            duration = (long) (length * 1e9);
+            link.down(steps, steps.length - 1);
+        }
         Arrays.sort(GAPS, 0, count);
         System.out.println(GAPS[Math.max(count - (int) (seconds * 500), 0)]);
     }
