@@ -109,9 +109,10 @@ static bool find_fields(const Reflection *with)
     heap.parent = field_offset(with, chunk, "parent");
     heap.size = field_offset(with, chunk, "size");
     heap.sp = field_offset(with, chunk, "sp");
-    bool has_bottom = sonde_layout.java_version >= 23;
-    heap.bottom = has_bottom ? field_offset(with, chunk, "bottom") : 0;
-    heap.argument_size = has_bottom ? 0 : field_offset(with, chunk, "argsize");
+
+    /* This replaced "argsize" in JDK 23, and in updates of 21. */
+    heap.bottom = MAX(field_offset(with, chunk, "bottom"), 0);
+    heap.argument_size = heap.bottom ? 0 : field_offset(with, chunk, "argsize");
     heap.header_size = instance_size(with, chunk);
     return (heap.tail | heap.parent | heap.size | heap.sp | heap.bottom | heap.argument_size) > 0 &&
            heap.header_size > 0 && heap.header_size <= MAX_CHUNK_HEADER;

@@ -9,6 +9,7 @@
 
 #include "recorder.h"
 #include "vm/compressed.h"
+#include "vm/counters.h"
 #include "vm/peek.h"
 #include "vm/vmstructs.h"
 
@@ -45,7 +46,7 @@ static const volatile int64_t *n_unloaded;
 
 void sonde_methods_init(void)
 {
-    n_unloaded = NULL;
+    n_unloaded = sonde_vm_counter("java.cls.unloadedClasses");
 }
 
 uint64_t sonde_methods_epoch(void)
