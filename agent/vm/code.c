@@ -44,6 +44,7 @@ static SondeStubKind kind_by_name(uintptr_t blob)
         {"unwind_exception", SONDE_STUB_EXCEPTION},
         {"exception_from_callee", SONDE_STUB_EXCEPTION},
         {"rethrow", SONDE_STUB_EXCEPTION},
+        {"ontinuation", SONDE_STUB_THAW},
         {"upcall", SONDE_STUB_UPCALL},
         {"Upcall", SONDE_STUB_UPCALL},
     };

@@ -85,6 +85,7 @@ typedef enum {
     SONDE_STUB_SUBTYPE_CHECK,
     SONDE_STUB_EXCEPTION,
     SONDE_STUB_UPCALL,
+    SONDE_STUB_THAW, /* copies a virtual thread's frames back from the heap */
 } SondeStubKind;
 
 SondeStubKind sonde_stub_kind(uintptr_t blob);

@@ -1,15 +1,16 @@
 /* The collector may move a chunk while it is read, so all of the heap is read with peek.h. */
 #include "vm/continuation.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "vm/peek.h"
 
 enum {
-    /* A ContinuationEntry starts with its parent and its Continuation, and fills a frame. */
-    ENTRY_PARENT = 0,
-    ENTRY_CONTINUATION = 8,
+    /* A ContinuationEntry fills a frame. Its first word is for the CPU's own use. */
+    ENTRY_PARENT = 8,
+    ENTRY_CONTINUATION = 16,
     ENTRY_FRAME_SIZE = 80,
     MAX_CHUNK_HEADER = 96,
     MAX_CHUNKS = 4096,
@@ -25,6 +26,9 @@ static struct {
     uintptr_t base;
     int shift;
 } heap;
+
+/* The offset in JavaThread; 0 until a barrier has told it. */
+static atomic_int entry_in_thread;
 
 /* Finding the fields */
 
@@ -273,18 +277,34 @@ static SondeWalkEnd walk_chunks(SondeWalk *walk, uintptr_t continuation)
     return walk->next > before ? SONDE_WALK_GOES_ON : SONDE_WALK_LOST;
 }
 
+/* The innermost entry at or above `sp`, or 0. */
+static uintptr_t find_entry(const SondeWalk *walk, uintptr_t sp)
+{
+    int offset = entry_in_thread;
+    if (!heap.is_known || !walk->java_thread || !offset || offset > heap.thread_size - SONDE_WORD)
+        return 0;
+
+    uintptr_t entry = sonde_word_at(walk->java_thread, offset);
+    while (entry && entry < sp) {
+        uintptr_t parent = sonde_stack_word(walk->stack, entry + ENTRY_PARENT);
+        entry = parent > entry ? parent : 0;
+    }
+    return entry;
+}
+
+SondeCursor sonde_continuation_carrier(const SondeWalk *walk, uintptr_t sp)
+{
+    uintptr_t entry = find_entry(walk, sp);
+    return entry ? sonde_caller_below(walk->stack, entry + ENTRY_FRAME_SIZE) : (SondeCursor){0};
+}
+
 SondeWalkEnd sonde_walk_continuation(SondeWalk *walk, int entry_offset, SondeCursor *at)
 {
-    if (!heap.is_known || !walk->java_thread || entry_offset > heap.thread_size - SONDE_WORD)
+    if (entry_in_thread != entry_offset)
+        entry_in_thread = entry_offset;
+    uintptr_t entry = find_entry(walk, at->sp);
+    if (!entry)
         return SONDE_WALK_LOST;
-
-    uintptr_t entry = sonde_word_at(walk->java_thread, entry_offset);
-    while (entry < at->sp) {
-        uintptr_t parent = sonde_stack_word(walk->stack, entry + ENTRY_PARENT);
-        if (parent <= entry)
-            return SONDE_WALK_LOST;
-        entry = parent;
-    }
 
     uint64_t *before = walk->next;
     SondeWalkEnd end = walk_chunks(walk, sonde_stack_word(walk->stack, entry + ENTRY_CONTINUATION));

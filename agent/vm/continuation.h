@@ -14,3 +14,6 @@ void sonde_continuation_init(JNIEnv *jni);
 /* From the barrier at the cursor: adds the frames in the heap, and moves the cursor to the
  * carrier's frames. `entry_offset` is that of the innermost entry in JavaThread. Signal-safe. */
 SondeWalkEnd sonde_walk_continuation(SondeWalk *walk, int entry_offset, SondeCursor *at);
+
+/* The carrier's frame that runs the virtual thread at `sp`; zero if there is none. Signal-safe. */
+SondeCursor sonde_continuation_carrier(const SondeWalk *walk, uintptr_t sp);

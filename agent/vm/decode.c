@@ -59,7 +59,7 @@ static void add_java(const SondeVmMethod *method, int bci, SondeFrameKind kind)
 
 static void add_interpreted(uint64_t word, uint64_t epoch)
 {
-    const SondeVmMethod *method = sonde_method_at(sonde_raw_method(word), epoch);
+    const SondeVmMethod *method = sonde_method_running(sonde_raw_method(word), epoch);
     int bci = method && !method->is_native ? (uint16_t)(word - method->code) : -1;
 
     /* A waiting frame's bytecode pointer is within its method, so this is another method. */
@@ -70,35 +70,40 @@ static void add_interpreted(uint64_t word, uint64_t epoch)
     add_java(method, bci, SONDE_FRAME_INTERPRETED);
 }
 
+/* Code whose classes are unloaded is freed, or loses its method, before they are. */
 static uintptr_t nmethod_of(uint64_t word)
 {
     uintptr_t blob = sonde_code_find(sonde_raw_pc(word));
-    return blob && sonde_blob_is_nmethod(blob) && sonde_raw_has_stamp(word, sonde_nmethod_id(blob))
+    return blob && sonde_blob_is_nmethod(blob) &&
+                   sonde_raw_has_stamp(word, sonde_nmethod_id(blob)) &&
+                   sonde_word_at(blob, sonde_layout.nmethod.method)
                ? blob
                : 0;
 }
 
 /* These return whether the frames hold for every stack that has this word. */
 
-static bool add_compiled(uint64_t word, uint64_t epoch)
+static bool add_compiled(uint64_t word)
 {
     SondeScope scopes[SONDE_MAX_SCOPES];
+    uint64_t epoch = sonde_methods_epoch();
     uintptr_t blob = nmethod_of(word);
     int n = blob ? sonde_nmethod_scopes(blob, sonde_raw_pc(word), scopes) : 0;
     int level = blob ? sonde_nmethod_level(blob) : 0;
-    if (!blob || nmethod_of(word) != blob) {
-        add(sonde_note_frame(SONDE_NOTE_UNLOADED));
-        return false;
-    }
 
     SondeFrameKind kind = level == 4 ? SONDE_FRAME_C2 : level ? SONDE_FRAME_C1 : SONDE_FRAME_JAVA;
+    size_t before = n_decoded;
     bool is_whole = true;
     for (int i = 0; i < n; i++) {
         const SondeVmMethod *method = sonde_method_at(scopes[i].method, epoch);
         add_java(method, scopes[i].bci, i < n - 1 ? SONDE_FRAME_INLINED : kind);
         is_whole &= method != NULL;
     }
-    return is_whole;
+    if (blob && nmethod_of(word) == blob)
+        return is_whole;
+    n_decoded = before;
+    add(sonde_note_frame(SONDE_NOTE_UNLOADED));
+    return false;
 }
 
 static bool add_stub(uint64_t word)
@@ -127,7 +132,7 @@ static bool add_new_word(uint64_t word, uint64_t epoch)
 
     switch (sonde_raw_kind(word)) {
     case SONDE_RAW_COMPILED:
-        return add_compiled(word, epoch);
+        return add_compiled(word);
     case SONDE_RAW_STUB:
         return add_stub(word);
     case SONDE_RAW_NATIVE:

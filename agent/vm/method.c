@@ -9,9 +9,12 @@
 
 #include "recorder.h"
 #include "vm/compressed.h"
-#include "vm/counters.h"
 #include "vm/peek.h"
 #include "vm/vmstructs.h"
+
+#define NO_EPOCH UINT64_MAX
+/* What is unloaded still looks whole for a while, but its code is freed within this time. */
+#define SETTLING_NS (2 * SONDE_SECOND)
 
 enum {
     MAX_METHODS = 32768,
@@ -32,7 +35,9 @@ typedef struct {
 typedef struct {
     SondeVmMethod method;
     Shape shape;
-    uint64_t first_epoch, last_epoch;
+    uint64_t first_epoch;
+    uint64_t live_epochs[2]; /* the last two at which it is known to have been alive */
+    bool is_permanent;
     uint32_t round;
     uint32_t n_line_bytes;
     uint8_t *lines;
@@ -42,20 +47,18 @@ static SONDE_ARRAY(Entry) entries;
 static SondeIndex by_address;
 static SONDE_ARRAY(uint16_t) bytecode_sizes; /* by id */
 static uint32_t current_round = 1;
-static const volatile int64_t *n_unloaded;
-
-void sonde_methods_init(void)
-{
-    n_unloaded = sonde_vm_counter("java.cls.unloadedClasses");
-}
-
-uint64_t sonde_methods_epoch(void)
-{
-    return n_unloaded ? *n_unloaded : 0;
-}
+static uint64_t seen_epoch, settled_epoch;
+static int64_t seen_ns;
 
 void sonde_methods_refresh(void)
 {
+    uint64_t epoch = sonde_methods_epoch();
+    if (epoch != seen_epoch)
+        seen_ns = sonde_now_ns();
+    else if (sonde_now_ns() - seen_ns > SETTLING_NS)
+        settled_epoch = epoch;
+    seen_epoch = epoch;
+
     current_round++;
     if (entries.n < MAX_METHODS)
         return;
@@ -161,31 +164,40 @@ static void read_lines(Entry *entry)
         entry->n_line_bytes = size;
 }
 
+static void describe(Entry *entry, uintptr_t address, const Shape *shape, uint32_t id)
+{
+    if (id && SONDE_RESERVE(bytecode_sizes, id + 1))
+        bytecode_sizes.items[id] = shape->code_size;
+    entry->shape = *shape;
+    entry->method =
+        (SondeVmMethod){id, shape->const_method + sonde_layout.const_method.size, shape->code_size,
+                        short_at(address, sonde_layout.method.access_flags) & ACC_NATIVE};
+    entry->is_permanent =
+        sonde_klass_is_permanent(sonde_peek_word(shape->pool, sonde_layout.pool.holder));
+    entry->live_epochs[0] = entry->live_epochs[1] = NO_EPOCH;
+    read_lines(entry);
+    entry->first_epoch = sonde_methods_epoch();
+}
+
+/* Redefinition frees Methods too, so even a permanent one is compared with its memory. */
 static void update(Entry *entry, uintptr_t address)
 {
     Shape shape;
-    uint64_t epoch = sonde_methods_epoch();
-    if (!read_shape(address, &shape)) {
-        entry->method.id = 0;
-        return;
-    }
+    bool is_method = read_shape(address, &shape);
     bool has_same_shape = entry->method.id && memcmp(&shape, &entry->shape, sizeof shape) == 0;
-    if (has_same_shape && n_unloaded && epoch == entry->last_epoch)
+    if (has_same_shape && entry->is_permanent)
         return;
 
-    uint32_t id = read_names(&shape);
-    entry->last_epoch = epoch;
-    if (has_same_shape && id == entry->method.id)
-        return;
+    uint32_t id = is_method ? read_names(&shape) : 0;
+    if (!id || !has_same_shape || id != entry->method.id)
+        describe(entry, address, &shape, id);
+}
 
-    if (id && SONDE_RESERVE(bytecode_sizes, id + 1))
-        bytecode_sizes.items[id] = shape.code_size;
-    entry->shape = shape;
-    entry->method =
-        (SondeVmMethod){id, shape.const_method + sonde_layout.const_method.size, shape.code_size,
-                        short_at(address, sonde_layout.method.access_flags) & ACC_NATIVE};
-    read_lines(entry);
-    entry->first_epoch = sonde_methods_epoch();
+static bool holds_at(const Entry *entry, uint64_t epoch)
+{
+    if (entry->is_permanent)
+        return entry->method.id && epoch >= entry->first_epoch;
+    return entry->method.id && (epoch == entry->live_epochs[0] || epoch == entry->live_epochs[1]);
 }
 
 static Entry *entry_at(uintptr_t address)
@@ -198,16 +210,37 @@ static Entry *entry_at(uintptr_t address)
     return &entries.items[entries.n - 1];
 }
 
-const SondeVmMethod *sonde_method_at(uintptr_t address, uint64_t epoch)
+static const SondeVmMethod *find(uintptr_t address, uint64_t epoch, bool was_running)
 {
     Entry *entry = address && address % sizeof(void *) == 0 ? entry_at(address) : NULL;
     if (!entry)
         return NULL;
-    if (entry->round != current_round || entry->last_epoch < epoch) {
-        entry->round = current_round;
-        update(entry, address);
+    bool is_shared = sonde_metadata_is_shared(address);
+    if (is_shared && entry->method.id)
+        return &entry->method;
+    if (!is_shared &&
+        (epoch != sonde_methods_epoch() || (entry->round == current_round && holds_at(entry, epoch))))
+        return holds_at(entry, epoch) ? &entry->method : NULL;
+
+    entry->round = current_round;
+    update(entry, address);
+    if (!is_shared && epoch != sonde_methods_epoch())
+        entry->method.id = 0;
+    if ((was_running || epoch == settled_epoch) && entry->live_epochs[1] != epoch) {
+        entry->live_epochs[0] = entry->live_epochs[1];
+        entry->live_epochs[1] = epoch;
     }
-    return entry->method.id && entry->first_epoch <= epoch ? &entry->method : NULL;
+    return entry->method.id ? &entry->method : NULL;
+}
+
+const SondeVmMethod *sonde_method_at(uintptr_t address, uint64_t epoch)
+{
+    return find(address, epoch, false);
+}
+
+const SondeVmMethod *sonde_method_running(uintptr_t address, uint64_t epoch)
+{
+    return find(address, epoch, true);
 }
 
 unsigned sonde_method_bytecode_size(uint32_t id)

@@ -53,7 +53,8 @@ static bool knows_methods(JNIEnv *jni)
         class ? (*jni)->GetMethodID(jni, class, "equals", "(Ljava/lang/Object;)Z") : NULL;
     (*jni)->ExceptionClear(jni);
 
-    const SondeVmMethod *method = sonde_method_at(sonde_peek_word((uintptr_t)id, 0), UINT64_MAX);
+    const SondeVmMethod *method =
+        sonde_method_at(sonde_peek_word((uintptr_t)id, 0), sonde_methods_epoch());
     if (!method)
         return false;
     int bci = method->code_size - 1;
@@ -71,7 +72,7 @@ static const char *check_walker(JNIEnv *jni)
         return missing;
     if (!knows_threads(jni))
         return "the layout of threads";
-    sonde_methods_init();
+    sonde_lifetime_init(jni);
     if (!knows_methods(jni))
         return "the layout of methods";
     sonde_continuation_init(jni);

@@ -251,6 +251,10 @@ static SondeWalkEnd leave_generated_code(SondeWalk *walk, const SondeSpot *spot)
         sonde_arch_leave_nmethod(spot, blob, &guesses);
     } else {
         add_stub(walk, blob, pc);
+        if (sonde_stub_kind(blob) == SONDE_STUB_THAW) {
+            add_note(walk, SONDE_NOTE_GAP);
+            return try_from(walk, sonde_continuation_carrier(walk, spot->at.sp));
+        }
         sonde_arch_leave_stub(spot, blob, &guesses);
     }
     return try_guesses(walk, &guesses);

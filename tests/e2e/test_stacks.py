@@ -70,15 +70,20 @@ def test_javac_has_whole_and_true_stacks(jdk, flags, tmp_path):
 
 
 @pytest.mark.jdks(8, 17, 25)
-def test_unloaded_classes_and_flushed_code_are_never_misnamed(jdk, tmp_path):
+@pytest.mark.parametrize("flags", [
+    ["-XX:+UseSerialGC"], pytest.param(["-XX:+UseG1GC", "-XX:-UsePerfData"], marks=pytest.mark.slow),
+], ids=" ".join)
+def test_unloaded_classes_and_flushed_code_are_never_misnamed(jdk, flags, tmp_path):
     file = record(jdk, tmp_path, "interval=200us", "Churn", 0.4,
-                  flags=["-XX:ReservedCodeCacheSize=4m", "-Xmx16m", "-XX:+UseSerialGC"])
+                  flags=["-XX:ReservedCodeCacheSize=4m", "-Xmx16m", *flags,
+                         "-XX:CompileCommand=dontinline,*::applyAsLong"])
     counts = stacks(file, "--thread", "main")
 
     assert any("[unloaded]" in stack for stack in counts)
     assert not [stack for stack in counts
                 if in_order(stack, "Churn.red", "Churn$Tan.applyAsLong")
                 or in_order(stack, "Churn.tan", "Churn$Red.applyAsLong")]
+    assert share(counts, lambda stack: stack[0] == "Churn.main") > 0.7
     assert summary(file)["samples_lost"] == 0
 
 

@@ -31,7 +31,9 @@ def parse_collapsed(text: str) -> Counter[Stack]:
 
 def stacks(source: object, *arguments: object) -> Counter[Stack]:
     """Each stack from its root, with its count."""
-    return parse_collapsed(sonde("export", source, "--to", "collapsed", *arguments).stdout)
+    result = sonde("export", source, "--to", "collapsed", *arguments, status=None)
+    assert result.returncode == 0 or "no stacks" in result.stderr, result.stderr
+    return parse_collapsed(result.stdout)
 
 
 def share(counts: Counter[Stack], condition: Callable[[Stack], object]) -> float:

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define KEPT __attribute__((noipa))
+#define KEPT __attribute__((noinline))
 
 static _Thread_local int64_t end_ns;
 

@@ -2,7 +2,7 @@
 #define JOIN(a, b) a##b
 #define NAMED(name, suffix) JOIN(name, suffix)
 
-__attribute__((noipa)) static long NAMED(NAME, _inner)(long value)
+__attribute__((noinline)) static long NAMED(NAME, _inner)(long value)
 {
     for (int i = 0; i < 1000; i++)
         value = (long)((unsigned long)value * value + 1);

@@ -1,0 +1,173 @@
+"""CPU sampling beside async-profiler: python3 -m bench.sampling [PART...], from tests/."""
+
+import http.client
+import itertools
+import os
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Callable, Optional
+from urllib.parse import urlsplit
+
+from bench.common import async_profiler, interleave, measure, spread, table
+from harness.java import Jdk, agent_flags, chosen_jdks, default_jdk
+from harness.product import ROOT, report, summary
+from harness.stacks import LIBRARIES, Stack, impossible, parse_collapsed, share, stacks
+from harness.tomcat import Tomcat
+
+SCRATCH = tempfile.TemporaryDirectory()
+NUMBERS = itertools.count()
+PAGES = ["/search?q=wireles+keybord", "/products", "/invoice"]
+
+
+def new_path() -> Path:
+    return Path(SCRATCH.name) / str(next(NUMBERS))
+
+
+def sonde_flags(interval: str, file: Optional[Path] = None) -> list[str]:
+    return agent_flags(f"cpu,interval={interval},file={file or new_path()}")
+
+
+def peer_flags(interval: str, file: Optional[Path] = None) -> list[str]:
+    return [f"-agentpath:{async_profiler()}=start,event=cpu,interval={interval},collapsed,threads,"
+            f"dot,loglevel=none,file={file or new_path()}"]
+
+
+def peer_stacks(file: Path, thread: str) -> Counter[Stack]:
+    counts: Counter[Stack] = Counter()
+    for stack, n in parse_collapsed(file.read_text()).items():
+        if stack[0].startswith(f"[{thread}"):
+            counts[stack[1:] or ("",)] += n
+    return counts
+
+
+def cost(jdk: Jdk) -> None:
+    """What a sample takes from the thread."""
+    def trial(flags: Callable[[], list[str]], depth: int, shape: str) -> float:
+        physical = ["-Xbatch", "-XX:-TieredCompilation", "-XX:-Inline"]
+        return int(jdk.run("SampleCost", depth, 0.6, shape, agent=None,
+                           flags=[*physical, *flags()])) / 1000
+
+    agents: dict[str, Callable[[], list[str]]] = {
+        "empty": lambda: [f"-agentpath:{LIBRARIES / 'libempty-handler.so'}"],
+        "peer": partial(peer_flags, "1ms"),
+        "sonde": partial(sonde_flags, "1ms"),
+    }
+    rows = []
+    for shape, depth in itertools.product(["recursive", "distinct"], [128, 512]):
+        costs = interleave(3, {name: partial(trial, flags, depth, shape)
+                               for name, flags in agents.items()})
+        empty, peer, ours = map(statistics.median, costs.values())
+        rows.append([f"{depth}, {shape}", *map(spread, costs.values()),
+                     f"{(ours - empty) / (peer - empty):.2f}"])
+    table(["Frames", "Empty handler, µs", "async-profiler", "Sonde", "Ratio above empty"], rows)
+
+
+def startup(jdk: Jdk) -> None:
+    """A program that ends at once, with its profile written."""
+    def trial(flags: Callable[[], list[str]]) -> tuple[float, float]:
+        result = measure(jdk.command("Busy", 0, agent=None, flags=flags()))
+        return result.seconds * 1000, result.peak_bytes / 2**20
+
+    results = interleave(31, {"No agent": partial(trial, list),
+                              "async-profiler": partial(trial, partial(peer_flags, "10ms")),
+                              "Sonde": partial(trial, partial(sonde_flags, "10ms"))})
+    medians = {name: [statistics.median(column) for column in zip(*runs)]
+               for name, runs in results.items()}
+    table(["", "Run, ms", "Added, ms", "Added memory, MB"],
+          [[name, spread([run[0] for run in results[name]]),
+            *(f"{value - base:.1f}" for value, base in zip(values, medians["No agent"]))]
+           for name, values in medians.items()])
+
+
+def accuracy(jdk: Jdk) -> None:
+    """Shares of inlined leaves, and time against the thread's clock."""
+    ours, theirs = new_path(), new_path()
+    jdk.run("Leaves", 3, agent=None, flags=sonde_flags("1ms", ours))
+    jdk.run("Leaves", 3, agent=None, flags=peer_flags("1ms", theirs))
+    profiles = [Counter({stack: n for stack, n in counts.items() if "Leaves.measured" in stack})
+                for counts in (peer_stacks(theirs, "main"), stacks(ours))]
+    table(["Leaf", "True share, %", "async-profiler", "Sonde"],
+          [[leaf, truth, *(f"{100 * share(counts, lambda stack: f'Leaves.{leaf}' in stack):.1f}"
+                           for counts in profiles)]
+           for leaf, truth in [("light", 10), ("medium", 30), ("heavy", 60)]])
+
+    rows = []
+    for interval_us in [100, 1000, 10_000, 100_000, 1_000_000]:
+        ours, theirs, interval = new_path(), new_path(), f"{interval_us}us"
+        our_ns, their_ns = (int(jdk.run("Clocks", 1.5, agent=None, flags=flags).split()[0])
+                            for flags in (sonde_flags(interval, ours), peer_flags(interval, theirs)))
+        charged_ns = sum(row["own_ns"] for row in report(ours, "methods", "--thread", "worker*"))
+        rows.append([interval_us / 1000,
+                     f"{peer_stacks(theirs, 'worker').total() * interval_us * 1e5 / their_ns:.1f}",
+                     f"{100 * charged_ns / our_ns:.1f}"])
+    table(["Interval, ms", "async-profiler, % of the clock", "Sonde"], rows)
+
+
+def requests_per_second(tomcat: Tomcat, seconds: float) -> float:
+    """Four customers that never pause keep the CPUs full."""
+    url, counts = urlsplit(tomcat.url), [0] * 4
+    start = time.monotonic()
+
+    def browse(customer: int) -> None:
+        connection = http.client.HTTPConnection(url.netloc)
+        while time.monotonic() < start + seconds:
+            connection.request("GET", url.path + PAGES[counts[customer] % len(PAGES)])
+            connection.getresponse().read()
+            counts[customer] += 1
+        connection.close()
+
+    customers = [threading.Thread(target=browse, args=[i]) for i in range(len(counts))]
+    for customer in customers:
+        customer.start()
+    for customer in customers:
+        customer.join()
+    return sum(counts) / (time.monotonic() - start)
+
+
+def coverage(jdk: Jdk) -> None:
+    """Samples that do not reach their thread's root, and those with a call that cannot be."""
+    def run(main: str, *arguments: object) -> Callable[[list[str]], object]:
+        return lambda flags: jdk.run(main, *arguments, agent=None, flags=flags)
+
+    def serve(flags: list[str]) -> None:
+        tomcat = Tomcat(new_path(), agent=None, flags=flags, jdk=jdk)
+        requests_per_second(tomcat, 5)
+        tomcat.close()
+
+    rows = []
+    for name, work, thread, root in [
+        ("javac", run("Compile", 4, ROOT / "tests" / "workloads", SCRATCH.name), "main",
+         "Compile.main"),
+        ("Tomcat", serve, "http-nio", "java.lang.Thread.run"),
+        ("Stubs", run("Tangle", 4), "main", "Tangle.main"),
+    ]:
+        ours, theirs = new_path(), new_path()
+        work(sonde_flags("500us", ours))
+        work(peer_flags("500us", theirs))
+        profiles = [peer_stacks(theirs, thread), stacks(ours, "--thread", f"{thread}*")]
+        rows.append([name, summary(ours)["samples_taken"],
+                     *(f"{100 * share(counts, partial(misses_root, root)):.2f}" for counts in profiles),
+                     *(f"{100 * impossible(jdk, counts).total() / counts.total():.2f}"
+                       for counts in profiles)])
+    table(["Workload", "Samples", "Not at the root, %: async-profiler", "Sonde",
+           "Impossible call, %: async-profiler", "Sonde"], rows)
+
+
+def misses_root(root: str, stack: Stack) -> bool:
+    """Before and after `root`, a thread is in the launcher or in the JVM."""
+    return root not in stack and not stack[0].startswith(("sun.launcher.", "clone", "thread_start"))
+
+
+PARTS = {part.__name__: part for part in [cost, startup, accuracy, coverage]}
+
+if __name__ == "__main__":
+    for chosen in chosen_jdks() if "SONDE_JDKS" in os.environ else [default_jdk()]:
+        for part in sys.argv[1:] or PARTS:
+            print(f"JDK {chosen.version}. {PARTS[part].__doc__}\n")
+            PARTS[part](chosen)
