@@ -218,8 +218,8 @@ static const SondeVmMethod *find(uintptr_t address, uint64_t epoch, bool was_run
     bool is_shared = sonde_metadata_is_shared(address);
     if (is_shared && entry->method.id)
         return &entry->method;
-    if (!is_shared &&
-        (epoch != sonde_methods_epoch() || (entry->round == current_round && holds_at(entry, epoch))))
+    if (!is_shared && (epoch != sonde_methods_epoch() ||
+                       (entry->round == current_round && holds_at(entry, epoch))))
         return holds_at(entry, epoch) ? &entry->method : NULL;
 
     entry->round = current_round;

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from bench.common import async_profiler, interleave, measure, spread, table
 from harness.java import Jdk, agent_flags, chosen_jdks, default_jdk
-from harness.product import ROOT, report, summary
+from harness.product import ROOT, report, sonde, summary
 from harness.stacks import LIBRARIES, Stack, impossible, parse_collapsed, share, stacks
 from harness.tomcat import Tomcat
 
@@ -62,7 +62,7 @@ def cost(jdk: Jdk) -> None:
     for shape, depth in itertools.product(["recursive", "distinct"], [128, 512]):
         costs = interleave(3, {name: partial(trial, flags, depth, shape)
                                for name, flags in agents.items()})
-        empty, peer, ours = map(statistics.median, costs.values())
+        empty, peer, ours = (statistics.median(runs) for runs in costs.values())
         rows.append([f"{depth}, {shape}", *map(spread, costs.values()),
                      f"{(ours - empty) / (peer - empty):.2f}"])
     table(["Frames", "Empty handler, µs", "async-profiler", "Sonde", "Ratio above empty"], rows)
@@ -100,8 +100,9 @@ def accuracy(jdk: Jdk) -> None:
     rows = []
     for interval_us in [100, 1000, 10_000, 100_000, 1_000_000]:
         ours, theirs, interval = new_path(), new_path(), f"{interval_us}us"
-        our_ns, their_ns = (int(jdk.run("Clocks", 1.5, agent=None, flags=flags).split()[0])
-                            for flags in (sonde_flags(interval, ours), peer_flags(interval, theirs)))
+        our_ns, their_ns = (
+            int(jdk.run("Clocks", 1.5, agent=None, flags=flags).split()[0])
+            for flags in (sonde_flags(interval, ours), peer_flags(interval, theirs)))
         charged_ns = sum(row["own_ns"] for row in report(ours, "methods", "--thread", "worker*"))
         rows.append([interval_us / 1000,
                      f"{peer_stacks(theirs, 'worker').total() * interval_us * 1e5 / their_ns:.1f}",
@@ -130,6 +131,42 @@ def requests_per_second(tomcat: Tomcat, seconds: float) -> float:
     return sum(counts) / (time.monotonic() - start)
 
 
+def throughput(jdk: Jdk) -> None:
+    """One warm Tomcat, in one-second windows under each profiler at its default interval."""
+    tomcat = Tomcat(new_path(), jdk=jdk)
+
+    def tell_peer(command: str) -> None:
+        measure([jdk.tool("jcmd"), tomcat.pid, "JVMTI.agent_load", async_profiler(),
+                 f'"{command},file={new_path()}"'])
+
+    def window(start: Callable[[], object], stop: Callable[[], object]) -> float:
+        start()
+        requests_per_second(tomcat, 0.2)
+        rate = requests_per_second(tomcat, 1)
+        stop()
+        return rate
+
+    try:
+        requests_per_second(tomcat, 12)
+        rates = interleave(24, {
+            "Not sampling": partial(window, list, list),
+            "async-profiler": partial(window, partial(tell_peer, "start,event=cpu"),
+                                      partial(tell_peer, "stop,collapsed")),
+            "Sonde": partial(window, partial(sonde, "start", tomcat.pid, "cpu"),
+                             partial(sonde, "stop", tomcat.pid)),
+        })
+    finally:
+        tomcat.close()
+
+    def loss(runs: list[float]) -> str:
+        losses = [100 * (1 - rate / base) for rate, base in zip(runs, rates["Not sampling"])]
+        error = 2 * statistics.stdev(losses) / len(losses) ** 0.5
+        return f"{statistics.mean(losses):.1f} ± {error:.1f}"
+
+    table(["", "Requests a second", "Loss, % (two standard errors)"],
+          [[name, spread(runs, 0), loss(runs)] for name, runs in rates.items()])
+
+
 def coverage(jdk: Jdk) -> None:
     """Samples that do not reach their thread's root, and those with a call that cannot be."""
     def run(main: str, *arguments: object) -> Callable[[list[str]], object]:
@@ -152,7 +189,8 @@ def coverage(jdk: Jdk) -> None:
         work(peer_flags("500us", theirs))
         profiles = [peer_stacks(theirs, thread), stacks(ours, "--thread", f"{thread}*")]
         rows.append([name, summary(ours)["samples_taken"],
-                     *(f"{100 * share(counts, partial(misses_root, root)):.2f}" for counts in profiles),
+                     *(f"{100 * share(counts, partial(misses_root, root)):.2f}"
+                       for counts in profiles),
                      *(f"{100 * impossible(jdk, counts).total() / counts.total():.2f}"
                        for counts in profiles)])
     table(["Workload", "Samples", "Not at the root, %: async-profiler", "Sonde",
@@ -164,7 +202,7 @@ def misses_root(root: str, stack: Stack) -> bool:
     return root not in stack and not stack[0].startswith(("sun.launcher.", "clone", "thread_start"))
 
 
-PARTS = {part.__name__: part for part in [cost, startup, accuracy, coverage]}
+PARTS = {part.__name__: part for part in [cost, startup, accuracy, throughput, coverage]}
 
 if __name__ == "__main__":
     for chosen in chosen_jdks() if "SONDE_JDKS" in os.environ else [default_jdk()]:

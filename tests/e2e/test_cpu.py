@@ -49,7 +49,7 @@ def test_the_summary_counts_every_sample(tmp_path):
 
     assert facts["cpu_sampler"].startswith("stack walker")
     assert facts["samples_taken"] + facts["samples_lost"] == counts.total() > 20
-    assert facts["samples_broken"] == sum(n for stack, n in counts.items() if stack[0] == "[broken]")
+    assert facts["samples_broken"] == sum(counts[key] for key in counts if key[0] == "[broken]")
 
 
 @pytest.mark.jdks(8, 25)

@@ -108,7 +108,9 @@ def test_libraries_that_take_each_others_place_are_not_confused(tmp_path):
                     if caller in stack and {other, f"{other}_inner"} & set(stack)]
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 20))])
+@pytest.mark.parametrize("seed", [
+    1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 20)),
+])
 def test_corrupt_unwind_tables_leave_the_java_frames_whole(seed, plugin, tmp_path):
     sections = subprocess.check_output(["objdump", "-h", plugin], text=True)
     size, offset = (int(text, 16) for text in

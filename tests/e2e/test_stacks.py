@@ -71,7 +71,8 @@ def test_javac_has_whole_and_true_stacks(jdk, flags, tmp_path):
 
 @pytest.mark.jdks(8, 17, 25)
 @pytest.mark.parametrize("flags", [
-    ["-XX:+UseSerialGC"], pytest.param(["-XX:+UseG1GC", "-XX:-UsePerfData"], marks=pytest.mark.slow),
+    ["-XX:+UseSerialGC"],
+    pytest.param(["-XX:+UseG1GC", "-XX:-UsePerfData"], marks=pytest.mark.slow),
 ], ids=" ".join)
 def test_unloaded_classes_and_flushed_code_are_never_misnamed(jdk, flags, tmp_path):
     file = record(jdk, tmp_path, "interval=200us", "Churn", 0.4,

@@ -14,7 +14,9 @@ LIBRARIES = BUILD / "tests" / "lib"
 Stack = tuple[str, ...]
 
 
-def record(jdk: Jdk, folder: Path, options: str, main: str, *arguments: object, **more: Any) -> Path:
+def record(
+    jdk: Jdk, folder: Path, options: str, main: str, *arguments: object, **more: Any
+) -> Path:
     """Runs a workload to its end under `cpu`, and returns the snapshot."""
     file = folder / "cpu.sonde"
     jdk.run(main, *arguments, agent=f"cpu,{options},file={file}", **more)
