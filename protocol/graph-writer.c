@@ -50,6 +50,7 @@ SondeGraphWriter *sonde_graph_writer_new(SondeGraphSink sink, void *data)
     }
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, LEVEL);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_contentSizeFlag, 1); /* off in a static context */
     writer->sink = sink;
     writer->data = data;
     for (int i = 0; i < SONDE_GRAPH_N_COLUMNS; i++)

@@ -53,6 +53,10 @@ char **sonde_client_call(SondeClient *client, const SondeRequest *request, GCanc
 /* Gets all that the agent has recorded up to now. */
 SondeProfile *sonde_client_fetch(SondeClient *client, GCancellable *cancel, GError **error);
 
+/* The same with the heap's object graph, for which the agent stops the application. */
+SondeProfile *sonde_client_fetch_heap(SondeClient *client, const SondeProgress *progress,
+                                      GCancellable *cancel, GError **error);
+
 /* Where a watch left off. Zero it before the first one. */
 typedef struct {
     uint64_t instance, sequence;

@@ -82,6 +82,29 @@ typedef struct {
     uint32_t redacted;   /* 1 if primitive values were replaced by zeros */
 } SondeLayout;
 
+static inline uint64_t sonde_round_up(uint64_t bytes, uint64_t power_of_two)
+{
+    return (bytes + power_of_two - 1) & -power_of_two;
+}
+
+static inline uint64_t sonde_array_bytes(const SondeLayout *layout, unsigned type, uint64_t length)
+{
+    /* Wide elements start at a multiple of 8, which the rounding covers. */
+    return sonde_round_up(layout->array_base +
+                              length * sonde_java_width(type, layout->reference_bytes),
+                          layout->alignment);
+}
+
+/* A parked virtual thread's frames follow the fields of its StackChunk, and then a bitmap. */
+static inline uint64_t sonde_stack_chunk_bytes(const SondeLayout *layout, uint64_t fields_bytes,
+                                               uint64_t stack_words)
+{
+    uint64_t bits = stack_words * 8 / (layout->reference_bytes == 8 ? 8 : 4);
+
+    return sonde_round_up(fields_bytes + stack_words * 8 + sonde_round_up(bits, 64) / 8,
+                          layout->alignment);
+}
+
 typedef struct {
     const uint8_t *at, *end;
     uint64_t end_offset;

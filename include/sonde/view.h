@@ -60,6 +60,9 @@ typedef struct {
     /* Runs under the profile's read lock, on any thread. A bad option is G_OPTION_ERROR. */
     SondeTable *(*run)(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                        GError **error);
+    /* Chooses the live command by the options, and adds its arguments. Both may be NULL. The
+     * command "memory" sends the profile itself. */
+    const char *(*live_request)(const SondeQuery *query, GStrvBuilder *arguments);
 } SondeView;
 
 extern const SondeView *const sonde_views[]; /* ends with NULL */

@@ -1,6 +1,6 @@
 /* summary.c: what was recorded, of which JVM, and how much of it. */
+#include <sonde/heap.h>
 #include <sonde/markers.h>
-#include <sonde/view.h>
 
 static void add_measure(SondeTable *table, SondeProfile *profile, SondeMeasure measure,
                         const SondeQuery *query)
@@ -62,19 +62,23 @@ static void add_duration(SondeTable *table, SondeProfile *profile)
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                        GError **error)
 {
-    SondeTable *table = sonde_pairs_new("summary");
+    g_autoptr(SondeTable) table = sonde_pairs_new("summary");
 
     add_properties(table, profile, false);
     add_duration(table, profile);
     for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
         add_measure(table, profile, measure, query);
+    if (sonde_profile_has_heap(profile) &&
+        !sonde_heap_summarise(profile, query, table, cancel, error))
+        return NULL;
     if (sonde_query_get(query, "properties"))
         add_properties(table, profile, true);
-    return table;
+    return g_steal_pointer(&table);
 }
 
 static const SondeViewOption options[] = {
     {"properties", NULL, "Also list the system properties"},
+    SONDE_HEAP_OPTIONS,
     {NULL},
 };
 

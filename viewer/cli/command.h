@@ -106,3 +106,7 @@ const char *sonde_cli_output(const SondeInvocation *call, GError **error);
 
 /* Check this first, so that a mistyped path does not load an agent into the JVM. */
 bool sonde_cli_can_write(const char *path, bool overwrite, GError **error);
+
+/* Whether weighed tables are cut to this many rows unless --limit says otherwise. */
+#define SONDE_ROWS_ON_A_TERMINAL 50
+bool sonde_cli_abridges(const SondeInvocation *call);

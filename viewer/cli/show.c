@@ -7,8 +7,6 @@
 #include "command.h"
 #include "terminal.h"
 
-#define ROWS_ON_A_TERMINAL 50
-
 static gboolean refuse_column(const SondeTable *table, const char *name, GError **error)
 {
     unsigned n;
@@ -40,14 +38,20 @@ static gboolean sort(SondeTable *table, const char *order, GError **error)
     return TRUE;
 }
 
+bool sonde_cli_abridges(const SondeInvocation *call)
+{
+    return sonde_query_choice(call->options, "format", sonde_print_formats, NULL) ==
+               SONDE_PRINT_TEXT &&
+           call->command->takes & SONDE_TAKES_ROWS && isatty(STDOUT_FILENO);
+}
+
 gboolean sonde_cli_print(SondeInvocation *call, SondeTable *table, GError **error)
 {
     int format = sonde_query_choice(call->options, "format", sonde_print_formats, error);
     const char *order = sonde_query_get(call->options, "sort");
-    bool abridged = format == SONDE_PRINT_TEXT && call->command->takes & SONDE_TAKES_ROWS &&
-                    sonde_table_weight_column(table) >= 0 &&
-                    sonde_table_find_column(table, "listing") < 0 && isatty(STDOUT_FILENO);
-    int64_t limit = abridged ? ROWS_ON_A_TERMINAL : 0, depth = 0;
+    bool abridged = sonde_cli_abridges(call) && sonde_table_weight_column(table) >= 0 &&
+                    sonde_table_find_column(table, "listing") < 0;
+    int64_t limit = abridged ? SONDE_ROWS_ON_A_TERMINAL : 0, depth = 0;
 
     if (format < 0 || !sonde_query_number(call->options, "limit", &limit, error) ||
         !sonde_query_number(call->options, "depth", &depth, error) ||

@@ -97,8 +97,16 @@ static SondeProfile *fetch(SondeInvocation *call, const char *name, GError **err
     if (!client)
         return NULL;
 
-    if (call->view && call->view->live_command) {
-        SondeRequest request = {call->view->live_command, NULL, call->progress};
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    const char *command = !call->view ? NULL
+                          : call->view->live_request
+                              ? call->view->live_request(call->options, builder)
+                              : call->view->live_command;
+    if (g_strcmp0(command, "memory") == 0)
+        return sonde_client_fetch_heap(client, call->progress, call->cancel, error);
+    if (command) {
+        g_auto(GStrv) arguments = g_strv_builder_end(builder);
+        SondeRequest request = {command, (const char *const *)arguments, call->progress};
         g_auto(GStrv) answers = sonde_client_call(client, &request, call->cancel, error);
         if (!answers)
             return NULL;
@@ -198,6 +206,9 @@ SondeQuery *sonde_cli_query(const SondeInvocation *call, SondeProfile *profile, 
         range.begin_ns = INT64_MIN;
 
     SondeQuery *query = sonde_query_copy(call->options);
+    /* A view with millions of rows need not make those that will not be shown. */
+    if (!sonde_query_get(query, "limit") && sonde_cli_abridges(call))
+        sonde_query_set(query, "limit", G_STRINGIFY(SONDE_ROWS_ON_A_TERMINAL));
     sonde_query_set_range(query, range);
     sonde_query_set_progress(query, call->progress);
     return query;

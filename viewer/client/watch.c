@@ -21,13 +21,25 @@ static gboolean on_block(void *data, const SondeBlockView *block, GError **error
     return TRUE;
 }
 
-SondeProfile *sonde_client_fetch(SondeClient *client, GCancellable *cancel, GError **error)
+static SondeProfile *fetch(SondeClient *client, const char *command, const SondeProgress *progress,
+                           GCancellable *cancel, GError **error)
 {
     g_autoptr(SondeProfile) profile = sonde_profile_new();
-    SondeRequest request = {"performance", .block = on_block, .data = &(Watch){profile}};
+    SondeRequest request = {command, NULL, progress, on_block, &(Watch){profile}};
     g_auto(GStrv) answers = sonde_client_call(client, &request, cancel, error);
 
     return answers ? g_steal_pointer(&profile) : NULL;
+}
+
+SondeProfile *sonde_client_fetch(SondeClient *client, GCancellable *cancel, GError **error)
+{
+    return fetch(client, "performance", NULL, cancel, error);
+}
+
+SondeProfile *sonde_client_fetch_heap(SondeClient *client, const SondeProgress *progress,
+                                      GCancellable *cancel, GError **error)
+{
+    return fetch(client, "memory", progress, cancel, error);
 }
 
 gboolean sonde_client_watch(SondeClient *client, SondeProfile *profile, SondeCursor *cursor,

@@ -8,7 +8,14 @@ static gboolean run(SondeInvocation *call, GError **error)
     if (kind < 0)
         return FALSE;
 
+    const bool redacts = sonde_cli_flag(call, "redact");
+    if (redacts && !g_str_equal(kinds[kind], "memory"))
+        return sonde_usage_error(error,
+                                 "--redact needs --kind memory. For other tools, export that "
+                                 "snapshot --to hprof.");
+
     SondeSnapshotRequest request = {
+        .arguments = (const char *[]){redacts ? "redact" : NULL, NULL},
         .kind = kinds[kind],
         .name = sonde_query_get(call->options, "name"),
         .path = sonde_cli_output(call, error),
@@ -29,6 +36,7 @@ static gboolean run(SondeInvocation *call, GError **error)
 static const SondeViewOption options[] = {
     {"kind", "KIND", "performance (the default), memory or hprof"},
     {"name", "TEXT", "A name to show for the snapshot"},
+    {"redact", NULL, "With memory: keep structure and sizes, but no texts or values"},
     {NULL},
 };
 

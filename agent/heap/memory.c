@@ -1,0 +1,138 @@
+/* memory.c: the commands that send the heap: "memory" as an object graph, "hprof" as it is. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <sonde/encoder.h>
+
+#include "transcode.h"
+
+#define HPROF_BLOCK_BYTES (1u << 20)
+
+/* How a graph was captured, for the snapshot's summary. */
+typedef struct {
+    bool redacts;
+    const char *method;
+    SondeError reason; /* why that method; a clause */
+    int64_t pause_ns;
+} Capture;
+
+static int send_block(void *call, const uint8_t *bytes, size_t size)
+{
+    SondeBlockView view;
+    int err = sonde_block_parse(bytes, size, &view);
+
+    return err ? err : sonde_call_send(call, sonde_block_copy(&view));
+}
+
+static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, SondeError *error)
+{
+    SondeDump dump;
+    SondeTrueSizes sizes;
+    int err = sonde_dump_take(jni, call, &dump, error);
+    if (err)
+        return err;
+
+    capture->method = "dumper";
+    capture->pause_ns = dump.pause_ns;
+    sonde_true_sizes_read(jni, &sizes);
+    sizes.layout.redacted = capture->redacts;
+    SondeGraphWriter *writer = sonde_graph_writer_new(send_block, call);
+    err = writer ? sonde_transcode(call, &dump, &sizes, writer, error) : -ENOMEM;
+    sonde_graph_writer_free(writer);
+    sonde_true_sizes_clear(&sizes);
+    close(dump.fd);
+    return err;
+}
+
+/* The one place where the method is chosen. */
+static int capture_graph(JNIEnv *jni, SondeCall *call, Capture *capture, SondeError *error)
+{
+    return capture_with_dumper(jni, call, capture, error);
+}
+
+static void describe(SondeEncoder *encoder, const Capture *capture, time_t when)
+{
+    char text[32];
+    struct tm utc;
+
+    strftime(text, sizeof text, "%FT%TZ", gmtime_r(&when, &utc));
+    sonde_encoder_property(encoder, "capture_time", text);
+    sonde_encoder_property(encoder, "capture_method", capture->method);
+    if (*capture->reason.text)
+        sonde_encoder_property(encoder, "capture_reason", capture->reason.text);
+    snprintf(text, sizeof text, "%lld", (long long)capture->pause_ns);
+    sonde_encoder_property(encoder, "capture_pause_ns", text);
+    if (capture->redacts)
+        sonde_encoder_property(encoder, "capture_redacted",
+                               strcmp(capture->method, "dumper") == 0
+                                   ? "from the JVM's dump, which stayed in a private temporary "
+                                     "file on its host and was deleted"
+                                   : "within the process");
+}
+
+/* These properties belong to this snapshot alone, so they bypass the recorder. */
+static int send_description(SondeCall *call, const Capture *capture, time_t when)
+{
+    SondeDictionary *dictionary = sonde_dictionary_new(NULL);
+    SondeEncoder *encoder = dictionary ? sonde_encoder_new(dictionary, true) : NULL;
+    SondeBlock *block = NULL;
+
+    if (encoder) {
+        describe(encoder, capture, when);
+        block = sonde_encoder_flush(encoder, &(SondeFlushInfo){0});
+    }
+    sonde_encoder_free(encoder);
+    sonde_dictionary_free(dictionary);
+    return sonde_call_send(call, block);
+}
+
+static int run_memory(JNIEnv *jni, SondeCall *call, SondeError *error)
+{
+    Capture capture = {.redacts = sonde_call_argument(call, "redact") != NULL};
+    int err = sonde_call_send_history(call);
+    const time_t when = time(NULL);
+
+    if (!err)
+        err = capture_graph(jni, call, &capture, error);
+    return err ? err : send_description(call, &capture, when);
+}
+
+static int send_file(SondeCall *call, const SondeDump *dump)
+{
+    uint8_t *buffer = malloc(HPROF_BLOCK_BYTES);
+    int err = buffer ? 0 : -ENOMEM;
+
+    for (uint64_t at = 0; !err && at < dump->bytes;) {
+        ssize_t n = pread(dump->fd, buffer, HPROF_BLOCK_BYTES, (off_t)at);
+        if (n <= 0) {
+            err = -EIO;
+            break;
+        }
+        sonde_call_progress(call, "Sending the heap", at, dump->bytes);
+        err = sonde_call_send(call, sonde_block_new(SONDE_BLOCK_BYTES, buffer, n, true));
+        at += n;
+    }
+    free(buffer);
+    return err;
+}
+
+static int run_hprof(JNIEnv *jni, SondeCall *call, SondeError *error)
+{
+    SondeDump dump;
+    if (sonde_call_argument(call, "redact"))
+        return sonde_fail(error, -EINVAL,
+                          "The JVM's own dump cannot be redacted. Take --kind memory with "
+                          "--redact, and export that --to hprof.");
+
+    int err = sonde_dump_take(jni, call, &dump, error);
+    if (err)
+        return err;
+    err = send_file(call, &dump);
+    close(dump.fd);
+    return err;
+}
+
+const SondeCommand sonde_memory_command = {"memory", true, run_memory};
+const SondeCommand sonde_hprof_command = {"hprof", true, run_hprof};

@@ -1,0 +1,44 @@
+/* heap.h: what the rest of the viewer can ask about a profile's heap, beside its views.
+ *
+ * The heap is analysed on first use, which can take seconds, with the query's progress and its
+ * options "memory-limit" and "dump". Hold the profile's read lock, as a view does. */
+#pragma once
+
+#include <sonde/view.h>
+
+/* The options that every view of a heap takes, for the start of a SondeViewOption list. */
+#define SONDE_HEAP_OPTIONS                                                                         \
+    {"memory-limit", "SIZE", "Work from disk past this much memory; by default, what is free"},    \
+    {                                                                                              \
+        "dump", "N", "Which dump of a file that holds several; by default the first"               \
+    }
+
+/* Whether it is an HPROF file or a memory snapshot. Cheap. */
+bool sonde_profile_has_heap(SondeProfile *profile);
+
+/* Adds the heap's totals to a table of keys and values. */
+gboolean sonde_heap_summarise(SondeProfile *profile, const SondeQuery *query, SondeTable *pairs,
+                              GCancellable *cancel, GError **error);
+
+/* Writes the heap as plain HPROF. */
+gboolean sonde_heap_write_hprof(SondeProfile *profile, const SondeQuery *query, int fd,
+                                GCancellable *cancel, GError **error);
+
+typedef struct {
+    char *class_name; /* of what piles up */
+    uint64_t id;      /* of the object that it piles up in, or of the largest of them */
+    int64_t bytes, objects;
+    char *holder;  /* "com.shop.Cart.SESSIONS", or a thread's local */
+    char *path;    /* from a root, on one line */
+    char *verdict; /* all of that in plain words */
+} SondeSuspect;
+
+/* What holds an unusual share of the heap, and class loaders that should have gone; largest first.
+ * Returns an array of SondeSuspect that frees them. */
+GPtrArray *sonde_heap_suspects(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                               GError **error);
+
+/* What holds most of the instances of each named class. The array has an entry for each name: a
+ * SondeSuspect, or NULL if no instance is strongly reachable. */
+GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query,
+                              const char *const *class_names, GCancellable *cancel, GError **error);

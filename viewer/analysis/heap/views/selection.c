@@ -1,0 +1,168 @@
+#include "selection.h"
+
+#include <sonde/text.h>
+
+#include "values.h"
+
+bool sonde_selection_is_given(const SondeQuery *query)
+{
+    return sonde_query_get(query, "object") || sonde_query_get(query, "class") ||
+           sonde_query_get(query, "in-package") || sonde_query_get(query, "loader") ||
+           sonde_query_get(query, "string");
+}
+
+/* As tables write it; a bare number may also be decimal. */
+SondeObject sonde_selection_object(const SondeHeap *heap, const char *text, GError **error)
+{
+    const bool is_marked = g_ascii_strncasecmp(text, "0x", 2) == 0;
+    SondeObject object = SONDE_NO_OBJECT;
+    guint64 id;
+
+    if (g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &id, NULL))
+        object = sonde_ids_find(&heap->ids, id);
+    if (object != SONDE_NO_OBJECT)
+        return object;
+    if (!g_ascii_string_to_unsigned(text + (is_marked ? 2 : 0), 16, 0, UINT64_MAX, &id, NULL))
+        sonde_usage_error(error, "“%s” is not an object's id, such as 0x7f0012a8.", text);
+    else if ((object = sonde_ids_find(&heap->ids, id)) == SONDE_NO_OBJECT)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                    "No object has the id %s. Ids differ from snapshot to snapshot; the views "
+                    "“dominators” and “objects” list them.",
+                    text);
+    return object;
+}
+
+bool sonde_selection_has_class(const SondeQuery *query, const char *name)
+{
+    const char *const *patterns = sonde_query_get_all(query, "class");
+    const char *dot = strrchr(name, '.');
+
+    for (const char *const *pattern = patterns; *pattern; pattern++)
+        if (sonde_pattern_matches(*pattern, name) ||
+            (dot && sonde_pattern_matches(*pattern, dot + 1)))
+            return true;
+    return !*patterns;
+}
+
+char *sonde_package_of(const char *class_name)
+{
+    g_autofree char *element = g_strndup(class_name, strcspn(class_name, "[/"));
+    g_autofree char *array = g_strconcat(element, "[]", NULL);
+    const char *dot = strrchr(element, '.');
+
+    if (dot)
+        return g_strndup(element, dot - element);
+    return g_strdup(sonde_java_element_type(array) > SONDE_JAVA_OBJECT ? "(primitive arrays)"
+                                                                       : "(default)");
+}
+
+SondeObject sonde_loader_of(const SondeHeap *heap, SondeObject object)
+{
+    const SondeHeapClass *class = sonde_heap_class(heap, object);
+    const SondeHeapClass *described = sonde_heap_described(heap, object);
+
+    if (class->is_loader && sonde_catalog_defined_by(&heap->catalog, object))
+        return object;
+    return described ? described->loader : class->loader;
+}
+
+static bool has_package(const SondeQuery *query, const char *class_name)
+{
+    const char *const *packages = sonde_query_get_all(query, "in-package");
+    g_autofree char *package = *packages ? sonde_package_of(class_name) : NULL;
+
+    return !package || g_strv_contains(packages, package);
+}
+
+typedef struct {
+    const SondeHeapView *view;
+    uint64_t *bits;
+    bool *classes;
+    const char *text;    /* or NULL */
+    GHashTable *loaders; /* empty for all */
+} Finder;
+
+static bool contains_text(SondeReader *reader, SondeObject string, const char *wanted)
+{
+    g_autofree char *text = sonde_value_string(reader, string, SIZE_MAX, NULL);
+
+    return text && strstr(text, wanted);
+}
+
+static void search_slice(void *data, size_t job, void *scratch)
+{
+    const Finder *finder = data;
+    const SondeHeap *heap = finder->view->heap;
+    const SondePlaces scope = sonde_heap_scope(heap, finder->view->scope);
+    const uint64_t end = sonde_slice_end(job, heap->graph.n);
+    const bool any_loader = !g_hash_table_size(finder->loaders);
+    g_auto(SondeReader) reader = sonde_reader(heap);
+
+    for (SondeObject object = job * SONDE_SLICE; object < end; object++)
+        if (finder->classes[heap->class_of[object]] && heap->place_of[object] >= scope.begin &&
+            heap->place_of[object] < scope.end &&
+            (any_loader || g_hash_table_contains(
+                               finder->loaders, GUINT_TO_POINTER(sonde_loader_of(heap, object)))) &&
+            (!finder->text || contains_text(&reader, object, finder->text)))
+            sonde_bit_set(finder->bits, object);
+}
+
+static bool read_loaders(const SondeHeapView *view, GHashTable *loaders, GError **error)
+{
+    for (const char *const *id = sonde_query_get_all(view->query, "loader"); *id; id++) {
+        const bool is_boot = g_str_equal(*id, "0") || g_str_equal(*id, "0x0");
+        const SondeObject loader =
+            is_boot ? SONDE_NO_OBJECT : sonde_selection_object(view->heap, *id, error);
+        if (!is_boot && loader == SONDE_NO_OBJECT)
+            return false;
+        g_hash_table_add(loaders, GUINT_TO_POINTER(loader));
+    }
+    return true;
+}
+
+static bool search(const SondeHeapView *view, uint64_t *bits, GError **error)
+{
+    const SondeCatalog *catalog = &view->heap->catalog;
+    g_autofree bool *classes = g_new(bool, catalog->classes.n);
+    g_autoptr(GHashTable) loaders = g_hash_table_new(NULL, NULL);
+    Finder finder = {view, bits, classes, sonde_query_get(view->query, "string"), loaders};
+
+    if (finder.text && view->heap->layout.redacted)
+        return sonde_heap_refuse(error, "This snapshot is redacted, so it has no texts to search.");
+    for (size_t i = 0; i < catalog->classes.n; i++) {
+        const char *name = catalog->classes.items[i]->name;
+        classes[i] = sonde_selection_has_class(view->query, name) &&
+                     has_package(view->query, name) &&
+                     (!finder.text || g_str_equal(name, "java.lang.String"));
+    }
+    const SondeJobs jobs = {"Searching", sonde_slice_count(view->heap->graph.n), search_slice,
+                            &finder};
+    return read_loaders(view, loaders, error) && sonde_parallel_run(&jobs, &view->watch, error);
+}
+
+uint64_t *sonde_selection_find(const SondeHeapView *view, GError **error)
+{
+    g_autofree uint64_t *bits = g_malloc0(sonde_bits_bytes(view->heap->graph.n));
+    g_autoptr(SondeQuery) rest = sonde_query_copy(view->query);
+
+    sonde_query_set(rest, "object", NULL);
+    if (sonde_selection_is_given(rest) && !search(view, bits, error))
+        return NULL;
+    for (const char *const *id = sonde_query_get_all(view->query, "object"); *id; id++) {
+        const SondeObject object = sonde_selection_object(view->heap, *id, error);
+        if (object == SONDE_NO_OBJECT)
+            return NULL;
+        sonde_bit_set(bits, object);
+    }
+    return g_steal_pointer(&bits);
+}
+
+uint32_t sonde_selection_next(const SondeHeap *heap, const uint64_t *selection, uint32_t object)
+{
+    for (uint64_t at = object; at < heap->graph.n; at += 64 - at % 64) {
+        const uint64_t rest = selection[at / 64] >> at % 64;
+        if (rest)
+            return at + __builtin_ctzll(rest);
+    }
+    return heap->graph.n;
+}

@@ -1,0 +1,21 @@
+/* values.h: objects as people think of them: strings, boxes and collections by their contents. */
+#pragma once
+
+#include "heap/engine/reader.h"
+
+/* A String's text as valid UTF-8, of at most `most` characters; NULL if it is not a String or if
+ * the text was withheld. `*cut` may be NULL. To be freed. */
+char *sonde_value_string(SondeReader *reader, SondeObject object, size_t most, bool *cut);
+
+/* A field's or an element's bits. To be freed. */
+char *sonde_value_primitive(const SondeHeap *heap, unsigned type, uint64_t bits);
+
+/* One line: "“text”", "42", "size 3", a class's or a thread's name. NULL if there is nothing to
+ * say beyond the class. To be freed. */
+char *sonde_value_describe(SondeReader *reader, SondeObject object);
+
+/* "java.lang.Integer" and the like have an instance's value in this field; NULL for the rest. */
+const SondeHeapField *sonde_box_field(const SondeHeapClass *class);
+
+/* A thread's name; NULL if it is not known. To be freed. */
+char *sonde_value_thread_name(SondeReader *reader, SondeObject thread);
