@@ -62,9 +62,14 @@ class Jdk:
 def _read_jdk(home: Path) -> Optional[Jdk]:
     if (home / "lib" / "jvm" / "bin" / "java").exists():
         home = home / "lib" / "jvm"
-    if not (home / "release").exists():
+    if not (home / "bin" / "java").exists():
         return None
-    found = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_text())
+    if (home / "release").exists():
+        text = (home / "release").read_text()
+    else:
+        text = subprocess.run([home / "bin" / "java", "-version"], capture_output=True,
+                              text=True).stderr
+    found = re.search(r'(?:JAVA_VERSION=|version )"(?:1\.)?(\d+)', text)
     return Jdk(int(found[1]), home) if found else None
 
 
