@@ -91,8 +91,10 @@ static void add_root(SondeCatalog *catalog, SondeHeapRoot root)
     SONDE_APPEND(catalog->roots, root);
     if (root.kind == SONDE_ROOT_THREAD)
         put(&catalog->root_by_thread, root.thread, catalog->roots.n);
-    /* That an object is a thread says more than that it is a local too. */
-    if (root.kind == SONDE_ROOT_THREAD || !sonde_catalog_root(catalog, root.object))
+    /* That an object is a thread says most, and that it is a local least. */
+    const SondeHeapRoot *known = sonde_catalog_root(catalog, root.object);
+    if (!known || root.kind == SONDE_ROOT_THREAD ||
+        (sonde_root_is_local(known) && !sonde_root_is_local(&root)))
         put(&catalog->root_by_object, root.object, catalog->roots.n);
 }
 

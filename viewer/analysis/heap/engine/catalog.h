@@ -49,6 +49,11 @@ typedef struct {
     uint32_t thread, frame; /* as in SondeHprofRecord */
 } SondeHeapRoot;
 
+static inline bool sonde_root_is_local(const SondeHeapRoot *root)
+{
+    return root->kind == SONDE_ROOT_JAVA_LOCAL || root->kind == SONDE_ROOT_JNI_LOCAL;
+}
+
 typedef struct {
     uint32_t trace, collections;
     int64_t age_ns;

@@ -92,11 +92,6 @@ static void spread_weakly(Search *search, SondeScope scope)
     }
 }
 
-static bool is_local(const SondeHeapRoot *root)
-{
-    return root->kind == SONDE_ROOT_JAVA_LOCAL || root->kind == SONDE_ROOT_JNI_LOCAL;
-}
-
 static void search_all(Search *search)
 {
     const SondeHeap *heap = search->heap;
@@ -105,7 +100,7 @@ static void search_all(Search *search)
     /* Of two paths of one length, the one from a lasting root is found first. */
     for (int locals = 0; locals <= 1; locals++)
         for (size_t i = 0; i < catalog->roots.n; i++)
-            if (is_local(&catalog->roots.items[i]) == locals)
+            if (sonde_root_is_local(&catalog->roots.items[i]) == locals)
                 reach(search, SONDE_NO_OBJECT, catalog->roots.items[i].object);
     spread(search);
     for (SondeScope scope = SONDE_SCOPE_SOFT; scope < SONDE_SCOPE_UNREACHABLE; scope++) {

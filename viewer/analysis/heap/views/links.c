@@ -99,6 +99,19 @@ char *sonde_member_name(const SondeMember *member)
     return member->name ? g_strdup(member->name) : g_strdup_printf("[%u]", member->index);
 }
 
+GArray *sonde_path_to(const SondeHeap *heap, SondeObject object)
+{
+    unsigned n = 0;
+
+    for (SondeObject step = object; step != SONDE_NO_OBJECT; step = heap->holder_of[step])
+        n++;
+
+    GArray *path = g_array_set_size(g_array_new(FALSE, FALSE, sizeof object), n);
+    for (; n; object = heap->holder_of[object])
+        g_array_index(path, SondeObject, --n) = object;
+    return path;
+}
+
 char *sonde_frame_method(const SondeHprofFrame *frame)
 {
     char class_name[1024];
@@ -139,7 +152,7 @@ char *sonde_root_describe(SondeReader *reader, SondeObject object)
         return NULL;
     if (described && described->is_permanent)
         return g_strdup("permanent class");
-    if (root->kind == SONDE_ROOT_JNI_LOCAL || root->kind == SONDE_ROOT_JAVA_LOCAL)
+    if (sonde_root_is_local(root))
         return describe_local(reader, root);
     return g_strdup(root->kind < G_N_ELEMENTS(kinds) && kinds[root->kind] ? kinds[root->kind]
                                                                           : "JVM root");

@@ -25,5 +25,8 @@ char *sonde_member_name(const SondeMember *member);
 /* Why an object needs no holder: "local variable in Shop.run of thread “main”". To be freed. */
 char *sonde_root_describe(SondeReader *reader, SondeObject object);
 
+/* The shortest path, as an array of SondeObject from the root. The heap must have its paths. */
+GArray *sonde_path_to(const SondeHeap *heap, SondeObject object);
+
 /* "com.shop.Cart.add". To be freed. */
 char *sonde_frame_method(const SondeHprofFrame *frame);

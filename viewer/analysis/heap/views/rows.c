@@ -108,7 +108,7 @@ void sonde_object_table_label(SondeObjectTable *objects, SondeRow *row)
         g_string_append_printf(label, "%s%s", is_class ? "class" : class, value ? " " : "");
     if (value)
         g_string_append(label, value);
-    if (root && !is_class)
+    if (root && !is_class && (!row->parent || objects->names_holders))
         g_string_append_printf(label, " (%s)", root);
     row->cells[SONDE_OBJECT_LABEL].text = take_text(objects->table, g_string_free(label, FALSE));
 }

@@ -11,6 +11,13 @@ bool sonde_selection_is_given(const SondeQuery *query)
            sonde_query_get(query, "string");
 }
 
+gboolean sonde_selection_require(const SondeQuery *query, GError **error)
+{
+    return sonde_selection_is_given(query) ||
+           sonde_usage_error(error, "Choose objects with --object, --class, --in-package, --loader "
+                                    "or --string.");
+}
+
 /* As tables write it; a bare number may also be decimal. */
 SondeObject sonde_selection_object(const SondeHeap *heap, const char *text, GError **error)
 {

@@ -13,6 +13,7 @@
     }
 
 bool sonde_selection_is_given(const SondeQuery *query);
+gboolean sonde_selection_require(const SondeQuery *query, GError **error);
 
 /* Returns a bit for each object, to be freed: those named by "object", and those in the view's
  * scope that meet all the other options. The heap must have its places. */

@@ -10,7 +10,7 @@
 typedef struct {
     SondeObject array;
     uint64_t first, length; /* in characters */
-    bool is_wide, is_big_endian;
+    bool is_wide, is_big_endian, is_buffer;
 } Characters;
 
 /* JDK 9 has bytes and a coder; before that there are chars, and up to JDK 6 they are shared. */
@@ -51,8 +51,13 @@ static char *decode(SondeReader *reader, Characters text, size_t most, bool *cut
     if (!bytes)
         return NULL;
 
+    /* The unused end of a buffer is left out. */
+    size_t end = n;
+    while (text.is_buffer && end && !character_at(&text, bytes, end - 1))
+        end--;
+
     GString *out = g_string_sized_new(n);
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < end; i++) {
         gunichar c = character_at(&text, bytes, i);
         const gunichar low = i + 1 < n ? character_at(&text, bytes, i + 1) : 0;
         if (c >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
@@ -85,7 +90,8 @@ char *sonde_value_string(SondeReader *reader, SondeObject object, size_t most, b
 
     const SondeHprofRecord *record = sonde_reader_record(reader, object);
     return record->tag == SONDE_HPROF_PRIMITIVE_ARRAY
-               ? decode(reader, (Characters){object, 0, record->length, true, true}, most, cut)
+               ? decode(reader, (Characters){object, 0, record->length, true, true, true}, most,
+                        cut)
                : NULL;
 }
 

@@ -1,0 +1,16 @@
+/* holders.h: says in a few words what holds an object. The heap must have its paths. */
+#pragma once
+
+#include "heap/engine/reader.h"
+
+/* The nearest static, or field of the application's own, on the object's shortest path; otherwise
+ * its root. For a class loader, what it loaded is passed over. To be freed. */
+char *sonde_holder_name(SondeReader *reader, SondeObject object);
+
+/* "class Cart.SESSIONS → java.util.HashMap.table → …". To be freed. */
+char *sonde_holder_path(SondeReader *reader, SondeObject object);
+
+/* Of several objects, the one with the holder that holds most of their bytes. */
+SondeObject sonde_holder_typical(SondeReader *reader, const GArray *objects);
+
+bool sonde_is_jdk_class(const SondeHeapClass *class);

@@ -1,0 +1,319 @@
+/* suspects.c: what probably leaks, judging by one heap. */
+#include "holders.h"
+#include "selection.h"
+
+#define LEAST_SHARE 10        /* percent of the strongly reachable bytes */
+#define LEAST_BYTES (2 << 20) /* an empty JVM's own tables are no suspects */
+#define PASSED_ON_SHARE 70    /* percent that its big children must hold for a look further down */
+#define MOST_LOADERS 20
+
+typedef struct {
+    const SondeHeap *heap;
+    SondeReader reader;
+    uint64_t total_bytes, least_bytes;
+    GPtrArray *suspects;
+    GHashTable *stale_loaders;
+} Detective;
+
+static void free_suspect(void *data)
+{
+    SondeSuspect *suspect = data;
+    if (!suspect)
+        return;
+
+    g_free(suspect->class_name);
+    g_free(suspect->holder);
+    g_free(suspect->path);
+    g_free(suspect->verdict);
+    g_free(suspect);
+}
+
+static SondeSuspect *new_suspect(Detective *detective, SondeObject object, const char *class_name,
+                                 uint64_t objects, uint64_t bytes)
+{
+    SondeSuspect *suspect = g_new(SondeSuspect, 1);
+
+    *suspect =
+        (SondeSuspect){g_strdup(class_name), sonde_reader_record(&detective->reader, object)->id,
+                       (int64_t)bytes, (int64_t)objects};
+    suspect->holder = sonde_holder_name(&detective->reader, object);
+    suspect->path = sonde_holder_path(&detective->reader, object);
+    g_ptr_array_add(detective->suspects, suspect);
+    return suspect;
+}
+
+/* "12.5 MB (91% of the heap)". */
+static char *weigh(const Detective *detective, const SondeSuspect *suspect)
+{
+    g_autofree char *size =
+        sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){.number = suspect->bytes});
+
+    return g_strdup_printf("%s (%.0f%% of the heap)", size,
+                           100.0 * (double)suspect->bytes / (double)detective->total_bytes);
+}
+
+static char *count(const SondeSuspect *suspect)
+{
+    g_autofree char *n =
+        sonde_cell_format(SONDE_COLUMN_COUNT, (SondeCell){.number = suspect->objects});
+
+    return g_strdup_printf("%s instance%s of %s", n, suspect->objects == 1 ? "" : "s",
+                           suspect->class_name);
+}
+
+/* Tomcat's loader keeps its state: an enum from version 7, and a flag up to 8.0. */
+static bool is_stopped(SondeReader *reader, SondeObject loader)
+{
+    const SondeHeap *heap = reader->heap;
+    const SondeHeapClass *class = sonde_heap_class(heap, loader);
+    if (!sonde_class_extends(class, "org.apache.catalina.loader.WebappClassLoaderBase") &&
+        !sonde_class_extends(class, "org.apache.catalina.loader.WebappClassLoader"))
+        return false;
+
+    const SondeObject state = sonde_reader_follow(reader, loader, "state");
+    if (state == SONDE_NO_OBJECT)
+        return sonde_class_field(class, "started") && !heap->layout.redacted &&
+               !sonde_reader_number(reader, loader, "started");
+
+    const SondeHeapField *end = sonde_class_static(sonde_heap_class(heap, state), "DESTROYED");
+    return end && sonde_ids_find(&heap->ids, end->value) == state;
+}
+
+typedef struct {
+    const SondeHeap *heap;
+    SondeObject loader;
+} Search;
+
+static uint32_t is_loaded_by(const void *data, SondeObject object)
+{
+    const Search *search = data;
+
+    return sonde_loader_of(search->heap, object) == search->loader;
+}
+
+/* Its classes and their instances are held from many places, so it dominates few of them. */
+static uint64_t loader_bytes(const SondeHeap *heap, SondeObject loader)
+{
+    g_autofree uint32_t *is_own = g_new(uint32_t, heap->catalog.classes.n);
+    SondeTally tallies[2] = {0};
+
+    for (size_t i = 0; i < heap->catalog.classes.n; i++)
+        is_own[i] = heap->catalog.classes.items[i]->loader == loader;
+    sonde_heap_tally(heap, sonde_heap_scope(heap, SONDE_SCOPE_STRONG),
+                     &(SondeGrouping){is_own, 2, is_loaded_by, &(Search){heap, loader}}, tallies);
+    return MAX(tallies[true].retained_bytes, sonde_heap_retained_at(heap, heap->place_of[loader]));
+}
+
+static bool is_stale(const Detective *detective, SondeObject object)
+{
+    return g_hash_table_contains(detective->stale_loaders,
+                                 GUINT_TO_POINTER(sonde_loader_of(detective->heap, object)));
+}
+
+static void suspect_loaders(Detective *detective)
+{
+    const SondeHeap *heap = detective->heap;
+    const SondePlaces strong = sonde_heap_scope(heap, SONDE_SCOPE_STRONG);
+
+    for (SondeObject object = 0; object < heap->graph.n; object++) {
+        const SondeHeapClass *class = sonde_heap_class(heap, object);
+        if (!class->is_loader || heap->place_of[object] >= strong.end ||
+            !is_stopped(&detective->reader, object))
+            continue;
+        g_hash_table_add(detective->stale_loaders, GUINT_TO_POINTER(object));
+        if (g_hash_table_size(detective->stale_loaders) > MOST_LOADERS)
+            continue;
+
+        SondeSuspect *suspect =
+            new_suspect(detective, object, class->name, 1, loader_bytes(heap, object));
+        g_autofree char *weight = weigh(detective, suspect);
+        suspect->verdict = g_strdup_printf(
+            "The class loader of a web application that Tomcat has stopped is still held by %s. It "
+            "keeps all its classes and %s alive, and each redeploy may add another.",
+            suspect->holder, weight);
+    }
+}
+
+/* A collection's own nodes and arrays say nothing about what it is for. */
+static int rank_class(const SondeHeapClass *class)
+{
+    if (class->element_type == SONDE_JAVA_OBJECT || g_str_has_prefix(class->name, "java.util."))
+        return 1;
+    return sonde_is_jdk_class(class) ? 2 : 3;
+}
+
+/* The most telling class among those that retain a good part of the tree. */
+static uint32_t find_content(const SondeHeap *heap, uint32_t place, SondeTally *found)
+{
+    const SondeCatalog *catalog = &heap->catalog;
+    g_autofree SondeTally *tallies = g_new0(SondeTally, catalog->classes.n);
+    const uint64_t bytes = sonde_heap_retained_at(heap, place);
+    uint32_t best = catalog->namesakes[heap->class_of[heap->tree.order[place]]];
+    int best_rank = 0;
+
+    sonde_heap_tally(heap, (SondePlaces){place, place + heap->tree.span[place]},
+                     &(SondeGrouping){catalog->namesakes, catalog->classes.n}, tallies);
+    for (uint32_t i = 0; i < catalog->classes.n; i++) {
+        const int rank = rank_class(catalog->classes.items[i]);
+        if (tallies[i].objects < 2 || tallies[i].retained_bytes < bytes / 4)
+            continue;
+        if (rank > best_rank ||
+            (rank == best_rank && tallies[i].retained_bytes > tallies[best].retained_bytes)) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    *found = tallies[best];
+    return best;
+}
+
+static void suspect_object(Detective *detective, uint32_t place)
+{
+    const SondeHeap *heap = detective->heap;
+    SondeTally tally;
+    const SondeHeapClass *class = heap->catalog.classes.items[find_content(heap, place, &tally)];
+    SondeSuspect *suspect = new_suspect(detective, heap->tree.order[place], class->name,
+                                        tally.objects, sonde_heap_retained_at(heap, place));
+    g_autofree char *weight = weigh(detective, suspect), *instances = count(suspect);
+
+    suspect->verdict = g_strdup_printf("%s holds %s, with %s.", suspect->holder, weight, instances);
+}
+
+/* Goes down while the weight passes on to a few big objects, to where it spreads over many. */
+static void follow_weight(Detective *detective, uint32_t top)
+{
+    const SondeHeap *heap = detective->heap;
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof top);
+
+    for (g_array_append_val(open, top); open->len;) {
+        const uint32_t place = g_array_index(open, uint32_t, open->len - 1),
+                       n_others = open->len - 1;
+        const SondePlaces below = sonde_heap_below(heap, place);
+        const uint32_t kind = sonde_heap_kind(heap, heap->tree.order[place]);
+        uint64_t passed_on = 0;
+
+        g_array_set_size(open, n_others);
+        if (is_stale(detective, heap->tree.order[place]))
+            continue;
+        for (uint32_t child = below.begin; child < below.end; child += heap->tree.span[child]) {
+            const uint64_t bytes = sonde_heap_retained_at(heap, child);
+            if (bytes >= detective->least_bytes &&
+                sonde_heap_kind(heap, heap->tree.order[child]) != kind) {
+                g_array_append_val(open, child);
+                passed_on += bytes;
+            }
+        }
+        if (passed_on < sonde_heap_retained_at(heap, place) / 100 * PASSED_ON_SHARE ||
+            (open->len > n_others + 1 &&
+             sonde_heap_class(heap, heap->tree.order[place])->element_type)) {
+            g_array_set_size(open, n_others);
+            suspect_object(detective, place);
+        }
+    }
+}
+
+static GArray *list_instances(const SondeHeap *heap, uint32_t namesake, uint64_t below_bytes)
+{
+    const SondePlaces strong = sonde_heap_scope(heap, SONDE_SCOPE_STRONG);
+    GArray *objects = g_array_new(FALSE, FALSE, sizeof(SondeObject));
+
+    for (uint32_t place = 0; place < strong.end; place += below_bytes ? heap->tree.span[place] : 1)
+        if (heap->catalog.namesakes[heap->class_of[heap->tree.order[place]]] == namesake &&
+            (!below_bytes || sonde_heap_retained_at(heap, place) < below_bytes))
+            g_array_append_val(objects, heap->tree.order[place]);
+    return objects;
+}
+
+/* With `below_bytes`, of the instances at the top of the tree that retain less than that. */
+static void suspect_class(Detective *detective, uint32_t namesake, uint64_t bytes,
+                          uint64_t below_bytes)
+{
+    g_autoptr(GArray) objects = list_instances(detective->heap, namesake, below_bytes);
+    SondeSuspect *suspect =
+        new_suspect(detective, sonde_holder_typical(&detective->reader, objects),
+                    detective->heap->catalog.classes.items[namesake]->name, objects->len, bytes);
+    g_autofree char *weight = weigh(detective, suspect), *instances = count(suspect);
+
+    suspect->verdict =
+        g_strdup_printf("%s retain%s %s. Most of that is reached through %s.", instances,
+                        objects->len == 1 ? "s" : "", weight, suspect->holder);
+}
+
+static void suspect_tops(Detective *detective)
+{
+    const SondeHeap *heap = detective->heap;
+    const SondePlaces strong = sonde_heap_scope(heap, SONDE_SCOPE_STRONG);
+    g_autofree uint64_t *scattered = g_new0(uint64_t, heap->catalog.classes.n);
+
+    for (uint32_t place = 0; place < strong.end; place += heap->tree.span[place]) {
+        const SondeObject object = heap->tree.order[place];
+        const uint64_t bytes = sonde_heap_retained_at(heap, place);
+        if (bytes >= detective->least_bytes)
+            follow_weight(detective, place);
+        else if (sonde_heap_class(heap, object) != heap->catalog.class_class)
+            scattered[heap->catalog.namesakes[heap->class_of[object]]] += bytes;
+    }
+    for (uint32_t i = 0; i < heap->catalog.classes.n; i++)
+        if (scattered[i] >= detective->least_bytes)
+            suspect_class(detective, i, scattered[i], detective->least_bytes);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const SondeSuspect *a = *(SondeSuspect *const *)left, *b = *(SondeSuspect *const *)right;
+
+    return (a->bytes < b->bytes) - (a->bytes > b->bytes);
+}
+
+static Detective hire(const SondeHeap *heap)
+{
+    const uint64_t total =
+        sonde_heap_bytes_between(heap, 0, sonde_heap_scope(heap, SONDE_SCOPE_STRONG).end);
+
+    return (Detective){heap,
+                       sonde_reader(heap),
+                       total,
+                       MAX(total / 100 * LEAST_SHARE, LEAST_BYTES),
+                       g_ptr_array_new_with_free_func(free_suspect),
+                       g_hash_table_new(NULL, NULL)};
+}
+
+static GPtrArray *dismiss(Detective *detective)
+{
+    sonde_reader_clear(&detective->reader);
+    g_hash_table_unref(detective->stale_loaders);
+    return detective->suspects;
+}
+
+GPtrArray *sonde_heap_suspects(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                               GError **error)
+{
+    const SondeHeap *heap = sonde_profile_heap(profile, query, SONDE_NEED_PATHS, cancel, error);
+    if (!heap)
+        return NULL;
+
+    Detective detective = hire(heap);
+    suspect_loaders(&detective);
+    suspect_tops(&detective);
+    g_ptr_array_sort(detective.suspects, largest_first);
+    return dismiss(&detective);
+}
+
+GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query,
+                              const char *const *class_names, GCancellable *cancel, GError **error)
+{
+    const SondeHeap *heap = sonde_profile_heap(profile, query, SONDE_NEED_PATHS, cancel, error);
+    if (!heap)
+        return NULL;
+
+    Detective detective = hire(heap);
+    for (; *class_names; class_names++) {
+        const SondeHeapClass *class = sonde_catalog_named(&heap->catalog, *class_names);
+        if (class && heap->tallies[class->number].objects)
+            suspect_class(&detective, class->number, heap->tallies[class->number].retained_bytes,
+                          0);
+        else
+            g_ptr_array_add(detective.suspects, NULL);
+    }
+    return dismiss(&detective);
+}
