@@ -10,7 +10,7 @@ SondeClass *sonde_class_cache[SONDE_CLASS_CACHE];
 
 static SondeIndex places;
 static SONDE_ARRAY(SondeClass *) classes;
-static uint32_t referent_offset, discovered_offset;
+static uint32_t referent_offset, discovered_offset, next_offset;
 
 /* Since JDK 10 the JVM's structures hold objects through handles. */
 static uintptr_t resolve(uintptr_t handle)
@@ -72,10 +72,10 @@ static void check_against_oop_map(const SondeClass *class)
     for (int i = 0; i < SONDE_AT(int, klass, sonde_shape.klass.oop_map_words); i++)
         for (uint32_t j = 0; j < runs[i].count; j++, count++)
             sum += runs[i].offset + j * sonde_shape.oop_bytes;
-    /* The collector treats these two by itself. */
+    /* The collector treats these by itself. */
     if (class->kind == SONDE_CLASS_REFERENCE) {
-        count += 2;
-        sum += referent_offset + discovered_offset;
+        count += next_offset ? 3 : 2;
+        sum += referent_offset + discovered_offset + next_offset;
     }
     for (size_t i = 0; i < class->references.n; i++)
         sum -= class->references.items[i];
@@ -91,6 +91,7 @@ static SondeClassKind kind_of_instances(const SondeClass *class)
     if (sonde_graph_text_is(name, "java/lang/ref/Reference")) {
         referent_offset = sonde_class_offset(class, "referent");
         discovered_offset = sonde_class_offset(class, "discovered");
+        next_offset = sonde_shape.java_version < 11 ? sonde_class_offset(class, "next") : 0;
         return SONDE_CLASS_REFERENCE;
     }
     return sonde_graph_text_is(name, "java/lang/Class")              ? SONDE_CLASS_MIRROR

@@ -6,6 +6,7 @@
 
 #include <sonde/encoder.h>
 
+#include "fork/fork.h"
 #include "transcode.h"
 
 #define HPROF_BLOCK_BYTES (1u << 20)
@@ -35,7 +36,7 @@ static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, S
         return err;
 
     capture->method = "dumper";
-    capture->pause_ns = dump.pause_ns;
+    capture->pause_ns += dump.pause_ns;
     sonde_true_sizes_read(jni, &sizes);
     sizes.layout.redacted = capture->redacts;
     SondeGraphWriter *writer = sonde_graph_writer_new(send_block, call);
@@ -49,7 +50,22 @@ static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, S
 /* The one place where the method is chosen. */
 static int capture_graph(JNIEnv *jni, SondeCall *call, Capture *capture, SondeError *error)
 {
-    return capture_with_dumper(jni, call, capture, error);
+    SondeFork fork = {capture->redacts, sonde_call_argument(call, "fork") != NULL};
+    int err = sonde_fork_capture(call, &fork, &capture->reason);
+
+    capture->method = "fork";
+    capture->pause_ns = fork.pause_ns;
+    if (!err)
+        snprintf(capture->reason.text, sizeof capture->reason.text, "%s",
+                 fork.takes_less_room ? "it was asked for" : "there was room to copy the heap");
+    else if (err != -ENOTSUP)
+        *error = capture->reason;
+    else if (fork.takes_less_room)
+        sonde_fail(error, err, "No fork was possible: %s. Without --fork, the JVM's dumper runs.",
+                   capture->reason.text);
+    else
+        err = capture_with_dumper(jni, call, capture, error);
+    return err;
 }
 
 static void describe(SondeEncoder *encoder, const Capture *capture, time_t when)

@@ -32,7 +32,7 @@ public final class Customers {
         final String name;
         final List<Integer> orders = new ArrayList<>(2);
         char initial = 'c';
-        double balance = 1.5;
+        double balance = 1234.5678;
 
         Customer(int number) {
             this.number = number;
@@ -63,7 +63,7 @@ public final class Customers {
 
     static final Map<String, Customer> CUSTOMERS = new HashMap<>();
     static final List<Link> CHAIN = new LinkedList<>();
-    static final Object[] TWINS = {new String(new char[500]), new String(new char[500])};
+    static final Object[] TWINS = {new String(new char[200_000]), new String(new char[200_000])};
     static final SoftReference<Softly> SOFT = new SoftReference<>(new Softly());
     static final List<Object> KEPT = new ArrayList<>();
     static WeakReference<Weakly> weak;

@@ -6,11 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "heap/engine/system.h"
+
 struct SondeOutput {
     char *path;
-    char *partial_path; /* NULL once committed, and for a device */
+    char *partial_path; /* NULL while nameless, once committed, and for a device */
     int fd;
-    bool overwrite;
+    bool overwrite, is_nameless;
 };
 
 gboolean sonde_output_check(SondeOutput *output, int status, GError **error)
@@ -42,6 +44,12 @@ static int create(SondeOutput *output)
         return -EEXIST;
 
     g_autofree char *folder = g_path_get_dirname(output->path);
+    /* Without a name, nothing stays behind even after kill -9. NFS has no such files. */
+    output->fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    output->is_nameless = output->fd >= 0;
+    if (output->is_nameless)
+        return 0;
+
     g_autofree char *partial = g_build_filename(folder, ".sonde-partial-XXXXXX", NULL);
     output->fd = g_mkstemp_full(partial, O_RDWR | O_CLOEXEC, 0600);
     if (output->fd < 0)
@@ -82,9 +90,22 @@ static int move_into_place(const SondeOutput *output)
     return rename(output->partial_path, output->path) == 0 ? 0 : -errno;
 }
 
+static int give_partial_name(SondeOutput *output)
+{
+    g_autofree char *folder = g_path_get_dirname(output->path);
+    g_autofree char *partial = g_strdup_printf("%s/.sonde-partial-%08x", folder, g_random_int());
+
+    if (!sonde_system_name_file(output->fd, partial))
+        return -errno;
+    output->partial_path = g_steal_pointer(&partial);
+    return 0;
+}
+
 gboolean sonde_output_commit(SondeOutput *output, GError **error)
 {
-    int status = close(output->fd) == 0 ? 0 : -errno;
+    int status = output->is_nameless ? give_partial_name(output) : 0;
+    if (close(output->fd) && status == 0)
+        status = -errno;
     output->fd = -1;
     if (status == 0 && output->partial_path)
         status = move_into_place(output);

@@ -8,14 +8,19 @@ static gboolean run(SondeInvocation *call, GError **error)
     if (kind < 0)
         return FALSE;
 
-    const bool redacts = sonde_cli_flag(call, "redact");
-    if (redacts && !g_str_equal(kinds[kind], "memory"))
-        return sonde_usage_error(error,
-                                 "--redact needs --kind memory. For other tools, export that "
-                                 "snapshot --to hprof.");
+    const char *flags[3] = {NULL};
+    size_t n_flags = 0;
+    if (sonde_cli_flag(call, "redact"))
+        flags[n_flags++] = "redact";
+    if (sonde_cli_flag(call, "fork"))
+        flags[n_flags++] = "fork";
+    if (n_flags && !g_str_equal(kinds[kind], "memory"))
+        return sonde_usage_error(
+            error, "--%s needs --kind memory. For other tools, export that snapshot --to hprof.",
+            flags[0]);
 
     SondeSnapshotRequest request = {
-        .arguments = (const char *[]){redacts ? "redact" : NULL, NULL},
+        .arguments = flags,
         .kind = kinds[kind],
         .name = sonde_query_get(call->options, "name"),
         .path = sonde_cli_output(call, error),
@@ -37,6 +42,7 @@ static const SondeViewOption options[] = {
     {"kind", "KIND", "performance (the default), memory or hprof"},
     {"name", "TEXT", "A name to show for the snapshot"},
     {"redact", NULL, "With memory: keep structure and sizes, but no texts or values"},
+    {"fork", NULL, "With memory: fork even without room to copy the heap; never use the dumper"},
     {NULL},
 };
 
