@@ -89,9 +89,10 @@ int main(int argc, char **argv)
     if (dispatch(argv + 1, &status, &error) && sonde_print_finish(stdout, &error))
         return status;
 
-    sonde_terminal_reraise();
     /* A reader such as `head` has had enough. */
-    if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE) || !ferror(stdout))
+    bool unread = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE) && ferror(stdout);
+    if (!unread)
         sonde_cli_say("%s", error->message);
+    sonde_terminal_reraise();
     return error->domain == G_OPTION_ERROR ? SONDE_EXIT_USAGE : SONDE_EXIT_FAILED;
 }

@@ -107,8 +107,11 @@ static bool looks_like_java(const char *name)
 {
     const char *dot = strrchr(name, '.');
 
+    for (const char *at = name; dot && at < dot; at++)
+        if (g_ascii_isprint(*at) && !g_ascii_isalnum(*at) && !strchr("./$_+-", *at))
+            return false;
     return dot && dot > name && *name != '/' && dot[1] && !g_ascii_isdigit(dot[1]) &&
-           !strpbrk(name, ": [") && !g_str_equal(dot, ".so") && !g_str_equal(dot, ".cold");
+           !g_str_equal(dot, ".so") && !g_str_equal(dot, ".cold");
 }
 
 static uint32_t make_frame(SondeDictionary *dictionary, const char *text)
