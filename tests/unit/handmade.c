@@ -8,7 +8,8 @@ static uint32_t frame_of(SondeDictionary *dictionary, char *name)
         *line++ = '\0';
     if (dot)
         *dot++ = '\0';
-    uint32_t method = sonde_dictionary_method(dictionary, dot ? name : NULL, dot ? dot : name, NULL, NULL);
+    uint32_t method =
+        sonde_dictionary_method(dictionary, dot ? name : NULL, dot ? dot : name, NULL, NULL);
     return sonde_dictionary_frame(dictionary, method, line ? g_ascii_strtoull(line, NULL, 10) : 0,
                                   dot ? SONDE_FRAME_JAVA : SONDE_FRAME_NATIVE);
 }
@@ -20,8 +21,10 @@ void handmade_sample(SondeProfile *profile, SondeMeasure measure, const char *th
     g_auto(GStrv) names = g_strsplit(stack, ";", -1);
 
     for (char **name = names; *name; name++)
-        figures.stack = sonde_dictionary_push(dictionary, figures.stack, frame_of(dictionary, *name));
-    figures.thread = sonde_dictionary_thread(dictionary, &(SondeThread){g_str_hash(thread), thread});
+        figures.stack =
+            sonde_dictionary_push(dictionary, figures.stack, frame_of(dictionary, *name));
+    figures.thread =
+        sonde_dictionary_thread(dictionary, &(SondeThread){g_str_hash(thread), thread});
     sonde_profile_add_samples(profile, measure, &figures, 1);
     sonde_profile_cover(profile, (SondeRange){0, figures.time_ns + 1});
 }

@@ -20,7 +20,8 @@ static SondeProfile *add_run(GPtrArray *runs)
 }
 
 /* The first half of the runs is before. */
-static SondeComparison *compare(GPtrArray *runs, const char *view, const char *options, GError **error)
+static SondeComparison *compare(GPtrArray *runs, const char *view, const char *options,
+                                GError **error)
 {
     g_autoptr(SondeQuery) query = handmade_query(options);
     SondeProfile **profiles = (SondeProfile **)runs->pdata;
@@ -47,8 +48,9 @@ static void trees_join_by_path_and_stable_name(void)
     handmade_cpu(after, "a.A.main;a.A.fresh", 9);
 
     g_autoptr(SondeTable) tree = diff(runs, "tree", "");
-    assert_rows(tree, "method time_ns_before time_ns_after time_ns_delta",
-                "a.A.main 60 120 60 [a.A.fresh 0 90 90, a.A.gone 40 0 -40, a.A$$Lambda.run 20 30 10]");
+    assert_rows(
+        tree, "method time_ns_before time_ns_after time_ns_delta",
+        "a.A.main 60 120 60 [a.A.fresh 0 90 90, a.A.gone 40 0 -40, a.A$$Lambda.run 20 30 10]");
     g_autoptr(SondeTable) shares = diff(runs, "methods", "normalize search=main");
     assert_rows(shares, "time_ns_delta share_before share_after", "0 100 100");
     g_autoptr(SondeTable) summary = diff(runs, "summary", "");
@@ -78,7 +80,8 @@ static void unlike_things_are_refused(void)
                                     {"telemetry", "", "no match"}};
 
     handmade_cpu(add_run(runs), "a.A.work", 1);
-    handmade_sample(add_run(runs), SONDE_MEASURE_TRACED, "main", "a.A.work", (SondeSample){0, 1, 1});
+    handmade_sample(add_run(runs), SONDE_MEASURE_TRACED, "main", "a.A.work",
+                    (SondeSample){0, 1, 1});
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
         g_assert_null(compare(runs, cases[i][0], cases[i][1], &error));
@@ -106,7 +109,8 @@ static bool raises_alarm(const Trial *trial, double growth)
     bool over = false;
 
     while (runs->len < 2 * trial->runs) {
-        double mean = trial->samples * exp(trial->spread * normal()) * (runs->len < trial->runs ? 1 : 1 + growth);
+        double mean = trial->samples * exp(trial->spread * normal()) *
+                      (runs->len < trial->runs ? 1 : 1 + growth);
         int64_t count = llround(mean + sqrt(mean) * normal());
         handmade_sample(add_run(runs), trial->measure, "main", "a.A.main;a.A.work",
                         (SondeSample){0, count * 1000, count});

@@ -20,8 +20,10 @@ static void filters_do_what_they_say(void)
 {
     g_autoptr(SondeProfile) p = shop();
 
-    assert_view(p, "tree", "focus=B.save", TIMES, "s.B.save 50 20 [java.io.File.write 30 0 [write 30 30]]");
-    assert_view(p, "tree", "hide=sort hide=mark hide=java.io.*", TIMES, "s.A.main 20 0 [s.B.save 20 20]");
+    assert_view(p, "tree", "focus=B.save", TIMES,
+                "s.B.save 50 20 [java.io.File.write 30 0 [write 30 30]]");
+    assert_view(p, "tree", "hide=sort hide=mark hide=java.io.*", TIMES,
+                "s.A.main 20 0 [s.B.save 20 20]");
     assert_view(p, "tree", "package=s", TIMES, "s.A.main 90 0 [s.B.save 50 50, s.A.sort 40 40]");
     assert_view(p, "tree", "fold thread=ma*", TIMES,
                 "s.A.main 90 0 [s.B.save 50 20 [java.io.File.write 30 30], "
@@ -64,9 +66,11 @@ static void traced_calls_belong_to_the_top_frame(void)
     handmade_sample(p, traced, "main", "a.A.main;a.A.fib;a.A.fib", (SondeSample){0, 20, 2});
     handmade_sample(p, traced, "main", "a.A.main;a.A.fib;a.A.fib:9", (SondeSample){0, 30, 70});
 
-    assert_view(p, "methods", "", "method time_ns calls average_ns", "a.A.main 65 1 65, a.A.fib 60 3 20");
+    assert_view(p, "methods", "", "method time_ns calls average_ns",
+                "a.A.main 65 1 65, a.A.fib 60 3 20");
     assert_view(p, "lines", "", "line time_ns hits", "9 30 70");
-    assert_view(p, "callers", "method=fib", "method time_ns calls", "a.A.main 60 1, a.A.fib 50 2 [a.A.main 50 2]");
+    assert_view(p, "callers", "method=fib", "method time_ns calls",
+                "a.A.main 60 1, a.A.fib 50 2 [a.A.main 50 2]");
     assert_view(p, "methods", "package=a.A.main", "method time_ns calls", "a.A.main 65 1");
 }
 
@@ -75,8 +79,10 @@ static void counted_calls_have_no_time(void)
     g_autoptr(SondeProfile) profile = sonde_profile_new();
     uint32_t counted = sonde_dictionary_string(sonde_profile_edit_dictionary(profile), "counted");
 
-    handmade_sample(profile, SONDE_MEASURE_TRACED, "all", "a.A.few", (SondeSample){0, 0, 2, .label = counted});
-    handmade_sample(profile, SONDE_MEASURE_TRACED, "all", "a.A.many", (SondeSample){0, 0, 9, .label = counted});
+    handmade_sample(profile, SONDE_MEASURE_TRACED, "all", "a.A.few",
+                    (SondeSample){0, 0, 2, .label = counted});
+    handmade_sample(profile, SONDE_MEASURE_TRACED, "all", "a.A.many",
+                    (SondeSample){0, 0, 9, .label = counted});
     assert_view(profile, "methods", "", "method time_ns calls", "a.A.many ? 9, a.A.few ? 2");
 }
 
@@ -95,7 +101,8 @@ static SondeProfile *random_profile(Truth *truth)
     for (int i = 0; i < N_STACKS; i++) {
         GString *stack = g_string_new(NULL);
         for (int depth = g_test_rand_int_range(1, 8); depth > 0; depth--)
-            g_string_append_printf(stack, "%s%c", stack->len ? ";" : "", g_test_rand_int_range('a', 'e'));
+            g_string_append_printf(stack, "%s%c", stack->len ? ";" : "",
+                                   g_test_rand_int_range('a', 'e'));
         truth->counts[i] = g_test_rand_int_range(1, 100);
         handmade_sample(profile, SONDE_MEASURE_CPU, i % 2 ? "odd" : "even", stack->str,
                         (SondeSample){i * SONDE_SECOND, truth->counts[i], truth->counts[i]});
@@ -115,8 +122,8 @@ static int64_t samples_with(const Truth *truth, const char *part)
 }
 
 /* Each row has the samples whose stack holds its path, which grows from `start` up or down. */
-static void check_paths(const Truth *truth, SondeProfile *profile, const char *view, const char *options,
-                        const char *start, bool upwards)
+static void check_paths(const Truth *truth, SondeProfile *profile, const char *view,
+                        const char *options, const char *start, bool upwards)
 {
     g_autoptr(SondeTable) table = handmade_view(profile, view, options);
     int time = sonde_table_find_column(table, "time_ns"), rows = 0;
@@ -148,7 +155,8 @@ static void views_agree_with_counting_by_hand(void)
         g_autoptr(SondeActivity) activity = sonde_activity_new(profile, query, NULL, NULL);
         g_assert_cmpuint(activity->n_bins, <=, 16);
         g_assert_cmpint(activity->all.total, ==, samples_with(&truth, ";b;"));
-        g_assert_cmpint(activity->tracks[0].total + activity->tracks[1].total, ==, activity->all.total);
+        g_assert_cmpint(activity->tracks[0].total + activity->tracks[1].total, ==,
+                        activity->all.total);
         for (int i = 0; i < N_STACKS; i++)
             g_free(truth.stacks[i]);
     }
@@ -162,11 +170,14 @@ static void generated_names_lose_what_varies(void)
         {"a.B$$Lambda$1/834600351.run", "a.B$$Lambda.run"},
         {"a.B$$Lambda$14+0x0000000800c03000.1234567.run", "a.B$$Lambda.run"},
         {"a.B$$Lambda.0x0000000800c03000[]", "a.B$$Lambda[]"},
-        {"java.lang.invoke.LambdaForm$MH/0x0000000800c01400.invoke", "java.lang.invoke.LambdaForm$MH.invoke"},
-        {"java.lang.invoke.LambdaForm$DMH/925858445.invoke", "java.lang.invoke.LambdaForm$DMH.invoke"},
+        {"java.lang.invoke.LambdaForm$MH/0x0000000800c01400.invoke",
+         "java.lang.invoke.LambdaForm$MH.invoke"},
+        {"java.lang.invoke.LambdaForm$DMH/925858445.invoke",
+         "java.lang.invoke.LambdaForm$DMH.invoke"},
         {"jdk.proxy2.$Proxy12.find", "$Proxy.find"},
         {"com.sun.proxy.$Proxy7.find", "$Proxy.find"},
-        {"sun.reflect.GeneratedMethodAccessor41.invoke", "sun.reflect.GeneratedMethodAccessor.invoke"},
+        {"sun.reflect.GeneratedMethodAccessor41.invoke",
+         "sun.reflect.GeneratedMethodAccessor.invoke"},
         {"a.B$$EnhancerBySpringCGLIB$$5f1a3c.get", "a.B$$EnhancerBySpringCGLIB.get"},
         {"a.B$HibernateProxy$Xy12abCD.get", "a.B$HibernateProxy.get"},
         {"a.B.lambda$main$0", NULL},
@@ -203,6 +214,7 @@ int main(int argc, char **argv)
     g_test_add_func("/stacks/counted-calls", counted_calls_have_no_time);
     g_test_add_func("/stacks/agree-with-counting", views_agree_with_counting_by_hand);
     g_test_add_func("/stacks/generated-names", generated_names_lose_what_varies);
-    g_test_add_func("/findings/dominant-method", only_a_busy_and_lopsided_program_has_a_dominant_method);
+    g_test_add_func("/findings/dominant-method",
+                    only_a_busy_and_lopsided_program_has_a_dominant_method);
     return g_test_run();
 }
