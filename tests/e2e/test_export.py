@@ -98,6 +98,7 @@ search.value = "SHOP.<";
 search.dispatchEvent(new Event("input"));
 results.push(status.value);
 search.value = "";
+search.dispatchEvent(new Event("input"));
 const {left, top, width} = canvas.getBoundingClientRect();
 canvas.dispatchEvent(new MouseEvent("click", {clientX: left + width - 9, clientY: top + 45}));
 results.push(status.value, canvas.getContext("2d").getImageData(width / 2, 45, 1, 1).data.join());
