@@ -23,7 +23,7 @@ static SondeLayout read_layout(void)
     /* Before JDK 23, the elements of every array start at a word. */
     layout.array_base = layout.header_bytes + 4;
     if (sonde_agent_java_version() < 23)
-        layout.array_base = sonde_round_up(layout.array_base, sizeof(void *));
+        layout.array_base = sonde_align_up(layout.array_base, sizeof(void *));
     return layout;
 }
 

@@ -82,7 +82,7 @@ typedef struct {
     uint32_t redacted;   /* 1 if primitive values were replaced by zeros */
 } SondeLayout;
 
-static inline uint64_t sonde_round_up(uint64_t bytes, uint64_t power_of_two)
+static inline uint64_t sonde_align_up(uint64_t bytes, uint64_t power_of_two)
 {
     return (bytes + power_of_two - 1) & -power_of_two;
 }
@@ -90,7 +90,7 @@ static inline uint64_t sonde_round_up(uint64_t bytes, uint64_t power_of_two)
 static inline uint64_t sonde_array_bytes(const SondeLayout *layout, unsigned type, uint64_t length)
 {
     /* Wide elements start at a multiple of 8, which the rounding covers. */
-    return sonde_round_up(layout->array_base +
+    return sonde_align_up(layout->array_base +
                               length * sonde_java_width(type, layout->reference_bytes),
                           layout->alignment);
 }
@@ -101,7 +101,7 @@ static inline uint64_t sonde_stack_chunk_bytes(const SondeLayout *layout, uint64
 {
     uint64_t bits = stack_words * 8 / (layout->reference_bytes == 8 ? 8 : 4);
 
-    return sonde_round_up(fields_bytes + stack_words * 8 + sonde_round_up(bits, 64) / 8,
+    return sonde_align_up(fields_bytes + stack_words * 8 + sonde_align_up(bits, 64) / 8,
                           layout->alignment);
 }
 

@@ -215,7 +215,7 @@ static inline uint64_t link_instance(Worker *worker, const SondeHprofRecord *rec
     if (G_UNLIKELY(record->body_bytes != class->body_bytes || !end || !class->number) &&
         (!is_sized || record->body_bytes < class->body_bytes || !end)) {
         sonde_fault_add(&worker->misfitting, (SondeFault){1, worker->record_offset});
-        return sonde_round_up(worker->heap->layout.header_bytes + record->body_bytes, SONDE_WORD);
+        return sonde_align_up(worker->heap->layout.header_bytes + record->body_bytes, SONDE_WORD);
     }
     end += class->body_bytes;
     for (const SondeHeapClass *level = class; level; level = level->referring_super)

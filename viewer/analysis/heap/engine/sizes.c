@@ -71,7 +71,7 @@ static uint64_t add_fields(const SondeHeapClass *class, const SondeLayout *layou
         return start + wide + small;
     if (wide && start % 8)
         small = MAX(small, 4);
-    return sonde_round_up(start + wide + small, MAX(layout->reference_bytes, 4));
+    return sonde_align_up(start + wide + small, MAX(layout->reference_bytes, 4));
 }
 
 /* The room up to the next object is exact after a collection. Where that is too far, a guess. */
@@ -87,7 +87,7 @@ static uint32_t class_object_bytes(const SondeHeapClass *class, const SondeLayou
     uint64_t gap = sonde_ids_gap(ids, class->id, least + 2 * CLASS_HIDDEN_BYTES);
     return gap >= least && gap % layout->alignment == 0
                ? gap
-               : sonde_round_up(least + CLASS_HIDDEN_BYTES, layout->alignment);
+               : sonde_align_up(least + CLASS_HIDDEN_BYTES, layout->alignment);
 }
 
 SondeLayout sonde_sizes_work_out(SondeCatalog *catalog, const SondeOutline *outline,
@@ -109,7 +109,7 @@ SondeLayout sonde_sizes_work_out(SondeCatalog *catalog, const SondeOutline *outl
         hides[class->number] =
             (super && hides[super->number]) || g_strv_contains(padded_classes, class->name);
         if (!class->instance_bytes) {
-            class->instance_bytes = sonde_round_up(ends[class->number], layout.alignment);
+            class->instance_bytes = sonde_align_up(ends[class->number], layout.alignment);
             class->is_padded = pads && (hides[class->number] || class == catalog->class_class);
         }
     }

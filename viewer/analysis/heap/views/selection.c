@@ -18,6 +18,14 @@ gboolean sonde_selection_require(const SondeQuery *query, GError **error)
                                     "or --string.");
 }
 
+/* The values of a repeatable option, each of which may be a list with commas. */
+static char **values_of(const SondeQuery *query, const char *name)
+{
+    g_autofree char *list = g_strjoinv(",", (char **)sonde_query_get_all(query, name));
+
+    return g_strsplit(list, ",", -1);
+}
+
 /* As tables write it; a bare number may also be decimal. */
 SondeObject sonde_selection_object(const SondeHeap *heap, const char *text, GError **error)
 {
@@ -41,14 +49,14 @@ SondeObject sonde_selection_object(const SondeHeap *heap, const char *text, GErr
 
 bool sonde_selection_has_class(const SondeQuery *query, const char *name)
 {
-    const char *const *patterns = sonde_query_get_all(query, "class");
+    g_auto(GStrv) patterns = values_of(query, "class");
     const char *dot = strrchr(name, '.');
 
-    for (const char *const *pattern = patterns; *pattern; pattern++)
+    for (char **pattern = patterns; *pattern; pattern++)
         if (sonde_pattern_matches(*pattern, name) ||
             (dot && sonde_pattern_matches(*pattern, dot + 1)))
             return true;
-    return !*patterns;
+    return !sonde_query_get(query, "class");
 }
 
 char *sonde_package_of(const char *class_name)
@@ -75,10 +83,10 @@ SondeObject sonde_loader_of(const SondeHeap *heap, SondeObject object)
 
 static bool has_package(const SondeQuery *query, const char *class_name)
 {
-    const char *const *packages = sonde_query_get_all(query, "in-package");
+    g_auto(GStrv) packages = values_of(query, "in-package");
     g_autofree char *package = *packages ? sonde_package_of(class_name) : NULL;
 
-    return !package || g_strv_contains(packages, package);
+    return !package || g_strv_contains((const char *const *)packages, package);
 }
 
 typedef struct {
@@ -116,7 +124,9 @@ static void search_slice(void *data, size_t job, void *scratch)
 
 static bool read_loaders(const SondeHeapView *view, GHashTable *loaders, GError **error)
 {
-    for (const char *const *id = sonde_query_get_all(view->query, "loader"); *id; id++) {
+    g_auto(GStrv) ids = values_of(view->query, "loader");
+
+    for (char **id = ids; *id; id++) {
         const bool is_boot = g_str_equal(*id, "0") || g_str_equal(*id, "0x0");
         const SondeObject loader =
             is_boot ? SONDE_NO_OBJECT : sonde_selection_object(view->heap, *id, error);
@@ -155,7 +165,9 @@ uint64_t *sonde_selection_find(const SondeHeapView *view, GError **error)
     sonde_query_set(rest, "object", NULL);
     if (sonde_selection_is_given(rest) && !search(view, bits, error))
         return NULL;
-    for (const char *const *id = sonde_query_get_all(view->query, "object"); *id; id++) {
+
+    g_auto(GStrv) ids = values_of(view->query, "object");
+    for (char **id = ids; *id; id++) {
         const SondeObject object = sonde_selection_object(view->heap, *id, error);
         if (object == SONDE_NO_OBJECT)
             return NULL;

@@ -1,0 +1,197 @@
+/* live.c: the heap's chart, above the classes of a running JVM. */
+#include "document/task.h"
+#include "pages/heap/heap-pages.h"
+#include "widgets/chart.h"
+#include "widgets/pager.h"
+#include "widgets/ui.h"
+
+#define REST_FACTOR 100 /* keeps the pauses of automatic counts under 1% of the time */
+#define LEAST_REST_NS (2 * SONDE_SECOND)
+#define TICK_MS 500
+
+typedef struct {
+    SondeDocument *document;
+    SondeTableView *table;
+    SondeFeed *feed;
+    GtkWidget *toolbar, *automatic, *status;
+    bool is_counting, shows_retained;
+    int64_t next_ns;
+} Live;
+
+static Live *live_of(void *widget)
+{
+    return g_object_get_data(widget, "live");
+}
+
+static void on_counted(void *table, const char *const *answers)
+{
+    Live *live = live_of(table);
+    const int64_t pause_ns = answers && answers[0] ? g_ascii_strtoll(answers[1], NULL, 10) : 0;
+    g_autofree char *pause =
+        sonde_cell_format(SONDE_COLUMN_DURATION, (SondeCell){.number = pause_ns});
+    g_autofree char *text =
+        g_strdup_printf("The last count stopped the application for up to %s", pause);
+
+    live->is_counting = live->shows_retained = false;
+    live->next_ns = sonde_now_ns() + MAX(REST_FACTOR * pause_ns, LEAST_REST_NS);
+    gtk_label_set_text(GTK_LABEL(live->status), answers ? text : "");
+    if (!answers)
+        gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(live->automatic), FALSE);
+}
+
+static void count(Live *live, const char *argument)
+{
+    if (live->is_counting || !sonde_document_is_live(live->document))
+        return;
+    live->is_counting = true;
+    gtk_label_set_text(GTK_LABEL(live->status), "Counting…");
+    sonde_document_command(live->document, "histogram", (const char *[]){argument, NULL},
+                           on_counted, live->table);
+}
+
+static void refresh(Live *live)
+{
+    count(live, NULL);
+}
+
+static void mark(Live *live)
+{
+    count(live, "mark");
+}
+
+static gboolean tick(void *table)
+{
+    Live *live = live_of(table);
+
+    if (gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(live->automatic)) &&
+        gtk_widget_get_mapped(table) && sonde_now_ns() >= live->next_ns)
+        refresh(live);
+    return G_SOURCE_CONTINUE;
+}
+
+typedef struct {
+    SondeDocument *document;
+    GWeakRef view;
+    SondeTable *classes;
+} Capture;
+
+static gboolean capture(void *data, const SondeProgress *progress, GCancellable *cancel,
+                        GError **error)
+{
+    Capture *job = data;
+    g_autoptr(SondeClient) client = sonde_document_connect(job->document, cancel, error);
+    g_autoptr(SondeProfile) profile =
+        client ? sonde_client_fetch_heap(client, progress, cancel, error) : NULL;
+    g_autoptr(SondeQuery) query = sonde_query_new();
+
+    sonde_query_set_progress(query, progress);
+    if (profile)
+        job->classes =
+            sonde_view_run(sonde_view_find("classes", NULL), profile, query, cancel, error);
+    return job->classes != NULL;
+}
+
+static void show_capture(SondeDocument *document, void *data)
+{
+    Capture *job = data;
+    g_autoptr(GObject) table = g_weak_ref_get(&job->view);
+    if (!table)
+        return;
+
+    Live *live = live_of(table);
+    live->shows_retained = true;
+    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(live->automatic), FALSE);
+    gtk_label_set_text(GTK_LABEL(live->status), "From a capture of the heap");
+    sonde_table_view_set_table(live->table, job->classes);
+}
+
+static void free_capture(void *data)
+{
+    Capture *job = data;
+
+    g_weak_ref_clear(&job->view);
+    sonde_table_unref(job->classes);
+    g_free(job);
+}
+
+static void ask_for_retained(Live *live)
+{
+    static const SondeTask task = {"Finding retained sizes", capture, show_capture, free_capture};
+    Capture *job = g_new0(Capture, 1);
+
+    job->document = live->document;
+    g_weak_ref_init(&job->view, live->table);
+    sonde_task_start(live->document, &task, job);
+}
+
+static void on_classes(void *table, void *result, const GError *error)
+{
+    if (live_of(table)->shows_retained)
+        return;
+    if (error)
+        sonde_table_view_set_message(table, error->message);
+    else if (result && sonde_table_count(result, NULL))
+        sonde_table_view_set_table(table, result);
+    else
+        sonde_table_view_set_message(table, "Count Objects lists the classes. It collects the "
+                                            "garbage, and stops the application meanwhile.");
+}
+
+static void add_button(Live *live, const char *title, const char *tooltip, void (*clicked)(Live *))
+{
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_BUTTON, "label", title, "tooltip-text", tooltip, NULL);
+
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(clicked), live);
+    gtk_container_add(GTK_CONTAINER(live->toolbar), button);
+}
+
+static void fill_toolbar(Live *live)
+{
+    add_button(live, "Count Objects", "Collect the garbage and count what is left", refresh);
+    add_button(live, "Mark", "Count, and show growth from now on", mark);
+    add_button(live, "Retained Sizes", "Capture the heap to see what each class keeps alive",
+               ask_for_retained);
+    live->automatic = g_object_new(GTK_TYPE_CHECK_BUTTON, "label", "Keep Counting", "tooltip-text",
+                                   "As often as keeps the pauses under 1% of the time", NULL);
+    live->status = sonde_ui_label("", "dim-label");
+    gtk_container_add(GTK_CONTAINER(live->toolbar), live->automatic);
+    gtk_box_pack_end(GTK_BOX(live->toolbar), live->status, FALSE, FALSE, 6);
+}
+
+static void update(void *table)
+{
+    const Live *live = live_of(table);
+
+    gtk_widget_set_sensitive(live->toolbar, sonde_document_is_live(live->document));
+}
+
+static GtkWidget *create(SondeDocument *document)
+{
+    GtkWidget *table = sonde_table_view_new(document, NULL, "Classes", 0);
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+    Live *live = g_new(Live, 1);
+
+    *live = (Live){document, SONDE_TABLE_VIEW(table),
+                   sonde_feed_new(document, "classes", on_classes, table), sonde_ui_toolbar()};
+    g_object_set_data_full(G_OBJECT(table), "live", live, g_free);
+    sonde_feed_follow(live->feed, SONDE_CHANGE_DATA);
+    fill_toolbar(live);
+    sonde_ui_every(table, TICK_MS, tick);
+    sonde_document_observe(document, SONDE_CHANGE_STATE, update, table);
+    update(table);
+
+    gtk_container_add(GTK_CONTAINER(box), live->toolbar);
+    gtk_container_add(GTK_CONTAINER(box), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
+    gtk_box_pack_start(GTK_BOX(box), table, TRUE, TRUE, 0);
+    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_heap_chart_new(document), box, 0.3);
+}
+
+static bool applies(SondeDocument *document)
+{
+    return sonde_document_target(document) ||
+           (sonde_document_has_events(document, "class_counts") &&
+            !sonde_document_has_heap(document));
+}
+
+const SondePage sonde_live_classes_page = {"live", "Classes", create, applies};
