@@ -46,13 +46,17 @@ def snapshot_command(jvm: Jvm) -> list[object]:
 
 def compare(title: str, jvm: Jvm, folder: Path, longest: Callable[[], float]) -> None:
     dump = [default_jdk().tool("jcmd"), jvm.pid, "GC.heap_dump"]
-    results = interleave(ROUNDS, {
-        "jcmd": lambda: take(jvm, dump, folder / "a.hprof", longest),
-        "Sonde": lambda: take(jvm, snapshot_command(jvm), folder / "a.sonde", longest),
-    })
+    results = interleave(
+        ROUNDS,
+        {
+            "jcmd": lambda: take(jvm, dump, folder / "a.hprof", longest),
+            "Sonde": lambda: take(jvm, snapshot_command(jvm), folder / "a.sonde", longest),
+        },
+    )
     rows = []
     for label, name, digits in [
-        ("Longest pause, ms", "pause_ms", 1), ("Whole capture, s", "seconds", 2),
+        ("Longest pause, ms", "pause_ms", 1),
+        ("Whole capture, s", "seconds", 2),
         ("File, MB", "megabytes", 1),
     ]:
         theirs, ours = ([getattr(c, name) for c in results[who]] for who in ("jcmd", "Sonde"))
@@ -89,8 +93,10 @@ def large(folder: Path) -> None:
     compare("20 million objects", jvm, folder, longest)
     own = private_megabytes_of_child(jvm, folder / "b.sonde")
     heap = summary(folder / "b.sonde")
-    print(f"The child's own memory: {own:.0f} MB, {own * 1e8 / heap['heap_total_bytes']:.1f}% "
-          f"of a heap with {heap['heap_objects']:,} objects.\n")
+    print(
+        f"The child's own memory: {own:.0f} MB, {own * 1e8 / heap['heap_total_bytes']:.1f}% "
+        f"of a heap with {heap['heap_objects']:,} objects.\n"
+    )
     jvm.close()
 
 
@@ -101,10 +107,19 @@ def tomcat(folder: Path) -> None:
     server.start_load()
     time.sleep(8)
     with log.open() as lines:
-        compare("Tomcat under load", server, folder, lambda: max(
-            (int(line.split("Total: ")[1].split()[0]) / 1e6 for line in lines if "Total: " in line),
-            default=0,
-        ))
+        compare(
+            "Tomcat under load",
+            server,
+            folder,
+            lambda: max(
+                (
+                    int(line.split("Total: ")[1].split()[0]) / 1e6
+                    for line in lines
+                    if "Total: " in line
+                ),
+                default=0,
+            ),
+        )
     server.close()
 
 
@@ -114,9 +129,13 @@ def growth(folder: Path) -> None:
         row: list[object] = [gigabytes]
         for pages in "-XX:-UseTransparentHugePages", "-XX:+UseTransparentHugePages":
             size = f"{gigabytes}g"
-            jvm, longest = customers(1000, f"-Xms{size}", f"-Xmx{size}", "-XX:+AlwaysPreTouch", pages)
+            jvm, longest = customers(
+                1000, f"-Xms{size}", f"-Xmx{size}", "-XX:+AlwaysPreTouch", pages
+            )
             command = [*snapshot_command(jvm)[:-1], "--fork", "-o"]
-            row.append(spread([take(jvm, command, folder / "a", longest).pause_ms for _ in range(3)]))
+            row.append(
+                spread([take(jvm, command, folder / "a", longest).pause_ms for _ in range(3)])
+            )
             jvm.close()
         rows.append(row)
     table(["Resident heap, GB", "Pause with 4 KB pages, ms", "With huge pages, ms"], rows)

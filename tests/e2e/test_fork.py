@@ -51,15 +51,28 @@ def check_against_the_dump(launch, tmp_path, flags):
 
 @pytest.mark.parametrize("flags", [[G1], [PARALLEL, WIDE], [SERIAL]], ids=" ".join)
 def test_a_fork_equals_the_dump(launch, jdk, tmp_path, flags):
-    check_against_the_dump(launch, tmp_path, flags + [COMPACT] * (jdk.version == 25 and G1 in flags))
+    check_against_the_dump(
+        launch, tmp_path, flags + [COMPACT] * (jdk.version == 25 and G1 in flags)
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("collector", [G1, PARALLEL, SERIAL])
-@pytest.mark.parametrize("layout", [
-    [], [WIDE], [COMPACT], [WIDE, COMPACT], ["-XX:-UseCompressedClassPointers"], ["-Xshare:off"],
-    ["-XX:ObjectAlignmentInBytes=16"], ["-Xmx31g", "-Xms32m"], ["-XX:-UsePerfData"],
-], ids=" ".join)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        [],
+        [WIDE],
+        [COMPACT],
+        [WIDE, COMPACT],
+        ["-XX:-UseCompressedClassPointers"],
+        ["-Xshare:off"],
+        ["-XX:ObjectAlignmentInBytes=16"],
+        ["-Xmx31g", "-Xms32m"],
+        ["-XX:-UsePerfData"],
+    ],
+    ids=" ".join,
+)
 def test_a_fork_equals_the_dump_in_every_layout(launch, jdk, tmp_path, collector, layout):
     if COMPACT in layout and jdk.version < 25:
         pytest.skip("Compact headers came with JDK 25")
@@ -73,12 +86,19 @@ def test_strengths_values_and_stacks_are_kept(launch, jdk, tmp_path):
     assert list(classes(path, scope="soft")) == ["Customers$Softly"]
     assert list(classes(path, scope="weak")) == ["Customers$Weakly"]
     assert fields_of_a_customer(path) == {
-        "name": "“customer-0”", "orders": "size 1", "initial": "'c'", "balance": "1234.5678", "grade": "7",
-        "number": "0", "friend": None,
+        "name": "“customer-0”",
+        "orders": "size 1",
+        "initial": "'c'",
+        "balance": "1234.5678",
+        "grade": "7",
+        "number": "0",
+        "friend": None,
     }
-    frames = {frame["value"].split(":")[0]: [local["class"] for local in frame["children"]]
-              for frame in report(path, "locals", "--thread", "holder", "--depth", 3)[0]["children"]
-              if frame["field"].startswith("#")}
+    frames = {
+        frame["value"].split(":")[0]: [local["class"] for local in frame["children"]]
+        for frame in report(path, "locals", "--thread", "holder", "--depth", 3)[0]["children"]
+        if frame["field"].startswith("#")
+    }
     assert frames["Customers.rest"] == [] and "Customers$OnStack" in frames["Customers.hold"]
 
 
@@ -91,16 +111,18 @@ def expanded(path):
     """All payloads of a snapshot."""
     data, at, frames = path.read_bytes(), 12, b""
     while at < len(data):
-        size = int.from_bytes(data[at:at + 4], "little")
-        assert data[at + 5] or not size
-        frames += data[at + 8:at + 8 + size]
-        at += 8 + size
+        size, is_compressed = struct.unpack_from("<Ix?", data, at)
+        assert is_compressed or not size
+        begin, at = at + 8, at + 8 + size
+        frames += data[begin:at]
     return subprocess.run(["zstd", "-d"], input=frames, capture_output=True, check=True).stdout
 
 
 @pytest.mark.jdks(17)
 @pytest.mark.parametrize("collector, method", [(G1, "fork"), ("-XX:+UseZGC", "dumper")])
-def test_redacting_keeps_sizes_and_duplicates_but_no_value(launch, jdk, tmp_path, collector, method):
+def test_redacting_keeps_sizes_and_duplicates_but_no_value(
+    launch, jdk, tmp_path, collector, method
+):
     jvm = launch("Customers", 1, flags=[collector, "-Xmx128m"])
     plain, redacted = snapshot(jvm, tmp_path / "a"), snapshot(jvm, tmp_path / "b", "--redact")
     assert summary(redacted)["capture_method"] == method
@@ -110,8 +132,11 @@ def test_redacting_keeps_sizes_and_duplicates_but_no_value(launch, jdk, tmp_path
     assert classes(redacted) == classes(plain)
 
     def duplicates(path):
-        return sum(row["wasted_bytes"] for row in report(path, "inspections")
-                   if "uplicate" in row["finding"])
+        return sum(
+            row["wasted_bytes"]
+            for row in report(path, "inspections")
+            if "uplicate" in row["finding"]
+        )
 
     assert duplicates(redacted) == pytest.approx(duplicates(plain), rel=0.2)
     assert duplicates(redacted) > 100_000
@@ -119,16 +144,23 @@ def test_redacting_keeps_sizes_and_duplicates_but_no_value(launch, jdk, tmp_path
 
 @pytest.mark.jdks(21, 25)
 def test_the_stacks_of_virtual_threads_hold_their_objects(launch, jdk, tmp_path):
-    jvm = launch("Parked", 200, classpath=[jdk.compile("jdk21/Parked.java", tmp_path)],
-                 flags=["-Djdk.trackAllThreads=false"])
+    jvm = launch(
+        "Parked",
+        200,
+        classpath=[jdk.compile("jdk21/Parked.java", tmp_path)],
+        flags=["-Djdk.trackAllThreads=false"],
+    )
     assert classes(forked(jvm, tmp_path / "a.sonde"), "Parked$Held")["Parked$Held"][0] == 401
 
 
 @pytest.mark.parametrize("collector", [G1, PARALLEL])
 @pytest.mark.jdks(8, 17, 25)
 def test_no_coin_is_lost_under_mutation_and_collection(launch, jdk, tmp_path, collector):
-    jvm = launch("Customers", 1, flags=[collector, "-Xmx48m", "-Xmn4m",
-                                        "-XX:InitiatingHeapOccupancyPercent=1"])
+    jvm = launch(
+        "Customers",
+        1,
+        flags=[collector, "-Xmx48m", "-Xmn4m", "-XX:InitiatingHeapOccupancyPercent=1"],
+    )
     ask(jvm, "shuffle 20000")
     for _ in range(4):
         assert classes(forked(jvm, tmp_path / "a.sonde"))["Customers$Coin"][0] == 20000
@@ -139,13 +171,18 @@ def test_zgc_gets_the_dumper_unless_a_fork_was_asked_for(launch, jdk, tmp_path):
     jvm = launch("Customers", 10, flags=["-XX:+UseZGC", "-Xmx128m"])
     found = summary(snapshot(jvm, tmp_path / "a.sonde"))
     assert found["capture_method"] == "dumper" and "ZGC" in found["capture_reason"]
-    refusal = sonde("snapshot", jvm.pid, "--kind", "memory", "--fork", "-o", tmp_path / "b", status=1)
+    refusal = sonde(
+        "snapshot", jvm.pid, "--kind", "memory", "--fork", "-o", tmp_path / "b", status=1
+    )
     assert "ZGC" in refusal.stderr and not (tmp_path / "b").exists()
 
 
 def children_of(pid):
-    return [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
-            for child in read(task / "children").split()]
+    return [
+        int(child)
+        for task in Path(f"/proc/{pid}/task").iterdir()
+        for child in read(task / "children").split()
+    ]
 
 
 def read(path):
@@ -165,7 +202,16 @@ class Stalled:
     def __init__(self, jvm, folder, *options):
         self.jvm, self.folder = jvm, folder
         folder.mkdir()
-        command = [SONDE, "snapshot", str(jvm.pid), "--kind", "memory", "-o", folder / "a", *options]
+        command = [
+            SONDE,
+            "snapshot",
+            str(jvm.pid),
+            "--kind",
+            "memory",
+            "-o",
+            folder / "a",
+            *options,
+        ]
         for _ in range(10):
             self.client = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
             if self.stall():
@@ -182,8 +228,10 @@ class Stalled:
             return False
         self.client.send_signal(signal.SIGSTOP)
         self.child = children[0]
-        wait_for(lambda: "pipe_write" in read(f"/proc/{self.child}/wchan")
-                 or state_of(self.child) in ("", "Z"))
+        wait_for(
+            lambda: "pipe_write" in read(f"/proc/{self.child}/wchan")
+            or state_of(self.child) in ("", "Z")
+        )
         return state_of(self.child) not in ("", "Z")
 
     def fails_with(self, message):
@@ -214,7 +262,9 @@ def test_the_child_holds_nothing_of_the_application(noisy, tmp_path):
     capture = Stalled(noisy, tmp_path / "out")
     child = Path(f"/proc/{capture.child}")
     assert read(child / "oom_score_adj") == "1000\n"
-    assert os.getpriority(os.PRIO_PROCESS, capture.child) > os.getpriority(os.PRIO_PROCESS, noisy.pid)
+    assert os.getpriority(os.PRIO_PROCESS, capture.child) > os.getpriority(
+        os.PRIO_PROCESS, noisy.pid
+    )
     if os.geteuid() == 0:
         assert [os.readlink(fd)[:5] for fd in (child / "fd").iterdir()] == ["pipe:"]
         assert "locked" not in read(child / "maps")
@@ -253,9 +303,17 @@ def test_the_child_ends_with_the_jvm(noisy, tmp_path, killed):
 
 
 def test_a_full_disk_leaves_no_file(noisy, tmp_path):
-    result = sonde("snapshot", noisy.pid, "--kind", "memory", "-o", tmp_path / "a", status=1,
-                   restore_signals=False,
-                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)))
+    result = sonde(
+        "snapshot",
+        noisy.pid,
+        "--kind",
+        "memory",
+        "-o",
+        tmp_path / "a",
+        status=1,
+        restore_signals=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)),
+    )
     assert "too large" in result.stderr and not list(tmp_path.iterdir())
     check_unharmed(noisy)
 
@@ -270,15 +328,26 @@ def contained(tmp_path):
 
     def leave(megabytes):
         for name, value in [
-            ("memory.max", 1024), ("memory/memory.limit_in_bytes", 1024),
-            ("memory.current", 1024 - megabytes), ("memory/memory.usage_in_bytes", 1024 - megabytes),
+            ("memory.max", 1024),
+            ("memory/memory.limit_in_bytes", 1024),
+            ("memory.current", 1024 - megabytes),
+            ("memory/memory.usage_in_bytes", 1024 - megabytes),
         ]:
             (group / "new").write_text(f"{value << 20}\n")
             (group / "new").rename(group / name)
 
     leave(1000)
-    jvm = Jvm(["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /sys/fs/cgroup && exec "$@"', group,
-               *default_jdk().command("Customers", 1, flags=["-Xmx256m", "-XX:-UseContainerSupport"])])
+    jvm = Jvm(
+        [
+            "unshare",
+            "--mount",
+            "sh",
+            "-c",
+            'mount --bind "$0" /sys/fs/cgroup && exec "$@"',
+            group,
+            *default_jdk().command("Customers", 1, flags=["-Xmx256m", "-XX:-UseContainerSupport"]),
+        ]
+    )
     try:
         jvm.expect("ready")
         ask(jvm, "noise 100")
@@ -291,7 +360,9 @@ def test_a_fork_needs_room_for_the_heap_and_ends_when_room_runs_out(contained, t
     jvm, leave = contained
     leave(120)
     found = summary(snapshot(jvm, tmp_path / "a.sonde"))
-    assert found["capture_method"] == "dumper" and "cgroup has 120 MB free" in found["capture_reason"]
+    assert (
+        found["capture_method"] == "dumper" and "cgroup has 120 MB free" in found["capture_reason"]
+    )
 
     capture = Stalled(jvm, tmp_path / "out", "--fork")
     leave(50)
