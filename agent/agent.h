@@ -30,6 +30,9 @@ jvmtiEnv *sonde_agent_new_jvmti(void);
 /* An environment with no capabilities, for calls that need none. */
 jvmtiEnv *sonde_agent_jvmti(void);
 
+/* False while the thread that loaded the agent still stands in for the agent's own. */
+bool sonde_agent_has_thread(void);
+
 /* Only on the agent's thread. */
 uv_loop_t *sonde_agent_loop(void);
 JNIEnv *sonde_agent_jni(void);

@@ -38,6 +38,14 @@ JNIEnv *sonde_agent_jni(void)
     return loop_jni;
 }
 
+bool sonde_agent_has_thread(void)
+{
+    pthread_mutex_lock(&lock);
+    bool has_thread = running;
+    pthread_mutex_unlock(&lock);
+    return has_thread;
+}
+
 void sonde_loop_call(JNIEnv *jni, SondeTask task, void *data)
 {
     bool framed = (*jni)->PushLocalFrame(jni, 64) == JNI_OK;

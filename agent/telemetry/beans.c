@@ -1,5 +1,6 @@
 #include "telemetry/beans.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -176,11 +177,22 @@ int64_t sonde_beans_uptime_ms(JNIEnv *jni)
                "getUptime", "()J");
 }
 
+jclass sonde_beans_extension(JNIEnv *jni, const char *name)
+{
+    bool has_module = sonde_agent_java_version() > 8;
+    char path[128];
+
+    /* This class loads the library behind the module's native methods. */
+    if (has_module)
+        sonde_java_class(jni, "com/sun/management/internal/PlatformMBeanProviderImpl");
+    snprintf(path, sizeof path, "%s/%s",
+             has_module ? "com/sun/management/internal" : "sun/management", name);
+    return sonde_java_class(jni, path);
+}
+
 jobject sonde_beans_find_collector(JNIEnv *jni, const char *const *names)
 {
-    /* From JDK 9 on, this class loads the library behind getLastGcInfo(). */
-    if (sonde_agent_java_version() > 8)
-        sonde_java_class(jni, "com/sun/management/internal/PlatformMBeanProviderImpl");
+    sonde_beans_extension(jni, "GcInfoBuilder");
 
     jobjectArray beans = list_beans(jni, "getGarbageCollectorMXBeans");
     jobject found = NULL;

@@ -49,6 +49,9 @@ int64_t sonde_beans_classes(JNIEnv *jni);
 int64_t sonde_beans_allocated_bytes(JNIEnv *jni);
 int64_t sonde_beans_uptime_ms(JNIEnv *jni);
 
+/* One of the classes behind com.sun.management, ready for use, or NULL. */
+jclass sonde_beans_extension(JNIEnv *jni, const char *name);
+
 /* The first collector that has one of these names, which end with NULL. A global reference. */
 jobject sonde_beans_find_collector(JNIEnv *jni, const char *const *names);
 /* False unless its last collection has a number above `after`. */

@@ -24,6 +24,7 @@ static const SondeEventType cycle_type = {"gc_cycle", SONDE_KEEP_HOUR, cycle_fie
                                           SONDE_COUNT(cycle_fields)};
 
 static SondeCollections totals = {.after_bytes = SONDE_UNKNOWN};
+static int64_t beginnings[256];
 
 static uint32_t intern(const char *text)
 {
@@ -37,8 +38,7 @@ static int64_t growth(int64_t before, int64_t after)
 
 static void count_collection(int64_t began_ns, int64_t after_bytes)
 {
-    totals.count++;
-    totals.began_ns = began_ns > totals.began_ns ? began_ns : totals.began_ns;
+    beginnings[totals.count++ % SONDE_COUNT(beginnings)] = began_ns;
     if (after_bytes != SONDE_UNKNOWN)
         totals.after_bytes = after_bytes;
 }
@@ -51,6 +51,8 @@ static void record_cycle(const SondeCycle *cycle)
                                      cycle->promoted_bytes});
     if (sonde_gc_kind() != SONDE_GC_G1)
         count_collection(cycle->begin_ns, cycle->after_bytes);
+    if (cycle->is_whole && cycle->begin_ns > totals.whole_began_ns)
+        totals.whole_began_ns = cycle->begin_ns;
 }
 
 static void record_pause(const SondePause *pause, const char *collector, uint32_t cause,
@@ -82,6 +84,8 @@ static void record_kind(const SondePause *pause, SondePauseKind kind)
                  kind == SONDE_PAUSE_YOUNG && promoted >= 0 ? promoted : SONDE_UNKNOWN);
     if (kind != SONDE_PAUSE_CONCURRENT)
         count_collection(pause->begin_ns, pause->after.used_bytes);
+    if (kind == SONDE_PAUSE_FULL)
+        totals.whole_began_ns = pause->begin_ns;
 }
 
 /* The heap's use between a young collection and the full one that followed it in the same pause. */
@@ -181,4 +185,19 @@ void sonde_collections_drain(JNIEnv *jni)
 const SondeCollections *sonde_collections(void)
 {
     return &totals;
+}
+
+int64_t sonde_collection_began_ns(int back)
+{
+    return back < totals.count ? beginnings[(totals.count - 1 - back) % SONDE_COUNT(beginnings)]
+                               : 0;
+}
+
+uint32_t sonde_collections_since(int64_t time_ns)
+{
+    int n = 0;
+
+    while (n < (int)SONDE_COUNT(beginnings) && sonde_collection_began_ns(n) > time_ns)
+        n++;
+    return n;
 }

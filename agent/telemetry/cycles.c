@@ -61,6 +61,7 @@ uint32_t sonde_g1_cycle_step(const SondePause *pause, SondePauseKind kind, uint3
         cycle.duration_ns = pause->end_ns - cycle.begin_ns;
         cycle.after_bytes = pause->after.used_bytes;
         cycle.promoted_bytes = SONDE_UNKNOWN;
+        cycle.is_whole = true;
         sink(&cycle);
     }
     cycle = (SondeCycle){0};
@@ -68,14 +69,30 @@ uint32_t sonde_g1_cycle_step(const SondePause *pause, SondePauseKind kind, uint3
     return kind == SONDE_PAUSE_FULL ? cause : cycle_cause;
 }
 
+static bool find_generations(void)
+{
+    if (sonde_gc_kind() == SONDE_GC_Z)
+        return sonde_agent_java_version() >= 21 && sonde_vm_flag_bool("ZGenerational", true);
+
+    const char *const *mode = sonde_vm_flag("ShenandoahGCMode");
+    return sonde_gc_kind() == SONDE_GC_SHENANDOAH && mode && *mode &&
+           strcmp(*mode, "generational") == 0;
+}
+
+bool sonde_cycles_have_generations(void)
+{
+    static int answer = -1;
+
+    if (answer < 0)
+        answer = find_generations();
+    return answer;
+}
+
 const char *sonde_cycles_name(bool is_minor)
 {
-    static int has_generations = -1;
-
-    if (has_generations < 0)
-        has_generations = sonde_gc_kind() == SONDE_GC_Z && sonde_agent_java_version() >= 21 &&
-                          sonde_vm_flag_bool("ZGenerational", true);
-    return !has_generations ? sonde_gc_name() : is_minor ? "ZGC Minor" : "ZGC Major";
+    if (sonde_gc_kind() != SONDE_GC_Z || !sonde_cycles_have_generations())
+        return sonde_gc_name();
+    return is_minor ? "ZGC Minor" : "ZGC Major";
 }
 
 /* ZGC counts a cycle in its first pause. Under Shenandoah, any pause may be the first. */
@@ -149,6 +166,13 @@ static size_t find_opening(const Track *track, int64_t time_ns)
     return i;
 }
 
+/* With generations, only a cycle that was asked for takes the young and the old as one. */
+static bool is_whole(uint32_t cause)
+{
+    return !sonde_cycles_have_generations() ||
+           (cause && sonde_cause_is_request(sonde_recorder_dictionary()->strings.items[cause]));
+}
+
 static SondeCycle cycle_at(const Track *track, size_t i)
 {
     return (SondeCycle){
@@ -159,6 +183,7 @@ static SondeCycle cycle_at(const Track *track, size_t i)
         .before_bytes = track->openings[i].used_bytes,
         .after_bytes = SONDE_UNKNOWN,
         .promoted_bytes = SONDE_UNKNOWN,
+        .is_whole = is_whole(track->openings[i].cause),
     };
 }
 

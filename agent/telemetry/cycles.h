@@ -11,6 +11,7 @@ typedef struct {
     const char *collector;
     uint32_t cause; /* a string of the recorder's dictionary */
     int64_t before_bytes, after_bytes, promoted_bytes;
+    bool is_whole; /* it found every object that had died before it began */
 } SondeCycle;
 
 typedef void (*SondeCycleSink)(const SondeCycle *cycle);
@@ -25,3 +26,4 @@ void sonde_cycles_poll(JNIEnv *jni, SondeCycleSink sink);
 
 /* "ZGC Minor", "Shenandoah". */
 const char *sonde_cycles_name(bool is_minor);
+bool sonde_cycles_have_generations(void);

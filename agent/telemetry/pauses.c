@@ -26,6 +26,7 @@ static struct {
 static SondePause ring[RING_SLOTS];
 static atomic_uint head, tail;
 static _Atomic uint64_t lost;
+static atomic_bool checking;
 
 /* The VM thread's own. */
 static SondePause current;
@@ -89,6 +90,8 @@ static void read_cause(SondePause *pause)
     if (counters.cause && counters.last_cause)
         snprintf(pause->cause, sizeof pause->cause, "%s",
                  strcmp(counters.cause, "No GC") != 0 ? counters.cause : counters.last_cause);
+    if (checking && sonde_cause_is_request(pause->cause))
+        snprintf(pause->cause, sizeof pause->cause, SONDE_CHECK_CAUSE);
 }
 
 static bool needs_prompt_look(const SondePause *pause)
@@ -187,4 +190,15 @@ bool sonde_pauses_take(SondePause *pause)
 uint64_t sonde_pauses_lost(void)
 {
     return lost;
+}
+
+void sonde_pauses_set_checking(bool is_checking)
+{
+    checking = is_checking;
+}
+
+bool sonde_cause_is_request(const char *cause)
+{
+    return strstr(cause, "System.gc") || strstr(cause, "ForceGarbageCollection") ||
+           strstr(cause, "Diagnostic Command") || strcmp(cause, SONDE_CHECK_CAUSE) == 0;
 }

@@ -28,6 +28,14 @@ typedef struct {
 int sonde_pauses_start(void);
 void sonde_pauses_stop(void);
 
+/* While this is set, collections that were asked for get SONDE_CHECK_CAUSE, so that nobody looks
+ * for a System.gc() in the application. Any thread. */
+void sonde_pauses_set_checking(bool is_checking);
+#define SONDE_CHECK_CAUSE "Sonde's leak check"
+
+/* Whether it is the cause of a collection that somebody asked for. */
+bool sonde_cause_is_request(const char *cause);
+
 /* For the agent's thread. False if no pause is waiting. */
 bool sonde_pauses_take(SondePause *pause);
 uint64_t sonde_pauses_lost(void);

@@ -98,12 +98,17 @@ void sonde_trace_filter_free(SondeTraceFilter *filter)
     free(filter);
 }
 
-static bool is_library(const SondeFilteredClass *class)
+bool sonde_is_library_class(const char *name)
 {
     for (size_t i = 0; i < SONDE_COUNT(libraries); i++)
-        if (sonde_pattern_matches(libraries[i], class->name))
+        if (sonde_pattern_matches(libraries[i], name))
             return true;
-    return class->is_boot;
+    return false;
+}
+
+static bool is_library(const SondeFilteredClass *class)
+{
+    return class->is_boot || sonde_is_library_class(class->name);
 }
 
 static bool matches_class(const Pattern *pattern, const char *class_name)

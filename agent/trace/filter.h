@@ -18,6 +18,9 @@ typedef struct {
     bool is_boot; /* the boot loader has it */
 } SondeFilteredClass;
 
+/* Whether it belongs to the JDK or to a well-known library, going by its name. */
+bool sonde_is_library_class(const char *name);
+
 /* False if it takes no method of the class, whatever they are called. Accepts NULL. */
 bool sonde_trace_filter_may_take(SondeTraceFilter *filter, const SondeFilteredClass *class);
 /* Only for a class that it may take. */

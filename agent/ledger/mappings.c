@@ -1,0 +1,116 @@
+#include "ledger/mappings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <sonde/room.h>
+#include <sonde/text.h>
+
+#define PAGE_IS_PRESENT (UINT64_C(1) << 63)
+#define PAGE_IS_FILE (UINT64_C(1) << 61)
+#define PAGE_IS_EXCLUSIVE (UINT64_C(1) << 56)
+
+static bool matches_any(const char *const *patterns, const char *path)
+{
+    while (*patterns && !sonde_pattern_matches(*patterns, path))
+        patterns++;
+    return *patterns;
+}
+
+static SondeMappingKind kind_of(const char *permissions, const char *path)
+{
+    static const char *const archives[] = {"*.jsa", "*.aot", NULL};
+    static const char *const jvm_files[] = {"*/lib/modules", "*.jar",        "*/hsperfdata_*",
+                                            "/usr/lib/*",    "anon_inode:*", NULL};
+
+    if (!*path || strncmp(path, "[anon:", 6) == 0)
+        return permissions[0] == 'r' ? SONDE_MAPPING_ANONYMOUS : SONDE_MAPPING_RESERVED;
+    if (strcmp(path, "[heap]") == 0)
+        return SONDE_MAPPING_BRK;
+    if (strcmp(path, "[stack]") == 0)
+        return SONDE_MAPPING_MAIN_STACK;
+    if (strstr(path, "java_heap") && permissions[3] == 's')
+        return SONDE_MAPPING_Z_HEAP;
+    if (matches_any(archives, path))
+        return SONDE_MAPPING_ARCHIVE;
+    return permissions[3] == 's' && !matches_any(jvm_files, path) ? SONDE_MAPPING_BUFFER
+                                                                  : SONDE_MAPPING_FILE;
+}
+
+int sonde_mappings_read(SondeMappings *mappings)
+{
+    FILE *file = fopen("/proc/self/maps", "re");
+    char *line = NULL, permissions[5];
+    size_t size;
+    int err = 0, path_at;
+
+    if (!file)
+        return -errno;
+    while (!err && getline(&line, &size, file) > 0) {
+        SondeMapping mapping;
+        line[strcspn(line, "\n")] = 0;
+        if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %4s %*s %*s %*s %n", &mapping.begin,
+                   &mapping.end, permissions, &path_at) != 3)
+            continue;
+        mapping.kind = kind_of(permissions, line + path_at);
+        /* The list is read in pieces while it changes, so a mapping may come twice. */
+        if (mappings->n && mapping.begin < mappings->items[mappings->n - 1].end)
+            mapping.begin = mappings->items[mappings->n - 1].end;
+        if (mapping.begin < mapping.end && !SONDE_PUSH(*mappings, mapping))
+            err = -ENOMEM;
+    }
+    free(line);
+    fclose(file);
+    return err;
+}
+
+static int compare_address(const void *address, const void *item)
+{
+    const SondeMapping *mapping = item;
+    uintptr_t at = *(const uintptr_t *)address;
+
+    return at < mapping->begin ? -1 : at >= mapping->end;
+}
+
+const SondeMapping *sonde_mappings_find(const SondeMappings *mappings, uintptr_t address)
+{
+    return bsearch(&address, mappings->items, mappings->n, sizeof(SondeMapping), compare_address);
+}
+
+int sonde_pages_open(void)
+{
+    int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    return fd < 0 ? -errno : fd;
+}
+
+void sonde_pages_read(int fd, uintptr_t begin, size_t n, uint8_t *states)
+{
+    uint64_t entries[SONDE_PAGE_BATCH];
+    ssize_t size =
+        pread(fd, entries, n * sizeof *entries, (off_t)(begin / getpagesize() * sizeof *entries));
+
+    memset(states, SONDE_PAGE_ABSENT, n);
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *entries; i++) {
+        /* A page that was only read is the kernel's shared page of zeros, and costs nothing. */
+        if (entries[i] & PAGE_IS_PRESENT)
+            states[i] = entries[i] & PAGE_IS_FILE        ? SONDE_PAGE_FILE
+                        : entries[i] & PAGE_IS_EXCLUSIVE ? SONDE_PAGE_ANONYMOUS
+                                                         : SONDE_PAGE_ABSENT;
+    }
+}
+
+bool sonde_resident_totals(SondeResident *totals)
+{
+    int64_t all_kb = sonde_file_number("/proc/self", "status", "VmRSS:");
+    int64_t anonymous_kb = sonde_file_number("/proc/self", "status", "RssAnon:");
+
+    if (all_kb == SONDE_UNKNOWN || anonymous_kb == SONDE_UNKNOWN)
+        return false;
+    *totals = (SondeResident){anonymous_kb * 1024, (all_kb - anonymous_kb) * 1024};
+    return true;
+}

@@ -1,0 +1,29 @@
+/* survivors.h: what the agent tells the viewer of the objects that it follows.
+ *
+ * A check is a collection of the whole heap: only that proves an old object to be alive.
+ * The state `alloc_census` has one row of times, each equal to the first if it has not come yet:
+ *   begin_ns      since when objects are followed
+ *   survivors_ns  objects born before this have met a collection
+ *   settled_ns    those born before this are dead, or in the event `alloc_long_lived`
+ *   checked_ns    the last check
+ *   baseline_ns   an earlier one
+ * The state `alloc_sites` has a row for each site with survivors:
+ *   class, frame, owner        what is allocated where, and the application's nearest line
+ *   stack                      that of a recent survivor, if there are enough for a verdict
+ *   live_bytes, live_objects   estimates for all that has survived a collection
+ *   collections                the most that one of them has survived
+ *   samples                    how many followed objects the last check found alive
+ *   unchecked_samples          how many were born since, and are still there after some seconds
+ *   first_ns                   when the oldest was born
+ *   part0_bytes … part3_bytes  what the check found, by quarters of first_ns to checked_ns
+ *   baseline_bytes             what the baseline found
+ *   new_bytes                  what the check found of objects born after the baseline */
+#pragma once
+
+#include <sonde/base.h>
+
+#define SONDE_SURVIVOR_PARTS 4
+
+/* A verdict needs this many followed objects of a site, born over this long a time. */
+#define SONDE_LEAK_MIN_SAMPLES 8
+#define SONDE_LEAK_MIN_SPAN_NS (10 * SONDE_SECOND)

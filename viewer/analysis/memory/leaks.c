@@ -1,0 +1,158 @@
+/* leaks.c: the view of what leaks: from followed objects, from a heap, or from both. */
+#include <sonde/heap.h>
+
+#include "verdict.h"
+
+enum {
+    MAX_STACK_FRAMES = 12
+};
+
+enum {
+    CLASS,
+    METHOD,
+    LINE,
+    BYTES,
+    OBJECTS,
+    GROWTH,
+    TIME_LEFT,
+    HOLDER,
+    ALLOCATOR,
+    ID,
+    PATH,
+    STACK,
+    VERDICT,
+    N_COLUMNS
+};
+
+static const SondeColumn columns[N_COLUMNS] = {
+    [CLASS] = {"class", "Class", SONDE_COLUMN_CLASS, SONDE_COLUMN_KEY},
+    [METHOD] = {"method", "Method", SONDE_COLUMN_METHOD, SONDE_COLUMN_KEY},
+    [LINE] = {"line", "Line", SONDE_COLUMN_INTEGER, SONDE_COLUMN_KEY},
+    [BYTES] = {"bytes", "Size", SONDE_COLUMN_BYTES},
+    [OBJECTS] = {"objects", "Objects", SONDE_COLUMN_COUNT},
+    [GROWTH] = {"growth_bytes_per_minute", "Per Minute", SONDE_COLUMN_BYTES},
+    [TIME_LEFT] = {"time_left_ns", "Time Left", SONDE_COLUMN_DURATION},
+    [HOLDER] = {"holder", "Holder", SONDE_COLUMN_TEXT},
+    [ALLOCATOR] = {"allocated_in", "Allocated In", SONDE_COLUMN_TEXT,
+                   SONDE_COLUMN_KEY | SONDE_COLUMN_DETAIL},
+    [ID] = {"id", "Object", SONDE_COLUMN_ID, SONDE_COLUMN_DETAIL},
+    [PATH] = {"path", "Path", SONDE_COLUMN_TEXT, SONDE_COLUMN_DETAIL},
+    [STACK] = {"stack", "Stack", SONDE_COLUMN_TEXT, SONDE_COLUMN_DETAIL},
+    [VERDICT] = {"verdict", "Verdict", SONDE_COLUMN_TEXT, SONDE_COLUMN_DETAIL},
+};
+
+static const char *stack_text(SondeTable *table, const SondeDictionary *dictionary, uint32_t stack)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (int n = 0; stack && n < MAX_STACK_FRAMES; n++) {
+        g_autofree char *place =
+            sonde_frame_place(dictionary, dictionary->stacks.items[stack].frame);
+        g_string_append_printf(text, "%s%s", n ? " ← " : "", place);
+        stack = dictionary->stacks.items[stack].caller;
+    }
+    return text->len ? sonde_table_printf(table, "%s%s", text->str, stack ? " ← …" : "") : NULL;
+}
+
+static void add_leak(SondeTable *table, SondeProfile *profile, const SondeLeak *leak,
+                     int64_t time_left_ns)
+{
+    const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
+    const SondeSurvivors *site = leak->site;
+    SondeFrame owner = dictionary->frames.items[site->owner];
+    g_autofree char *allocator = sonde_frame_place(dictionary, site->frame);
+    g_autofree char *verdict = sonde_verdict_sentence(dictionary, leak);
+    SondeCell *cells = sonde_table_add(table, NULL)->cells;
+
+    cells[CLASS].text = dictionary->strings.items[site->class];
+    cells[METHOD].text = dictionary->methods.items[owner.method].full_name;
+    cells[LINE].number = owner.line ? owner.line : SONDE_UNKNOWN;
+    cells[BYTES].number = site->live_bytes;
+    cells[OBJECTS].number = site->live_objects;
+    cells[GROWTH].number = leak->bytes_per_minute;
+    cells[TIME_LEFT].number = time_left_ns;
+    cells[ALLOCATOR].text = sonde_table_text(table, allocator);
+    cells[STACK].text = stack_text(table, dictionary, site->stack);
+    cells[VERDICT].text = sonde_table_text(table, verdict);
+}
+
+static void set_holder(SondeTable *table, SondeCell *cells, const SondeSuspect *suspect)
+{
+    cells[HOLDER].text = sonde_table_text(table, suspect->holder);
+    cells[PATH].text = sonde_table_text(table, suspect->path);
+}
+
+static gboolean add_holders(SondeTable *table, SondeProfile *profile, const SondeQuery *query,
+                            GCancellable *cancel, GError **error)
+{
+    unsigned n = sonde_table_count(table, NULL);
+    g_autofree const char **names = g_new0(const char *, n + 1);
+
+    for (unsigned i = 0; i < n; i++)
+        names[i] = sonde_table_row(table, NULL, i)->cells[CLASS].text;
+    g_autoptr(GPtrArray) holders = sonde_heap_holders(profile, query, names, cancel, error);
+    for (unsigned i = 0; holders && i < n; i++)
+        if (holders->pdata[i])
+            set_holder(table, sonde_table_row(table, NULL, i)->cells, holders->pdata[i]);
+    return holders != NULL;
+}
+
+static bool is_held_in(SondeTable *table, unsigned n_rows, const char *holder)
+{
+    for (unsigned i = 0; holder && i < n_rows; i++)
+        if (g_strcmp0(sonde_table_row(table, NULL, i)->cells[HOLDER].text, holder) == 0)
+            return true;
+    return false;
+}
+
+/* What is merely large comes after what was seen to grow. */
+static gboolean add_suspects(SondeTable *table, SondeProfile *profile, const SondeQuery *query,
+                             GCancellable *cancel, GError **error)
+{
+    unsigned n_growing = sonde_table_count(table, NULL);
+    g_autoptr(GPtrArray) suspects = sonde_heap_suspects(profile, query, cancel, error);
+
+    for (unsigned i = 0; suspects && i < suspects->len; i++) {
+        const SondeSuspect *suspect = suspects->pdata[i];
+        if (is_held_in(table, n_growing, suspect->holder))
+            continue;
+        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        cells[CLASS].text = sonde_table_text(table, suspect->class_name);
+        cells[BYTES].number = suspect->bytes;
+        cells[OBJECTS].number = suspect->objects;
+        cells[ID].number = (int64_t)suspect->id;
+        cells[VERDICT].text = sonde_table_text(table, suspect->verdict);
+        set_holder(table, cells, suspect);
+    }
+    return suspects != NULL;
+}
+
+static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                       GError **error)
+{
+    g_autoptr(SondeTable) table = sonde_table_new("leaks", columns, N_COLUMNS);
+    g_autofree SondeCensus *census = sonde_census_read(profile);
+    g_autoptr(GArray) leaks = sonde_verdict_leaks(census);
+    bool has_heap = sonde_profile_has_heap(profile);
+    int64_t time_left_ns = sonde_verdict_time_left(profile, leaks);
+
+    for (unsigned i = 0; i < leaks->len; i++)
+        add_leak(table, profile, &g_array_index(leaks, SondeLeak, i), time_left_ns);
+    if (has_heap && ((leaks->len && !add_holders(table, profile, query, cancel, error)) ||
+                     !add_suspects(table, profile, query, cancel, error)))
+        return NULL;
+    if (!sonde_table_count(table, NULL))
+        sonde_table_set_note(table, "%s",
+                             has_heap && !census ? "Nothing holds an unusual share of this heap."
+                                                 : sonde_verdict_of_none(census));
+    return g_steal_pointer(&table);
+}
+
+static const SondeViewOption options[] = {SONDE_HEAP_OPTIONS, {NULL}};
+
+const SondeView sonde_leaks_view = {
+    .name = "leaks",
+    .help = "The lines whose objects keep piling up, and what holds them",
+    .options = options,
+    .run = run,
+};

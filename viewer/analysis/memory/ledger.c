@@ -1,0 +1,70 @@
+/* ledger.c: the view of what the process's resident memory consists of. */
+#include <sonde/view.h>
+
+#include "gauges.h"
+
+static const struct {
+    const char *gauge, *name, *meaning;
+} parts[] = {
+#define PART(id, ...) {__VA_ARGS__},
+#include <sonde/ledger.def>
+#undef PART
+};
+
+enum {
+    PART,
+    RESIDENT,
+    GROWTH,
+    MEANING
+};
+
+static const SondeColumn columns[] = {
+    [PART] = {"part", "Part", SONDE_COLUMN_TEXT, SONDE_COLUMN_KEY},
+    [RESIDENT] = {"resident_bytes", "Resident", SONDE_COLUMN_BYTES, SONDE_COLUMN_SHARE},
+    [GROWTH] = {"growth_bytes", "Growth", SONDE_COLUMN_BYTES},
+    [MEANING] = {"meaning", "What It Is", SONDE_COLUMN_TEXT, SONDE_COLUMN_PROSE},
+};
+
+static void add_part(SondeTable *table, SondeProfile *profile, size_t part, SondeGauge readings)
+{
+    SondeGauge gauge = sonde_gauge_find(profile, parts[part].gauge);
+    int64_t first = sonde_gauge_at(gauge, readings.points->time_ns);
+    int64_t last = sonde_gauge_at(gauge, readings.points[readings.n - 1].time_ns);
+
+    /* Without tracking, the JVM's malloc is not unknown but part of another row. */
+    if (last == SONDE_UNKNOWN && strcmp(parts[part].gauge, "ledger_jvm_bytes") == 0)
+        return;
+
+    SondeCell *cells = sonde_table_add(table, NULL)->cells;
+    cells[PART].text = parts[part].name;
+    cells[MEANING].text = parts[part].meaning;
+    cells[RESIDENT].number = last;
+    if (readings.n > 1 && first != SONDE_UNKNOWN && last != SONDE_UNKNOWN)
+        cells[GROWTH].number = sonde_sum(last, -first);
+}
+
+static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                       GError **error)
+{
+    SondeTable *table = sonde_table_new("ledger", columns, SONDE_COUNT(columns));
+    SondeGauge readings = sonde_gauge_within(sonde_gauge_find(profile, "ledger_unexplained_bytes"),
+                                             sonde_query_range(query));
+    const char *note = sonde_profile_property(profile, "ledger_note");
+
+    for (size_t part = 0; readings.n && part < SONDE_COUNT(parts); part++)
+        add_part(table, profile, part, readings);
+    if (note || !readings.n)
+        sonde_table_set_note(table, "%s",
+                             note ? note
+                                  : "The ledger was not read in this time. The agent reads it "
+                                    "every few seconds.");
+    sonde_table_sort(table, RESIDENT, true);
+    return table;
+}
+
+const SondeView sonde_ledger_view = {
+    .name = "ledger",
+    .help = "The whole process's resident memory, by part",
+    .live_command = "ledger",
+    .run = run,
+};

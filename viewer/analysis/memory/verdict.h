@@ -1,0 +1,22 @@
+/* verdict.h: which sites leak, going by the followed objects. Hold the profile's read lock. */
+#pragma once
+
+#include "survivors.h"
+
+typedef struct {
+    const SondeSurvivors *site;
+    int64_t bytes_per_minute;
+} SondeLeak;
+
+/* Returns an array of SondeLeak, the fastest first. */
+GArray *sonde_verdict_leaks(const SondeCensus *census);
+
+/* How long the heap lasts at this pace; SONDE_UNKNOWN unless its use after GC is rising too. */
+int64_t sonde_verdict_time_left(SondeProfile *profile, const GArray *leaks);
+
+/* Says what it means that there are no leaks: none, or none that can be told yet. */
+const char *sonde_verdict_of_none(const SondeCensus *census);
+
+/* Both are to be freed. A place is "com.shop.Cart.add:42". */
+char *sonde_verdict_sentence(const SondeDictionary *dictionary, const SondeLeak *leak);
+char *sonde_frame_place(const SondeDictionary *dictionary, uint32_t id);
