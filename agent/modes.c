@@ -8,6 +8,7 @@
 #include "flush.h"
 #include "loop.h"
 #include "pauses.h"
+#include "recording.h"
 
 #define FLUSH_MS 1000
 #define DRAIN_MS 100
@@ -87,6 +88,7 @@ void sonde_modes_flush(JNIEnv *jni)
         if (slot->running)
             run_step(jni, slot->collector->tick);
     sonde_recorder_flush();
+    sonde_recording_tend();
 }
 
 void sonde_modes_sum_up(JNIEnv *jni)

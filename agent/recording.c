@@ -1,3 +1,6 @@
+/* A bounded recording starts a second file when it is half full, writes to both, and puts the
+ * second in its place when it is full. So nothing is copied, and the file is whole at every moment.
+ */
 #include "recording.h"
 
 #include <errno.h>
@@ -5,119 +8,143 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-#include <sonde/path.h>
-
 #include "agent.h"
-#include "application.h"
+#include "flush.h"
 #include "history.h"
-#include "recorder.h"
+#include "snapshot-file.h"
 
-#define MAX_SIBLINGS 100000
+#define MIN_BYTES (64 << 10)
+#define MIN_AGE_NS (4 * SONDE_SECOND)
 
-static int fd = -1;
-static char current_path[PATH_MAX];
+typedef struct {
+    int fd;
+    int64_t bytes, since_ns;
+} File;
 
-/* "run.sonde", then "run-1.sonde", and so on. */
-static int create_unused(const char *wanted, char *path)
+static File current = {-1}, next = {-1};
+static char path[PATH_MAX], next_path[PATH_MAX + sizeof ".next"];
+static int64_t max_bytes, max_age_ns;
+
+static int on_block(void *unused, SondeBlock *block);
+
+static void close_files(void)
 {
-    const char *slash = strrchr(wanted, '/'), *name = slash ? slash + 1 : wanted;
-    const char *dot = *name ? strrchr(name + 1, '.') : NULL;
-    int stem = dot ? (int)(dot - wanted) : (int)strlen(wanted);
-
-    snprintf(path, PATH_MAX, "%s", wanted);
-    for (int n = 1;; n++) {
-        int created = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-        if (created >= 0)
-            return created;
-        if (errno != EEXIST || n == MAX_SIBLINGS)
-            return -errno;
-        if (snprintf(path, PATH_MAX, "%.*s-%d%s", stem, wanted, n, wanted + stem) >= PATH_MAX)
-            return -ENAMETOOLONG;
+    sonde_history_unfollow(on_block, NULL);
+    close(current.fd);
+    if (next.fd >= 0) {
+        close(next.fd);
+        unlink(next_path);
     }
-}
-
-int sonde_snapshot_create(const char *pattern, char *path, SondeError *error)
-{
-    char wanted[PATH_MAX];
-    int err =
-        sonde_path_expand(pattern, getpid(), sonde_application_name(sonde_agent_options()), wanted);
-    int created = err ? err : create_unused(wanted, path);
-
-    err = created < 0 ? created : sonde_file_write_header(created);
-    if (err && created >= 0) {
-        close(created);
-        unlink(path);
-    }
-    if (err)
-        return sonde_fail(error, err,
-                          "Could not write “%s”: %s. Name a file in a folder that the "
-                          "JVM's user can write to.",
-                          pattern, strerror(-err));
-    if (strcmp(path, wanted) != 0)
-        sonde_log("“%s” exists, so the recording goes to “%s”.", wanted, path);
-    return created;
-}
-
-static int write_block(void *unused, SondeBlock *block);
-
-static void close_file(void)
-{
-    sonde_history_unfollow(write_block, NULL);
-    close(fd);
-    fd = -1;
+    current = next = (File){-1};
 }
 
 /* A block that was written in part reads as the end of a file that was cut short. */
-static int write_block(void *unused, SondeBlock *block)
+static int stop_on_failure(int err)
 {
-    int err = sonde_write_all(fd, block->bytes, block->size);
+    SondeError error;
+
     if (!err)
         return 0;
-
-    SondeError error;
     sonde_fail(&error, err,
                "Stopped writing “%s”: %s. What was written opens, and “sonde snapshot” can still "
                "save the whole run.",
-               current_path, strerror(-err));
+               path, strerror(-err));
     sonde_log("%s", error.text);
     sonde_recorder_property("warning_file", "%s", error.text);
-    close_file();
+    close_files();
     return err;
+}
+
+static int append(void *data, SondeBlock *block)
+{
+    File *file = data;
+
+    file->bytes += (int64_t)block->size;
+    return file->fd < 0 ? 0 : sonde_write_all(file->fd, block->bytes, block->size);
+}
+
+static int promote_next(void)
+{
+    if (next.fd < 0)
+        return 0;
+    if (rename(next_path, path))
+        return -errno;
+    close(current.fd);
+    current = next;
+    next = (File){-1};
+    return 0;
+}
+
+static int on_block(void *unused, SondeBlock *block)
+{
+    int64_t framing = SONDE_FILE_HEADER_BYTES + SONDE_BLOCK_HEADER_BYTES;
+    int err = current.bytes + (int64_t)block->size > max_bytes - framing ? promote_next() : 0;
+
+    if (!err)
+        err = append(&current, block);
+    return stop_on_failure(err ? err : append(&next, block));
+}
+
+static int start_next(int64_t now_ns)
+{
+    next = (File){open(next_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), 0, now_ns};
+    if (next.fd < 0)
+        return -errno;
+
+    sonde_recorder_end_chunk();
+    int err = sonde_file_write_header(next.fd);
+    return err ? err : sonde_history_replay_present(append, &next);
+}
+
+void sonde_recording_tend(void)
+{
+    int64_t now_ns = sonde_recorder_elapsed_ns();
+
+    if (current.fd >= 0 && now_ns - current.since_ns > max_age_ns - SONDE_SECOND)
+        stop_on_failure(promote_next());
+    if (current.fd >= 0 && next.fd < 0 &&
+        (current.bytes > max_bytes / 2 || now_ns - current.since_ns > max_age_ns / 2))
+        stop_on_failure(start_next(now_ns));
 }
 
 int sonde_recording_create(const char *pattern, SondeError *error)
 {
-    char path[PATH_MAX];
-    int created = sonde_snapshot_create(pattern, path, error);
-    if (created < 0)
-        return created;
+    char created_path[PATH_MAX];
+    int fd = sonde_snapshot_create(pattern, created_path, error);
+    if (fd < 0)
+        return fd;
 
     sonde_recording_end();
-    fd = created;
-    memcpy(current_path, path, sizeof path);
+    current = (File){fd};
+    memcpy(path, created_path, sizeof path);
+    snprintf(next_path, sizeof next_path, "%s.next", path);
     return 0;
 }
 
 void sonde_recording_begin(void)
 {
-    if (fd < 0)
+    if (current.fd < 0)
         return;
-    sonde_recorder_property("file", "%s", current_path);
+
+    const SondeOptions *options = sonde_agent_options();
+    max_bytes = MAX(sonde_options_number(options, "max-size", INT64_MAX), MIN_BYTES);
+    max_age_ns = MAX(sonde_options_number(options, "max-age", INT64_MAX), MIN_AGE_NS);
+    sonde_recorder_property("file", "%s", path);
     sonde_recorder_property("warning_file", "%s", "");
-    if (sonde_history_replay(0, write_block, NULL) == 0)
-        sonde_history_follow(write_block, NULL);
+    if (sonde_history_replay(0, on_block, NULL) == 0)
+        sonde_history_follow(on_block, NULL);
 }
 
 void sonde_recording_end(void)
 {
-    if (fd < 0)
+    if (current.fd < 0)
         return;
 
-    int err = sonde_file_write_end(fd);
+    int err = sonde_file_write_end(current.fd);
     if (err)
-        sonde_log("Could not finish “%s”: %s. What was written opens.", current_path,
-                  strerror(-err));
-    close_file();
+        sonde_log("Could not finish “%s”: %s. What was written opens.", path, strerror(-err));
+    close_files();
 }

@@ -8,7 +8,7 @@
 #include <sonde/encoder.h>
 
 #include "call.h"
-#include "recording.h"
+#include "snapshot-file.h"
 
 typedef struct {
     int fd, err;

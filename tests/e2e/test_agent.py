@@ -115,6 +115,16 @@ def test_a_killed_jvm_leaves_a_file_that_opens(launch, tmp_path):
     folder.rmdir()
 
 
+def test_a_recording_can_be_bounded_by_age(launch, tmp_path):
+    jvm = launch("Busy", agent="cpu,file=a.sonde,max-age=4s")
+    first = (tmp_path / "a.sonde").stat().st_ino
+    wait_for(lambda: (tmp_path / "a.sonde").stat().st_ino != first)
+    jvm.finish()
+    assert [path.name for path in tmp_path.iterdir()] == ["a.sonde"]
+    assert has_hot(tmp_path / "a.sonde")
+    assert report(tmp_path / "a.sonde", "telemetry")[0]["time_ns"] > 2e9
+
+
 def test_bad_clients_are_dropped_and_good_ones_served(launch):
     jvm = launch("Busy", agent="cpu")
     noise = random.Random(1)

@@ -1,9 +1,11 @@
 /* From the agent's recorder, through its history and a file, to a profile. */
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <sonde/profile.h>
 
+#include "agent.h"
 #include "flush.h"
 #include "history.h"
 #include "recording.h"
@@ -158,6 +160,39 @@ static void a_file_keeps_all_detail(void)
     g_assert_null(sonde_profile_property(profile, "detail_since_ns"));
 }
 
+static void a_bounded_file_keeps_its_newest_part_whole(void)
+{
+    g_autofree char *path = scratch_path("bounded.sonde");
+    g_autofree char *next = g_strconcat(path, ".next", NULL);
+    Totals totals = {0}, found;
+    int64_t last_begin_ns = 0;
+    int n_shrinks = 0;
+    struct stat file;
+
+    g_assert_cmpint(
+        sonde_options_parse((SondeOptions *)sonde_agent_options(), "max-size=64k", NULL), ==, 0);
+    sonde_recorder_reset();
+    g_assert_cmpint(sonde_recording_create(path, NULL), ==, 0);
+    sonde_recording_begin();
+    for (int i = 0; i < 200; i++) {
+        record_flushes(totals, 1, 200);
+        sonde_recording_tend();
+        g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, NULL);
+        g_assert_cmpint(stat(path, &file), ==, 0);
+        g_assert_cmpint(file.st_size, <=, 64 << 10);
+        g_assert_true(!n_shrinks || file.st_size > 28 << 10);
+        n_shrinks += sonde_profile_span(profile).begin_ns > last_begin_ns && i > 0;
+        last_begin_ns = sonde_profile_span(profile).begin_ns;
+    }
+    sonde_recording_end();
+
+    g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, NULL);
+    g_assert_cmpint(n_shrinks, >, 1);
+    g_assert_cmpuint(count_notes(profile), ==, 0);
+    g_assert_cmpuint(add_up(profile, found), ==, 0);
+    g_assert_false(g_file_test(next, G_FILE_TEST_EXISTS));
+}
+
 /* Harm may lose data, and must then say so. It never invents any. */
 static void check_harmed(const uint8_t *bytes, size_t size, Totals whole)
 {
@@ -220,5 +255,7 @@ int main(int argc, char **argv)
     g_test_add_func("/file/keeps-all-detail", a_file_keeps_all_detail);
     g_test_add_func("/file/harmed-gives-what-survived", a_harmed_file_gives_what_survived);
     g_test_add_func("/file/newer-format-asks-for-an-upgrade", a_newer_format_asks_for_an_upgrade);
+    g_test_add_func("/file/bounded-keeps-its-newest-part-whole",
+                    a_bounded_file_keeps_its_newest_part_whole);
     return g_test_run();
 }
