@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 
 #include "collector.h"
 #include "cpu/sampler.h"
@@ -85,14 +86,16 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
     const char *choice = sonde_options_text(options, "sampler");
     if (!choice)
         choice = "auto";
-    bool wants_jvmti = strcmp(choice, "jvmti") == 0;
+    bool wants_jvmti = strcmp(choice, "jvmti") == 0, is_auto = strcmp(choice, "auto") == 0;
+    bool wants_perf = strcmp(choice, "perf") == 0;
+    if (!is_auto && !wants_jvmti && !wants_perf && strcmp(choice, "timers") != 0)
+        return sonde_fail(error, -EINVAL,
+                          "There is no sampler “%s”. Use auto, perf, timers or jvmti.", choice);
+
+    /* A filter on system calls, such as systemd's, may answer perf_event_open by killing. */
     SondeSampling sampling = {
         MAX(sonde_options_number(options, "interval", DEFAULT_INTERVAL_NS), MIN_INTERVAL_NS),
-        .may_use_perf = strcmp(choice, "auto") == 0};
-    if (!wants_jvmti && !sampling.may_use_perf && strcmp(choice, "timers") != 0)
-        return sonde_fail(error, -EINVAL, "There is no sampler “%s”. Use auto, timers or jvmti.",
-                          choice);
-
+        .may_use_perf = wants_perf || (is_auto && prctl(PR_GET_SECCOMP) <= 0)};
     sampler = sonde_stacks_init(jni) && !wants_jvmti ? &sonde_signal_sampler : &sonde_jvmti_sampler;
     int err = sampler->start(jni, sampling, error);
     if (err)

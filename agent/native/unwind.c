@@ -86,7 +86,7 @@ static bool step_over_signal(SondeSpot *spot)
 
 bool sonde_follows_native_call(uintptr_t pc)
 {
-    uint8_t code[16];
+    _Alignas(16) uint8_t code[16];
     return sonde_library_at(pc) && sonde_peek(code, pc - sizeof code, sizeof code) &&
            sonde_arch_follows_call((uintptr_t)(code + sizeof code));
 }

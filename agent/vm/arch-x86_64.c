@@ -16,9 +16,7 @@
 enum {
     MAX_EXIT = 36,
     MAX_PROLOGUE = 128,
-    MAX_PUSHED_WORDS = 96,
-    MAX_SAVED_WORDS = 512, /* with all vector registers */
-    MAX_STUB_FRAME = 8192
+    MAX_SAVED_WORDS = 512 /* with all vector registers */
 };
 
 const SondeDwarfRegisters sonde_arch_dwarf = {.sp = 7, .fp = 6};
@@ -279,17 +277,6 @@ static void leave_prologue(const SondeSpot *spot, uintptr_t blob, SondeGuesses *
         sonde_guess(guesses, caller_of_frame(spot, 2 * SONDE_WORD));
 }
 
-/* Barriers and intrinsics push registers for a moment. Old return addresses lie about too. */
-static void guess_with_pushes(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
-{
-    for (int words = 1; words <= MAX_PUSHED_WORDS && guesses->n < 2; words++) {
-        SondeCursor caller =
-            caller_of_frame(spot, sonde_blob_frame_size(blob) + words * SONDE_WORD);
-        if (sonde_code_may_have_called(caller.pc, blob, true))
-            sonde_guess(guesses, caller);
-    }
-}
-
 void sonde_arch_leave_nmethod(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
 {
     uintptr_t pc = spot->at.pc, end = sonde_blob_span(blob).end;
@@ -311,17 +298,10 @@ void sonde_arch_leave_nmethod(const SondeSpot *spot, uintptr_t blob, SondeGuesse
             sonde_guess(guesses, caller_above(spot, 0)))
             return;
     }
-    SondeCursor caller = caller_of_frame(spot, size);
-    if (!sonde_code_may_have_called(caller.pc, blob, false) || !sonde_guess(guesses, caller))
-        guess_with_pushes(spot, blob, guesses);
+    sonde_guess_from_frame_size(spot, blob, guesses);
 }
 
 /* Stubs */
-
-static bool is_direct_caller(SondeCursor caller, uintptr_t blob)
-{
-    return sonde_span_has(sonde_blob_span(blob), sonde_arch_call_target(caller.pc));
-}
 
 #define PRECEDES(blob, pc, bytes)                                                                  \
     (memmem((void *)sonde_blob_code(blob), (pc)-sonde_blob_code(blob), bytes, sizeof(bytes) - 1))
@@ -364,10 +344,10 @@ static void leave_exception_stub(const SondeSpot *spot, intptr_t size, SondeGues
 /* C1 pushes its two arguments, and the stub four registers. */
 static void leave_subtype_check(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)
 {
-    for (int words = 0; words <= MAX_PUSHED_WORDS && guesses->n == 0; words++) {
+    for (int words = 0; words <= SONDE_MAX_PUSHED_WORDS && guesses->n == 0; words++) {
         SondeCursor caller = caller_above(spot, words * SONDE_WORD);
         caller.sp += 2 * SONDE_WORD;
-        if (is_direct_caller(caller, blob))
+        if (sonde_is_direct_caller(caller, blob))
             sonde_guess(guesses, caller);
     }
 }
@@ -376,19 +356,17 @@ static void leave_routine(const SondeSpot *spot, uintptr_t blob, SondeGuesses *g
 {
     const SondeCursor *at = &spot->at;
     intptr_t size = sonde_blob_frame_size(blob);
-    SondeCursor by_rbp = {0};
-    if (at->fp - at->sp < MAX_STUB_FRAME)
-        by_rbp = sonde_caller_below(spot->stack, at->fp + 2 * SONDE_WORD);
+    SondeCursor by_rbp = sonde_caller_by_fp(spot);
 
-    if (is_direct_caller(by_rbp, blob))
+    if (sonde_is_direct_caller(by_rbp, blob))
         sonde_guess(guesses, by_rbp);
-    if (is_direct_caller(caller_above(spot, 0), blob))
+    if (sonde_is_direct_caller(caller_above(spot, 0), blob))
         sonde_guess(guesses, caller_above(spot, 0));
     if (size > 0 && at->pc >= sonde_blob_frame_complete(blob))
         sonde_guess(guesses, caller_of_frame(spot, size));
-    int max_words = spot->context ? MAX_PUSHED_WORDS : MAX_SAVED_WORDS;
+    int max_words = spot->context ? SONDE_MAX_PUSHED_WORDS : MAX_SAVED_WORDS;
     for (int words = 1; words <= max_words && guesses->n == 0; words++) {
-        if (is_direct_caller(caller_above(spot, words * SONDE_WORD), blob))
+        if (sonde_is_direct_caller(caller_above(spot, words * SONDE_WORD), blob))
             sonde_guess(guesses, caller_above(spot, words * SONDE_WORD));
     }
 

@@ -12,6 +12,7 @@
 
 #define SONDE_WORD ((intptr_t)sizeof(uintptr_t))
 #define SONDE_MAX_GUESSES 6
+#define SONDE_MAX_PUSHED_WORDS 96
 
 /* Slots of an interpreted frame that are the same on every CPU, from its frame pointer. */
 #define SONDE_SLOT_SENDER_SP (-1 * SONDE_WORD)
@@ -105,13 +106,16 @@ static inline SondeCursor sonde_caller_below(SondeSpan stack, uintptr_t sp)
 }
 
 /* Adds a caller, if it could be one. */
-static inline bool sonde_guess(SondeGuesses *guesses, SondeCursor caller)
-{
-    if (guesses->n == SONDE_MAX_GUESSES || !sonde_code_is_return_address(caller.pc))
-        return false;
-    guesses->callers[guesses->n++] = caller;
-    return true;
-}
+bool sonde_guess(SondeGuesses *guesses, SondeCursor caller);
+
+/* For a compiled method whose frame is built. */
+void sonde_guess_from_frame_size(const SondeSpot *spot, uintptr_t nmethod, SondeGuesses *guesses);
+
+/* The caller of a stub that keeps a frame pointer; zero if that is too far away. */
+SondeCursor sonde_caller_by_fp(const SondeSpot *spot);
+
+/* Whether the caller's call leads straight into the blob. */
+bool sonde_is_direct_caller(SondeCursor caller, uintptr_t blob);
 
 /* The method entry of the interpreter that holds `pc`, or -1. */
 static inline int sonde_entry_codelet(uintptr_t pc)

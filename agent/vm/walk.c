@@ -55,6 +55,9 @@ static inline bool step_interpreted(SondeSpan stack, SondeCursor *at, uint64_t *
                                   sonde_word_at(fp, sonde_layout.frame.bcp));
     *at = (SondeCursor){sonde_plain_pc(sonde_word_at(fp, SONDE_WORD)),
                         sonde_word_at(fp, SONDE_SLOT_SENDER_SP), sonde_word_at(fp, 0)};
+    /* On aarch64 a frame starts within the room that an interpreted caller has left unused. */
+    if (sonde_span_has(sonde_layout.interpreter, at->pc))
+        at->sp = fp + 2 * SONDE_WORD;
     return sonde_raw_is_method(method) && at->sp > fp && at->sp < stack.end &&
            at->sp % SONDE_WORD == 0;
 }
@@ -187,6 +190,8 @@ static SondeWalkEnd walk_java(SondeWalk *walk, SondeCursor at)
 static SondeWalkEnd try_from(SondeWalk *walk, SondeCursor start)
 {
     uint64_t *before = walk->next;
+    if (sonde_span_has(sonde_layout.interpreter, start.pc) && start.sp < walk->stack.begin)
+        start.sp = walk->stack.begin;
     SondeWalkEnd end = walk_java(walk, start);
     if (end == SONDE_WALK_LOST)
         walk->next = before;
@@ -241,7 +246,7 @@ static SondeWalkEnd leave_generated_code(SondeWalk *walk, const SondeSpot *spot)
         /* A call may pass through a stub of the caller's own. */
         if (spot->context && pc >= sonde_nmethod_stubs(blob)) {
             SondeCursor caller = sonde_arch_leaf_caller(spot);
-            if (sonde_span_has(sonde_blob_span(blob), sonde_arch_call_target(caller.pc)) &&
+            if (sonde_is_direct_caller(caller, blob) &&
                 sonde_span_has(sonde_blob_span(blob), caller.pc))
                 return try_from(walk, caller);
         }
@@ -291,9 +296,9 @@ static bool find_native_caller(const SondeSpot *spot, SondeCursor *caller)
         sonde_stub_kind(blob) != SONDE_STUB_OTHER)
         return false;
 
-    /* A routine with a frame may have anything on top of it, but then rbp tells its caller. */
-    SondeCursor framed = sonde_caller_below(spot->stack, spot->at.fp + 2 * SONDE_WORD);
-    if (sonde_span_has(sonde_blob_span(blob), sonde_arch_call_target(framed.pc)))
+    /* A routine with a frame may have anything on top of it, but then fp tells its caller. */
+    SondeCursor framed = sonde_caller_by_fp(spot);
+    if (sonde_is_direct_caller(framed, blob))
         return false;
     *caller = sonde_arch_leaf_caller(spot);
     if (sonde_span_has(sonde_layout.code, caller->pc))

@@ -64,7 +64,7 @@ def test_the_jvmti_sampler_is_labelled(jdk, tmp_path):
 
 def test_an_unknown_sampler_is_refused(launch):
     jvm = launch("Busy")
-    assert "auto, timers or jvmti" in sonde(
+    assert "auto, perf, timers or jvmti" in sonde(
         "start", jvm.pid, "cpu", "--sampler", "magic", status=None).stderr
     assert summary(jvm.pid)["modes"] == "none"
 

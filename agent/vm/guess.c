@@ -1,0 +1,41 @@
+/* The guesses at a caller that are the same on every CPU. Signal-safe. */
+#include "vm/arch.h"
+
+enum {
+    MAX_STUB_FRAME = 8192
+};
+
+bool sonde_guess(SondeGuesses *guesses, SondeCursor caller)
+{
+    if (guesses->n == SONDE_MAX_GUESSES || !sonde_code_is_return_address(caller.pc))
+        return false;
+    guesses->callers[guesses->n++] = caller;
+    return true;
+}
+
+void sonde_guess_from_frame_size(const SondeSpot *spot, uintptr_t nmethod, SondeGuesses *guesses)
+{
+    uintptr_t end = spot->at.sp + sonde_blob_frame_size(nmethod);
+    SondeCursor caller = sonde_caller_below(spot->stack, end);
+    if (sonde_code_may_have_called(caller.pc, nmethod, false) && sonde_guess(guesses, caller))
+        return;
+
+    /* Barriers and intrinsics push registers for a moment. Old return addresses lie about too. */
+    for (int words = 1; words <= SONDE_MAX_PUSHED_WORDS && guesses->n < 2; words++) {
+        caller = sonde_caller_below(spot->stack, end + words * SONDE_WORD);
+        if (sonde_code_may_have_called(caller.pc, nmethod, true))
+            sonde_guess(guesses, caller);
+    }
+}
+
+SondeCursor sonde_caller_by_fp(const SondeSpot *spot)
+{
+    if (spot->at.fp - spot->at.sp >= MAX_STUB_FRAME)
+        return (SondeCursor){0};
+    return sonde_caller_below(spot->stack, spot->at.fp + 2 * SONDE_WORD);
+}
+
+bool sonde_is_direct_caller(SondeCursor caller, uintptr_t blob)
+{
+    return sonde_span_has(sonde_blob_span(blob), sonde_arch_call_target(caller.pc));
+}
