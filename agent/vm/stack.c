@@ -159,10 +159,15 @@ size_t sonde_stack_capture_here(JNIEnv *jni, uint64_t *words, size_t max_words)
     return sonde_stack_is_broken(words, n) ? capture_through_jvmti(words, max_words) : n;
 }
 
-size_t sonde_stack_capture_stopped(uintptr_t java_thread, uint64_t *words, size_t max_words)
+size_t sonde_stack_capture_other(uintptr_t java_thread, uint64_t *words, size_t max_words)
 {
+    SondeSpan stack = stack_of(java_thread);
+    uintptr_t sp = sonde_word_at(java_thread, sonde_layout.thread.anchor + sonde_layout.anchor.sp);
+
+    /* The return address lies just below. */
+    stack.begin = sonde_span_has(stack, sp) ? sp - 2 * SONDE_WORD : stack.end;
     words[0] = sonde_raw(SONDE_RAW_EPOCH, sonde_methods_epoch());
-    return 1 + sonde_walk_from_anchor(stack_of(java_thread), java_thread, words + 1, max_words - 1);
+    return 1 + sonde_walk_from_anchor(stack, java_thread, words + 1, max_words - 1);
 }
 
 bool sonde_stack_is_broken(const uint64_t *words, size_t n_words)

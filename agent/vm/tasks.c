@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -43,17 +44,37 @@ int sonde_tasks_visit(void (*visit)(pid_t tid, void *data), void *data)
     return 0;
 }
 
-bool sonde_task_name(pid_t tid, char *name, size_t size)
+/* Without its last byte, which is a newline if it all fits. */
+static bool read_task_file(pid_t tid, const char *file, char *text, size_t size)
 {
     char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", tid);
+    snprintf(path, sizeof path, "/proc/self/task/%d/%s", tid, file);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    ssize_t n = read(fd, name, size);
+    ssize_t n = read(fd, text, size);
     close(fd);
     if (n <= 0)
         return false;
-    name[n - 1] = 0; /* the newline */
+    text[n - 1] = 0;
     return true;
+}
+
+bool sonde_task_name(pid_t tid, char *name, size_t size)
+{
+    return read_task_file(tid, "comm", name, size);
+}
+
+bool sonde_task_is_asleep(pid_t tid)
+{
+    char text[64]; /* "TID (NAME) STATE NUMBERS", where the name may hold anything */
+    const char *end = read_task_file(tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+    return end && end[1] && (end[2] == 'S' || end[2] == 'D');
+}
+
+int64_t sonde_task_delay_ns(pid_t tid)
+{
+    char text[80]; /* "CPU DELAY TURNS" */
+    const char *at = read_task_file(tid, "schedstat", text, sizeof text) ? strchr(text, ' ') : NULL;
+    return at ? strtoll(at, NULL, 10) : SONDE_UNKNOWN;
 }

@@ -18,3 +18,9 @@ int sonde_tasks_visit(void (*visit)(pid_t tid, void *data), void *data);
 
 /* The kernel keeps 15 bytes of a name. False if the thread is gone. */
 bool sonde_task_name(pid_t tid, char *name, size_t size);
+
+/* Whether it waits in the kernel, as opposed to running or waiting for a CPU. */
+bool sonde_task_is_asleep(pid_t tid);
+
+/* How long it has waited for a CPU in all, or SONDE_UNKNOWN. */
+int64_t sonde_task_delay_ns(pid_t tid);

@@ -1,0 +1,249 @@
+#include "threads/census.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <sonde/index.h>
+
+#include "agent.h"
+#include "threads/java.h"
+#include "vm/stack.h"
+
+enum {
+    MAX_FRAMES = SONDE_MAX_STACK_WORDS / 2 + 1,
+    MAX_CROWD_FRAMES = 1 << 20
+};
+
+static struct {
+    jclass virtual_thread, containers;
+    jfieldID carrier;
+    jmethodID root, threads, children, limit, to_array;
+} java;
+
+/* FindClass would initialize the class, and so start a scheduler. */
+static jclass load_virtual_thread(JNIEnv *jni)
+{
+    jclass class = (*jni)->FindClass(jni, "java/lang/Class");
+    jmethodID for_name =
+        (*jni)->GetStaticMethodID(jni, class, "forName",
+                                  "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
+    jstring name = for_name ? (*jni)->NewStringUTF(jni, "java.lang.VirtualThread") : NULL;
+    jclass found =
+        name ? (*jni)->CallStaticObjectMethod(jni, class, for_name, name, false, NULL) : NULL;
+    return sonde_java_failed(jni) || !found ? NULL : (*jni)->NewGlobalRef(jni, found);
+}
+
+static jmethodID find_method(JNIEnv *jni, const char *class_name, const char *name,
+                             const char *signature)
+{
+    jclass class = (*jni)->FindClass(jni, class_name);
+    jmethodID method = class ? (*jni)->GetMethodID(jni, class, name, signature) : NULL;
+    return sonde_java_failed(jni) ? NULL : method;
+}
+
+static bool find_methods(JNIEnv *jni)
+{
+    const char *container = "jdk/internal/vm/ThreadContainer", *stream = "java/util/stream/Stream";
+
+    java.carrier = sonde_java_field(jni, java.virtual_thread, "carrierThread", "Ljava/lang/Thread;");
+    java.threads = find_method(jni, container, "threads", "()Ljava/util/stream/Stream;");
+    java.children = find_method(jni, container, "children", "()Ljava/util/stream/Stream;");
+    java.limit = find_method(jni, stream, "limit", "(J)Ljava/util/stream/Stream;");
+    java.to_array = find_method(jni, stream, "toArray", "()[Ljava/lang/Object;");
+    java.containers = sonde_java_class(jni, "jdk/internal/vm/ThreadContainers");
+    if (java.containers)
+        java.root = (*jni)->GetStaticMethodID(jni, java.containers, "root",
+                                              "()Ljdk/internal/vm/ThreadContainer;");
+    return !sonde_java_failed(jni) && java.carrier && java.threads && java.children && java.limit &&
+           java.to_array && java.root;
+}
+
+bool sonde_census_applies(JNIEnv *jni)
+{
+    static bool is_decided, applies;
+    jvmtiEnv *jvmti = sonde_agent_jvmti();
+    jint status;
+
+    if (is_decided || sonde_agent_java_version() < 21)
+        return applies;
+    if (!java.virtual_thread)
+        java.virtual_thread = load_virtual_thread(jni);
+    if (!java.virtual_thread || (*jvmti)->GetClassStatus(jvmti, java.virtual_thread, &status) ||
+        !(status & JVMTI_CLASS_STATUS_INITIALIZED))
+        return false;
+
+    is_decided = true;
+    applies = sonde_java_init(jni) && find_methods(jni);
+    return applies;
+}
+
+jthread sonde_census_carrier(JNIEnv *jni, jthread thread)
+{
+    return (*jni)->IsInstanceOf(jni, thread, java.virtual_thread)
+               ? (*jni)->GetObjectField(jni, thread, java.carrier)
+               : NULL;
+}
+
+/* Listing */
+
+/* Global references to arrays of threads, platform ones among them. */
+typedef struct {
+    SONDE_ARRAY(jobjectArray) parts;
+    size_t n, max;
+} Listing;
+
+static jobjectArray call_for_array(JNIEnv *jni, jobject container, jmethodID method, size_t max)
+{
+    if ((*jni)->PushLocalFrame(jni, 4) != JNI_OK) {
+        sonde_java_failed(jni);
+        return NULL;
+    }
+    jobject stream = (*jni)->CallObjectMethod(jni, container, method), array = NULL;
+    if (!sonde_java_failed(jni) && stream)
+        stream = (*jni)->CallObjectMethod(jni, stream, java.limit, (jlong)max);
+    if (!sonde_java_failed(jni) && stream)
+        array = (*jni)->CallObjectMethod(jni, stream, java.to_array);
+    array = sonde_java_failed(jni) || !array ? NULL : (*jni)->NewGlobalRef(jni, array);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return array;
+}
+
+static void list_container(JNIEnv *jni, jobject container, int depth, Listing *listing)
+{
+    enum {
+        MAX_DEPTH = 16
+    };
+    jobjectArray threads = call_for_array(jni, container, java.threads, listing->max - listing->n);
+    if (threads && SONDE_PUSH(listing->parts, threads))
+        listing->n += (*jni)->GetArrayLength(jni, threads);
+    else if (threads)
+        (*jni)->DeleteGlobalRef(jni, threads);
+    if (listing->n >= listing->max || depth == MAX_DEPTH)
+        return;
+
+    jobjectArray children = call_for_array(jni, container, java.children, listing->max);
+    jsize n = children ? (*jni)->GetArrayLength(jni, children) : 0;
+    for (jsize i = 0; i < n && listing->n < listing->max; i++) {
+        jobject child = (*jni)->GetObjectArrayElement(jni, children, i);
+        list_container(jni, child, depth + 1, listing);
+        (*jni)->DeleteLocalRef(jni, child);
+    }
+    if (children)
+        (*jni)->DeleteGlobalRef(jni, children);
+}
+
+static Listing list_threads(JNIEnv *jni, size_t max)
+{
+    Listing listing = {.max = max};
+    jobject root = (*jni)->CallStaticObjectMethod(jni, java.containers, java.root);
+    if (!sonde_java_failed(jni) && root) {
+        list_container(jni, root, 0, &listing);
+        (*jni)->DeleteLocalRef(jni, root);
+    }
+    return listing;
+}
+
+/* Visits the virtual ones among every `stride`th thread, and frees the listing. */
+static void consume(JNIEnv *jni, Listing *listing, size_t stride,
+                    void (*visit)(JNIEnv *, jthread, void *), void *data)
+{
+    size_t next = (size_t)sonde_now_ns() / SONDE_US % stride;
+
+    for (size_t i = 0; i < listing->parts.n; i++) {
+        jobjectArray part = listing->parts.items[i];
+        size_t n = (*jni)->GetArrayLength(jni, part);
+        for (; next < n; next += stride) {
+            jthread thread = (*jni)->GetObjectArrayElement(jni, part, (jsize)next);
+            if (sonde_java_is_virtual(jni, thread))
+                visit(jni, thread, data);
+            else
+                (*jni)->DeleteLocalRef(jni, thread);
+        }
+        next -= n;
+        (*jni)->DeleteGlobalRef(jni, part);
+    }
+    free(listing->parts.items);
+}
+
+bool sonde_census_visit(JNIEnv *jni, size_t max, void (*visit)(JNIEnv *, jthread, void *),
+                        void *data)
+{
+    Listing listing = list_threads(jni, max);
+    consume(jni, &listing, 1, visit, data);
+    return listing.n < max;
+}
+
+/* Crowds */
+
+typedef struct {
+    SondeCrowds *crowds;
+    SondeIndex by_stack;
+    size_t stride, n_frames;
+    bool (*is_cancelled)(void *);
+    void *data;
+    jvmtiFrameInfo frames[MAX_FRAMES];
+} Sorting;
+
+static void join_crowd(Sorting *sorting, jint n_frames, jint state)
+{
+    size_t size = n_frames * sizeof *sorting->frames;
+    uint64_t key = sonde_hash(sorting->frames, size) + state;
+    uint32_t place = sonde_index_get(&sorting->by_stack, key);
+    if (!place && n_frames && sorting->n_frames > MAX_CROWD_FRAMES) {
+        join_crowd(sorting, 0, state);
+        return;
+    }
+    if (!place) {
+        SondeCrowd crowd = {malloc(size + 1), n_frames, state};
+        if (!crowd.frames || !SONDE_PUSH(*sorting->crowds, crowd)) {
+            free(crowd.frames);
+            return;
+        }
+        memcpy(crowd.frames, sorting->frames, size);
+        sorting->n_frames += n_frames;
+        place = sorting->crowds->n;
+        sonde_index_put(&sorting->by_stack, key, place);
+    }
+    sorting->crowds->items[place - 1].threads += (int64_t)sorting->stride;
+}
+
+static void sort_thread(JNIEnv *jni, jthread thread, void *data)
+{
+    Sorting *sorting = data;
+    jvmtiEnv *jvmti = sonde_agent_jvmti();
+    jthread carrier = sonde_census_carrier(jni, thread);
+    jint n_frames, state;
+
+    if (carrier)
+        (*jni)->DeleteLocalRef(jni, carrier);
+    else if (!sorting->is_cancelled(sorting->data) &&
+             !(*jvmti)->GetThreadState(jvmti, thread, &state) &&
+             !(*jvmti)->GetStackTrace(jvmti, thread, 0, MAX_FRAMES, sorting->frames, &n_frames))
+        join_crowd(sorting, n_frames, state);
+    (*jni)->DeleteLocalRef(jni, thread);
+}
+
+void sonde_census_crowds(JNIEnv *jni, size_t max_examined, bool (*is_cancelled)(void *), void *data,
+                         SondeCrowds *crowds)
+{
+    Sorting *sorting = calloc(1, sizeof *sorting);
+    if (!sorting)
+        return;
+
+    Listing listing = list_threads(jni, INT32_MAX);
+    sorting->crowds = crowds;
+    sorting->stride = listing.n / max_examined + 1;
+    sorting->is_cancelled = is_cancelled;
+    sorting->data = data;
+    consume(jni, &listing, sorting->stride, sort_thread, sorting);
+    sonde_index_clear(&sorting->by_stack);
+    free(sorting);
+}
+
+void sonde_crowds_clear(SondeCrowds *crowds)
+{
+    for (size_t i = 0; i < crowds->n; i++)
+        free(crowds->items[i].frames);
+    free(crowds->items);
+    *crowds = (SondeCrowds){0};
+}
