@@ -16,46 +16,19 @@ enum {
 
 static struct {
     jclass virtual_thread, containers;
-    jfieldID carrier;
-    jmethodID root, threads, children, limit, to_array;
+    _Atomic jfieldID carrier;
 } java;
 
 /* FindClass would initialize the class, and so start a scheduler. */
 static jclass load_virtual_thread(JNIEnv *jni)
 {
-    jclass class = (*jni)->FindClass(jni, "java/lang/Class");
-    jmethodID for_name =
-        (*jni)->GetStaticMethodID(jni, class, "forName",
-                                  "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-    jstring name = for_name ? (*jni)->NewStringUTF(jni, "java.lang.VirtualThread") : NULL;
-    jclass found =
-        name ? (*jni)->CallStaticObjectMethod(jni, class, for_name, name, false, NULL) : NULL;
-    return sonde_java_failed(jni) || !found ? NULL : (*jni)->NewGlobalRef(jni, found);
-}
-
-static jmethodID find_method(JNIEnv *jni, const char *class_name, const char *name,
-                             const char *signature)
-{
-    jclass class = (*jni)->FindClass(jni, class_name);
-    jmethodID method = class ? (*jni)->GetMethodID(jni, class, name, signature) : NULL;
-    return sonde_java_failed(jni) ? NULL : method;
-}
-
-static bool find_methods(JNIEnv *jni)
-{
-    const char *container = "jdk/internal/vm/ThreadContainer", *stream = "java/util/stream/Stream";
-
-    java.carrier = sonde_java_field(jni, java.virtual_thread, "carrierThread", "Ljava/lang/Thread;");
-    java.threads = find_method(jni, container, "threads", "()Ljava/util/stream/Stream;");
-    java.children = find_method(jni, container, "children", "()Ljava/util/stream/Stream;");
-    java.limit = find_method(jni, stream, "limit", "(J)Ljava/util/stream/Stream;");
-    java.to_array = find_method(jni, stream, "toArray", "()[Ljava/lang/Object;");
-    java.containers = sonde_java_class(jni, "jdk/internal/vm/ThreadContainers");
-    if (java.containers)
-        java.root = (*jni)->GetStaticMethodID(jni, java.containers, "root",
-                                              "()Ljdk/internal/vm/ThreadContainer;");
-    return !sonde_java_failed(jni) && java.carrier && java.threads && java.children && java.limit &&
-           java.to_array && java.root;
+    jstring name = (*jni)->NewStringUTF(jni, "java.lang.VirtualThread");
+    if (sonde_java_failed(jni))
+        return NULL;
+    return (*jni)->NewGlobalRef(
+        jni, sonde_java_static(jni, sonde_java_class(jni, "java/lang/Class"), "forName",
+                               "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",
+                               name, false, NULL));
 }
 
 bool sonde_census_applies(JNIEnv *jni)
@@ -73,13 +46,15 @@ bool sonde_census_applies(JNIEnv *jni)
         return false;
 
     is_decided = true;
-    applies = sonde_java_init(jni) && find_methods(jni);
+    java.carrier = sonde_java_field(jni, java.virtual_thread, "carrierThread", "Ljava/lang/Thread;");
+    java.containers = sonde_java_keep_class(jni, "jdk/internal/vm/ThreadContainers");
+    applies = sonde_java_init(jni) && java.carrier && java.containers;
     return applies;
 }
 
 jthread sonde_census_carrier(JNIEnv *jni, jthread thread)
 {
-    return (*jni)->IsInstanceOf(jni, thread, java.virtual_thread)
+    return java.carrier && (*jni)->IsInstanceOf(jni, thread, java.virtual_thread)
                ? (*jni)->GetObjectField(jni, thread, java.carrier)
                : NULL;
 }
@@ -92,18 +67,16 @@ typedef struct {
     size_t n, max;
 } Listing;
 
-static jobjectArray call_for_array(JNIEnv *jni, jobject container, jmethodID method, size_t max)
+static jobjectArray call_for_array(JNIEnv *jni, jobject container, const char *method, size_t max)
 {
-    if ((*jni)->PushLocalFrame(jni, 4) != JNI_OK) {
+    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK) {
         sonde_java_failed(jni);
         return NULL;
     }
-    jobject stream = (*jni)->CallObjectMethod(jni, container, method), array = NULL;
-    if (!sonde_java_failed(jni) && stream)
-        stream = (*jni)->CallObjectMethod(jni, stream, java.limit, (jlong)max);
-    if (!sonde_java_failed(jni) && stream)
-        array = (*jni)->CallObjectMethod(jni, stream, java.to_array);
-    array = sonde_java_failed(jni) || !array ? NULL : (*jni)->NewGlobalRef(jni, array);
+    jobject stream = sonde_java_object(jni, container, method, "()Ljava/util/stream/Stream;");
+    stream = sonde_java_object(jni, stream, "limit", "(J)Ljava/util/stream/Stream;", (jlong)max);
+    jobjectArray array = (*jni)->NewGlobalRef(
+        jni, sonde_java_object(jni, stream, "toArray", "()[Ljava/lang/Object;"));
     (*jni)->PopLocalFrame(jni, NULL);
     return array;
 }
@@ -113,7 +86,7 @@ static void list_container(JNIEnv *jni, jobject container, int depth, Listing *l
     enum {
         MAX_DEPTH = 16
     };
-    jobjectArray threads = call_for_array(jni, container, java.threads, listing->max - listing->n);
+    jobjectArray threads = call_for_array(jni, container, "threads", listing->max - listing->n);
     if (threads && SONDE_PUSH(listing->parts, threads))
         listing->n += (*jni)->GetArrayLength(jni, threads);
     else if (threads)
@@ -121,7 +94,7 @@ static void list_container(JNIEnv *jni, jobject container, int depth, Listing *l
     if (listing->n >= listing->max || depth == MAX_DEPTH)
         return;
 
-    jobjectArray children = call_for_array(jni, container, java.children, listing->max);
+    jobjectArray children = call_for_array(jni, container, "children", listing->max);
     jsize n = children ? (*jni)->GetArrayLength(jni, children) : 0;
     for (jsize i = 0; i < n && listing->n < listing->max; i++) {
         jobject child = (*jni)->GetObjectArrayElement(jni, children, i);
@@ -135,8 +108,8 @@ static void list_container(JNIEnv *jni, jobject container, int depth, Listing *l
 static Listing list_threads(JNIEnv *jni, size_t max)
 {
     Listing listing = {.max = max};
-    jobject root = (*jni)->CallStaticObjectMethod(jni, java.containers, java.root);
-    if (!sonde_java_failed(jni) && root) {
+    jobject root = sonde_java_static(jni, java.containers, "root", "()Ljdk/internal/vm/ThreadContainer;");
+    if (root) {
         list_container(jni, root, 0, &listing);
         (*jni)->DeleteLocalRef(jni, root);
     }

@@ -30,10 +30,10 @@ bool sonde_java_failed(JNIEnv *jni)
     return is_pending;
 }
 
-jclass sonde_java_class(JNIEnv *jni, const char *name)
+jclass sonde_java_keep_class(JNIEnv *jni, const char *name)
 {
-    jclass local = (*jni)->FindClass(jni, name);
-    if (sonde_java_failed(jni))
+    jclass local = sonde_java_class(jni, name);
+    if (!local)
         return NULL;
     jclass global = (*jni)->NewGlobalRef(jni, local);
     (*jni)->DeleteLocalRef(jni, local);
@@ -48,23 +48,23 @@ jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const cha
 
 static bool find_fields(JNIEnv *jni)
 {
-    jclass thread = sonde_java_class(jni, "java/lang/Thread"), status_holder = thread;
+    jclass thread = sonde_java_keep_class(jni, "java/lang/Thread"), status_holder = thread;
     java.id = sonde_java_field(jni, thread, "tid", "J");
     java.name = sonde_java_field(jni, thread, "name", "Ljava/lang/String;");
     java.blocker = sonde_java_field(jni, thread, "parkBlocker", "Ljava/lang/Object;");
     if (sonde_agent_java_version() >= 19) {
         java.holder = sonde_java_field(jni, thread, "holder", "Ljava/lang/Thread$FieldHolder;");
-        status_holder = java.holder ? sonde_java_class(jni, "java/lang/Thread$FieldHolder") : NULL;
+        status_holder = java.holder ? sonde_java_keep_class(jni, "java/lang/Thread$FieldHolder") : NULL;
         /* Its subclass would start a scheduler as it is initialized. */
-        java.virtual_thread = sonde_java_class(jni, "java/lang/BaseVirtualThread");
+        java.virtual_thread = sonde_java_keep_class(jni, "java/lang/BaseVirtualThread");
     }
     java.status = sonde_java_field(jni, status_holder, "threadStatus", "I");
 
-    java.ownable = sonde_java_class(jni, LOCKS "AbstractOwnableSynchronizer");
+    java.ownable = sonde_java_keep_class(jni, LOCKS "AbstractOwnableSynchronizer");
     java.owner = sonde_java_field(jni, java.ownable, "exclusiveOwnerThread", "Ljava/lang/Thread;");
-    java.lock_classes[0] = sonde_java_class(jni, LOCKS "ReentrantLock$Sync");
-    java.lock_classes[1] = sonde_java_class(jni, LOCKS "ReentrantReadWriteLock$Sync");
-    java.lock_classes[2] = sonde_java_class(jni, LOCKS "StampedLock");
+    java.lock_classes[0] = sonde_java_keep_class(jni, LOCKS "ReentrantLock$Sync");
+    java.lock_classes[1] = sonde_java_keep_class(jni, LOCKS "ReentrantReadWriteLock$Sync");
+    java.lock_classes[2] = sonde_java_keep_class(jni, LOCKS "StampedLock");
     return java.id && java.name && java.blocker && java.status && java.owner;
 }
 

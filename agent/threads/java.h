@@ -6,13 +6,13 @@
 
 #include <jvmti.h>
 
-#include <sonde/base.h>
+#include "telemetry/java.h"
 
 /* Call before the others, on the agent's thread. False if the fields are not there. */
 bool sonde_java_init(JNIEnv *jni);
 
 /* A global reference to a class, or NULL. It leaves no exception. */
-jclass sonde_java_class(JNIEnv *jni, const char *name);
+jclass sonde_java_keep_class(JNIEnv *jni, const char *name);
 /* An instance field, or NULL, as for a NULL class. It leaves no exception. */
 jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const char *signature);
 /* Whether an exception was pending. It no longer is. */

@@ -13,7 +13,7 @@ enum {
 };
 
 static struct {
-    int entering, awaiting, stack_base, stack_size;
+    int entering, awaiting, stack_base, stack_size, id;
     int lock_stack_top, lock_stack_slots;
     int owner, object, record;
     bool has_ids, has_handles;
@@ -27,6 +27,7 @@ bool sonde_monitors_init(void)
         sonde_vm_offset("JavaThread::_current_waiting_monitor Thread::_current_waiting_monitor");
     layout.stack_base = sonde_vm_offset("JavaThread::_stack_base Thread::_stack_base");
     layout.stack_size = sonde_vm_offset("JavaThread::_stack_size Thread::_stack_size");
+    layout.id = sonde_vm_offset("JavaThread::_monitor_owner_id");
     layout.owner = sonde_vm_offset("ObjectMonitor::_owner");
     layout.object = sonde_vm_offset("ObjectMonitor::_object");
     layout.record = sonde_vm_offset("ObjectMonitor::_stack_locker");
@@ -74,6 +75,11 @@ uintptr_t sonde_monitor_object(const SondeMonitor *monitor)
 {
     return layout.has_handles ? sonde_object_of_word(sonde_peek_word(monitor->object, 0))
                               : monitor->object;
+}
+
+int64_t sonde_monitor_id_of(uintptr_t java_thread)
+{
+    return (int64_t)word(java_thread, layout.id, true);
 }
 
 SondeSuspect sonde_monitor_suspect(uintptr_t java_thread, int64_t id, bool is_mapped)

@@ -35,6 +35,9 @@ uintptr_t sonde_monitor_awaited_by(uintptr_t java_thread, bool is_mapped);
 bool sonde_monitor_read(uintptr_t address, bool is_mapped, SondeMonitor *monitor);
 uintptr_t sonde_monitor_object(const SondeMonitor *monitor); /* for vm/objects.h */
 
+/* The id that a mapped thread puts in the monitors that it takes now, which may be that of the
+ * virtual thread on it. 0 before JDK 24. */
+int64_t sonde_monitor_id_of(uintptr_t java_thread);
 SondeSuspect sonde_monitor_suspect(uintptr_t java_thread, int64_t id, bool is_mapped);
 
 /* Whether the monitor names this thread. */

@@ -34,9 +34,9 @@ static bool is_new;
 
 /* The worker ends with the mode, since the JVM's exit would wait for it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t run_changed = PTHREAD_COND_INITIALIZER;
+static uv_cond_t run_changed;
 static atomic_uint run;
-static bool has_worker;
+static bool has_worker, can_rest;
 
 static void record(int64_t now_ns)
 {
@@ -83,12 +83,10 @@ static bool is_over(void *result)
 static void rest(Result *result, int64_t duration_ns)
 {
     int64_t end_ns = sonde_now_ns() + duration_ns;
-    struct timespec end = {end_ns / SONDE_SECOND, end_ns % SONDE_SECOND};
 
     pthread_mutex_lock(&lock);
-    while (!is_over(result) &&
-           pthread_cond_clockwait(&run_changed, &lock, CLOCK_MONOTONIC, &end) == 0)
-        continue;
+    for (int64_t left_ns; !is_over(result) && (left_ns = end_ns - sonde_now_ns()) > 0;)
+        uv_cond_timedwait(&run_changed, &lock, left_ns);
     pthread_mutex_unlock(&lock);
 }
 
@@ -110,12 +108,13 @@ static void take_censuses(JNIEnv *jni, void *own_run)
 
 void sonde_parked_notice(JNIEnv *jni)
 {
-    if (!has_worker && sonde_census_applies(jni))
+    if (can_rest && !has_worker && sonde_census_applies(jni))
         has_worker = !sonde_agent_spawn(jni, "Sonde census", take_censuses, (void *)(uintptr_t)run);
 }
 
 void sonde_parked_start(JNIEnv *jni, int64_t interval_ns)
 {
+    can_rest = can_rest || uv_cond_init(&run_changed) == 0;
     period_ns = MAX(interval_ns, MIN_PERIOD_NS);
     sonde_parked_notice(jni);
 }
@@ -133,6 +132,7 @@ void sonde_parked_stop(void)
 
     pthread_mutex_lock(&lock);
     run++;
-    pthread_cond_broadcast(&run_changed);
+    if (can_rest)
+        uv_cond_broadcast(&run_changed);
     pthread_mutex_unlock(&lock);
 }

@@ -93,7 +93,7 @@ void sonde_who_of_virtual(JNIEnv *jni, jthread thread, SondeWho *who)
     sonde_java_name(jni, thread, who->name, sizeof who->name);
 }
 
-SondeVmThread *sonde_who_am_i(JNIEnv *jni, jthread self, SondeWho *who)
+static SondeVmThread *current_carrier(void)
 {
     static _Thread_local uint64_t known_key; /* saves a system call */
 
@@ -101,12 +101,26 @@ SondeVmThread *sonde_who_am_i(JNIEnv *jni, jthread self, SondeWho *who)
     if (!carrier || carrier->has_ended)
         carrier = sonde_threads_current();
     known_key = carrier ? carrier->key : 0;
+    return carrier;
+}
 
-    who->key = known_key;
+SondeVmThread *sonde_who_am_i(JNIEnv *jni, jthread self, SondeWho *who)
+{
+    SondeVmThread *carrier = current_carrier();
+
+    who->key = carrier ? carrier->key : 0;
     who->name[0] = 0;
     if (sonde_java_is_virtual(jni, self))
         sonde_who_of_virtual(jni, self, who);
     return carrier;
+}
+
+uint64_t sonde_who_key(JNIEnv *jni, jthread self)
+{
+    if (sonde_java_is_virtual(jni, self))
+        return SONDE_VIRTUAL_KEY | sonde_java_id(jni, self);
+    const SondeVmThread *thread = current_carrier();
+    return thread ? thread->key : 0;
 }
 
 const char *sonde_who_title(const SondeWho *who, char *out, size_t size)

@@ -29,6 +29,8 @@ void sonde_who_of_virtual(JNIEnv *jni, jthread thread, SondeWho *who);
 /* The calling thread, from a JVMTI callback or a native method. Returns its carrier, or NULL if the
  * registry does not know that. */
 SondeVmThread *sonde_who_am_i(JNIEnv *jni, jthread self, SondeWho *who);
+/* Only the key, which is quicker. */
+uint64_t sonde_who_key(JNIEnv *jni, jthread self);
 
 /* The rest is for the agent's thread. */
 

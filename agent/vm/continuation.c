@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "vm/objects.h"
 #include "vm/peek.h"
 
 enum {
@@ -22,9 +23,6 @@ static struct {
     int tail, parent, size, sp, bottom, argument_size; /* fields */
     int header_size;
     int thread_size;
-    bool is_compressed, is_colored;
-    uintptr_t base;
-    int shift;
 } heap;
 
 /* The offset in JavaThread; 0 until a barrier has told it. */
@@ -124,17 +122,9 @@ static bool find_fields(const Reflection *with)
 
 void sonde_continuation_init(JNIEnv *jni)
 {
-    const uintptr_t *base =
-        sonde_vm_static("CompressedOops::_base CompressedOops::_narrow_oop._base");
-    const int *shift = sonde_vm_static("CompressedOops::_shift CompressedOops::_narrow_oop._shift");
-    if (sonde_layout.java_version < 21 || !base || !shift)
+    if (sonde_layout.java_version < 21 || !sonde_objects_init(jni))
         return;
 
-    heap.base = *base;
-    heap.shift = *shift;
-    heap.is_compressed = sonde_vm_flag_bool("UseCompressedOops", false);
-    heap.is_colored =
-        sonde_vm_flag_bool("UseZGC", false) && sonde_vm_flag_bool("ZGenerational", true);
     heap.thread_size = sonde_vm_type_size("JavaThread");
 
     Reflection with = {0};
@@ -146,15 +136,6 @@ void sonde_continuation_init(JNIEnv *jni)
 }
 
 /* Walking. Signal-safe. */
-
-static uintptr_t reference_at(const void *field)
-{
-    uintptr_t value = 0;
-    memcpy(&value, field, heap.is_compressed ? sizeof(uint32_t) : sizeof value);
-    if (heap.is_compressed)
-        return value ? heap.base + (value << heap.shift) : 0;
-    return heap.is_colored ? sonde_arch_uncolor(value) : value;
-}
 
 /* A chunk's stack, read through a window. Positions count words from its start. */
 typedef struct {
@@ -257,7 +238,7 @@ static SondeWalkEnd walk_chunks(SondeWalk *walk, uintptr_t continuation)
 
     /* A barrier is there only while frames are left. */
     const uint64_t *before = walk->next;
-    uintptr_t object = reference_at(header);
+    uintptr_t object = sonde_object_of_field(header);
     for (int n = 0; object; n++) {
         if (n == MAX_CHUNKS || !sonde_peek(header, object, heap.header_size))
             return SONDE_WALK_LOST;
@@ -272,7 +253,7 @@ static SondeWalkEnd walk_chunks(SondeWalk *walk, uintptr_t continuation)
         SondeWalkEnd end = walk_frames(walk, &chunk, at);
         if (end != SONDE_WALK_GOES_ON)
             return end;
-        object = reference_at(header + heap.parent);
+        object = sonde_object_of_field(header + heap.parent);
     }
     return walk->next > before ? SONDE_WALK_GOES_ON : SONDE_WALK_LOST;
 }

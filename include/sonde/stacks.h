@@ -9,7 +9,7 @@
 /* The options that sonde_stacks_new() reads, besides the range and "thread". */
 // clang-format off
 #define SONDE_STACK_OPTIONS                                                                        \
-    {"measure", "MEASURE", "cpu, wall, traced, alloc, locks or exceptions"},                       \
+    {"measure", "MEASURE", "cpu, wall, traced, alloc, locks, blame or exceptions"},                \
     {"label", "PATTERN", "Only samples with this class or thread state; repeatable"},              \
     {"search", "TEXT", "Only stacks with this text in a method's name"},                           \
     {"focus", "METHOD", "Only what happens in and under this method; repeatable"},                 \

@@ -41,6 +41,8 @@ SondeSelection *sonde_selection_new(SondeProfile *profile, const SondeQuery *que
         .names = g_string_chunk_new(1024),
     };
 
+    if (measure == SONDE_MEASURE_WALL)
+        selection.states = sonde_label_states(dictionary);
     for (size_t i = 1; measure <= SONDE_MEASURE_TRACED && i < dictionary->strings.n; i++)
         if (g_str_equal(dictionary->strings.items[i], "counted"))
             selection.counted = i;
@@ -51,6 +53,7 @@ void sonde_selection_free(SondeSelection *selection)
 {
     g_free(selection->threads);
     g_free(selection->labels);
+    g_free(selection->states);
     g_free(selection->nodes);
     g_free(selection->keeps_count);
     g_string_chunk_free(selection->names);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sonde/stacks.h>
+#include <sonde/stretches.h>
 
 typedef struct SondeSelection {
     SondeRange range;
@@ -11,13 +12,24 @@ typedef struct SondeSelection {
     uint32_t *nodes;   /* by stack id */
     bool *keeps_count; /* by stack id */
     GStringChunk *names;
+    uint8_t *states; /* by string id, for wall samples; or NULL */
 } SondeSelection;
 
-static inline bool sonde_selection_takes(const SondeSelection *selection, const SondeSample *sample)
+/* `cost` gets the part of it that is within the range. */
+static inline bool sonde_selection_takes(const SondeSelection *selection, const SondeSample *sample,
+                                         SondeCost *cost)
 {
-    return sonde_range_holds(selection->range, sample->time_ns) &&
-           selection->threads[sample->thread] &&
-           (!selection->labels || selection->labels[sample->label]);
+    if (!selection->threads[sample->thread] ||
+        (selection->labels && !selection->labels[sample->label]))
+        return false;
+    *cost = (SondeCost){sample->weight, sample->count};
+    if (!selection->states || selection->states[sample->label] == SONDE_STATE_NONE)
+        return sonde_range_holds(selection->range, sample->time_ns);
+
+    cost->weight = sonde_overlap(selection->range, sample->time_ns, sample->weight);
+    if (cost->weight > 0 && cost->weight < sample->weight)
+        cost->count = sonde_share(sample->count, cost->weight, sample->weight);
+    return cost->weight > 0;
 }
 
 static inline bool sonde_selection_weighs(const SondeSelection *selection,

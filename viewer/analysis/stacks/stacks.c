@@ -91,10 +91,11 @@ static void tally_samples(Merge *merge, SondeProfile *profile)
     const SondeSample *samples = sonde_profile_samples(profile, merge->stacks->measure, &n);
 
     for (const SondeSample *sample = samples; sample < samples + n; sample++) {
-        if (!sonde_selection_takes(selection, sample))
+        SondeCost cost;
+        if (!sonde_selection_takes(selection, sample, &cost))
             continue;
         Tally *tally = &merge->tallies[sample->stack];
-        sonde_cost_add(&tally->own, (SondeCost){sample->weight, sample->count});
+        sonde_cost_add(&tally->own, cost);
         tally->used = true;
         tally->weighed |= sonde_selection_weighs(selection, sample);
     }
@@ -245,11 +246,12 @@ void sonde_stacks_free(SondeStacks *stacks)
 uint32_t sonde_stacks_node_of(const SondeStacks *stacks, const SondeSample *sample, SondeCost *cost)
 {
     const SondeSelection *selection = stacks->selection;
+    SondeCost taken;
 
-    if (!sonde_selection_takes(selection, sample))
+    if (!sonde_selection_takes(selection, sample, &taken))
         return SONDE_NO_NODE;
     if (cost)
         *cost =
-            (SondeCost){sample->weight, selection->keeps_count[sample->stack] ? sample->count : 0};
+            (SondeCost){taken.weight, selection->keeps_count[sample->stack] ? taken.count : 0};
     return selection->nodes[sample->stack];
 }

@@ -1,0 +1,81 @@
+"""Virtual threads, in every mode."""
+
+import functools
+
+import pytest
+from pytest import approx
+
+from harness.product import report, sonde, wait_for
+from harness.scenes import check_wait, play, rows_by
+
+pytestmark = pytest.mark.jdks(21, 25)
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    return functools.cache(
+        lambda jdk: jdk.compile("jdk21/Virtuals.java", tmp_path_factory.mktemp("classes")))
+
+
+@pytest.fixture
+def virtuals(jdk, launch, compiled):
+    def start(*arguments, flags=(), **options):
+        return launch("Virtuals", *arguments, classpath=[compiled(jdk)], **options,
+                      flags=["-Djdk.virtualThreadScheduler.parallelism=8", *flags])
+
+    return start
+
+
+def test_whole_stacks_go_to_the_virtual_thread(jdk, virtuals):
+    jvm = virtuals(agent=None)
+    sonde("start", jvm.pid, "cpu", "wall")
+    play(jvm, "deep")
+    for measure in ["cpu", "wall"]:
+        methods = rows_by("method", jvm.pid, "methods", "--measure", measure,
+                          "--thread", "diver é漢")
+        assert methods["Virtuals.root"]["time_ns"] >= methods["Script.spin"]["time_ns"] > 0
+        assert "Script.spin" not in rows_by("method", jvm.pid, "methods", "--measure", measure,
+                                            "--thread", "ForkJoinPool*")
+
+
+@pytest.mark.parametrize("count", [400, 8000])
+def test_parked_ones_are_grouped_by_stack(jdk, virtuals, count):
+    jvm = virtuals(flags=[f"-Dthreads={count}"])
+    play(jvm, "crowd")
+    groups = rows_by("method", jvm.pid, "dump", "--flat")
+    assert groups["Virtuals.awaitOrder"]["threads"] == count * 3 // 4
+    assert groups["Virtuals.awaitPayment"]["threads"] == count // 4
+
+    sonde("start", jvm.pid, "wall")
+
+    def sampled():
+        methods = rows_by("method", jvm.pid, "methods", "--thread", "[parked virtual threads]")
+        return methods.get("Virtuals.awaitOrder", {}).get("samples", 0) > count and methods
+
+    methods = wait_for(sampled)
+    assert methods["Virtuals.awaitOrder"]["time_ns"] == approx(
+        3 * methods["Virtuals.awaitPayment"]["time_ns"], rel=0.25)
+
+
+def test_pinning_has_its_cause(jdk, virtuals):
+    jvm = virtuals(agent="locks")
+    play(jvm, "pin")
+    causes = {row["cause"]: row["stack"] for row in report(jvm.pid, "pinning")
+              if row["method"] == "Virtuals.nap" and row["pinned_ns"] > 150_000_000}
+    assert "Virtuals$Lazy.<clinit>" in causes.pop("class initializer")
+    assert list(causes) == (["synchronized"] if jdk.version < 24 else [])
+
+
+def test_lock_waits_and_deadlocks(jdk, virtuals):
+    jvm = virtuals("locks", agent=None, flags=["-Xcheck:jni"])
+    sonde("start", jvm.pid, "locks")
+    check_wait(jvm, "lock", "java.util.concurrent.locks.ReentrantLock", "Locks.sleepInside")
+    check_wait(jvm, "monitor", "Locks$Ledger", "Locks.sleepInside")
+    check_wait(jvm, "busy", "Locks$Ledger", "Locks.workInside")
+
+    sonde("stop", jvm.pid)
+    play(jvm, "deadlocks")
+    wait_for(lambda: len(report(jvm.pid, "deadlocks")) == 7)
+    rows = rows_by("thread", jvm.pid, "deadlocks")
+    assert (rows["mixed-1"]["owner"], rows["mixed-1"]["class"]) == ("mixed-2", "Locks$Ledger")
+    assert jvm.finish() == ""

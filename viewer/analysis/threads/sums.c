@@ -1,0 +1,73 @@
+#include "sums.h"
+
+#include <sonde/stacks.h>
+#include <sonde/timeline.h>
+
+SondeRow *sonde_sums_row(SondeSums *sums, SondeSumKey key, bool *is_new)
+{
+    uint64_t hash = sonde_hash(&key, sizeof key);
+    uint32_t place = sonde_index_get(&sums->index, hash);
+
+    *is_new = place == 0;
+    if (place)
+        return sonde_table_row(sums->table, NULL, place - 1);
+    SondeRow *row = sonde_table_add(sums->table, NULL);
+    sonde_index_put(&sums->index, hash, row->index + 1);
+    return row;
+}
+
+SondeTable *sonde_sums_finish(SondeSums *sums, unsigned weight_column)
+{
+    sonde_index_clear(&sums->index);
+    sonde_table_sort(sums->table, weight_column, true);
+    return sums->table;
+}
+
+uint32_t *sonde_threads_alike(const SondeDictionary *dictionary, bool by_pool)
+{
+    g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    uint32_t *alike = g_new0(uint32_t, dictionary->threads.n);
+
+    for (uint32_t id = 1; id < dictionary->threads.n; id++) {
+        const char *name = sonde_thread_name(dictionary, id);
+        char *key = by_pool ? sonde_pool_name(name) : g_strdup(name);
+        alike[id] = GPOINTER_TO_UINT(g_hash_table_lookup(first, key));
+        if (!alike[id])
+            alike[id] = id;
+        g_hash_table_insert(first, key, GUINT_TO_POINTER(alike[id]));
+    }
+    return alike;
+}
+
+const char *sonde_string_or_null(const SondeDictionary *dictionary, int64_t string)
+{
+    return string ? dictionary->strings.items[string] : NULL;
+}
+
+const char *sonde_thread_or_null(const SondeDictionary *dictionary, int64_t thread)
+{
+    return thread ? sonde_thread_name(dictionary, thread) : NULL;
+}
+
+void sonde_note_eviction(SondeTable *table, SondeProfile *profile, const char *consequence)
+{
+    const char *property = sonde_profile_property(profile, "detail_since_ns");
+    SondeCell since = {.number = property ? g_ascii_strtoll(property, NULL, 10) : 0};
+    if (since.number <= 0)
+        return;
+
+    g_autofree char *time = sonde_cell_format(SONDE_COLUMN_TIME, since);
+    sonde_table_set_note(table, "Before %s the agent kept only totals, %s.", time, consequence);
+}
+
+void sonde_note_empty(SondeTable *table, SondeProfile *profile, const char *mode,
+                      const char *otherwise)
+{
+    const char *property = sonde_profile_property(profile, "modes");
+    g_auto(GStrv) modes = g_strsplit(property ? property : mode, ",", 0);
+
+    if (g_strv_contains((const char *const *)modes, mode))
+        sonde_table_set_note(table, "%s", otherwise);
+    else
+        sonde_table_set_note(table, "This was not recorded. The mode “%s” records it.", mode);
+}
