@@ -11,6 +11,8 @@ import pytest
 from harness.java import Jvm, chosen_jdks, default_jdk
 from harness.tomcat import Tomcat
 
+pytest.register_assert_rewrite("harness.scenes")
+
 
 def pytest_generate_tests(metafunc):
     if "jdk" in metafunc.fixturenames:

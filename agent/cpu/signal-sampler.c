@@ -11,6 +11,7 @@
 #include "cpu/sampler.h"
 #include "cpu/trigger.h"
 #include "recorder.h"
+#include "threads/who.h"
 #include "vm/queue.h"
 #include "vm/signals.h"
 #include "vm/stack.h"
@@ -42,6 +43,7 @@ typedef struct {
 typedef struct {
     uint64_t thread;
     int64_t time_ns, weight_ns;
+    SondeWho who; /* the thread, or the virtual one that it carried */
     uint64_t words[];
 } Record;
 
@@ -75,7 +77,8 @@ static void take_sample(SondeVmThread *thread, Account *account, const void *uco
         has_debts = true;
         return;
     }
-    *record = (Record){thread->key, time_ns, weight_ns};
+    *record = (Record){thread->key, time_ns, weight_ns, {thread->key}};
+    sonde_who_is_mounted(thread->java_thread, &record->who);
     size_t n = sonde_trigger_kernel_frames(&account->trigger, record->words, MAX_KERNEL_WORDS);
     n += sonde_stack_capture(thread, ucontext, record->words + n, SONDE_MAX_STACK_WORDS - n);
     sonde_queue_commit(&write, sizeof *record + n * sizeof *record->words);
@@ -181,7 +184,7 @@ static void read_record(const void *bytes, size_t size, void *jni)
 {
     const Record *record = bytes;
     SondeSample sample = {record->time_ns, record->weight_ns,
-                          .thread = sonde_threads_id(jni, record->thread)};
+                          .thread = sonde_who_id(jni, &record->who)};
     sonde_cpu_record(jni, &sample, record->words, (size - sizeof *record) / sizeof *record->words);
 
     const SondeVmThread *thread = sonde_threads_find(record->thread);
@@ -282,6 +285,7 @@ static int start(JNIEnv *jni, SondeSampling wanted, SondeError *error)
     if (signal_number < 0)
         return sonde_fail(error, signal_number,
                           "No signal is free for CPU sampling. Use sampler=jvmti.");
+    sonde_who_init(jni);
     sampling = wanted;
     max_perf_events = sampling.may_use_perf ? perf_budget() : 0;
     has_used_perf = false;

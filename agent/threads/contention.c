@@ -63,6 +63,11 @@ static SondeKept *owner_stack(const Lock *lock)
     return habit->lock == lock->number && habit->owner == lock->owner.key ? habit->stack : NULL;
 }
 
+static bool has_owner(const Wait *wait)
+{
+    return wait->lock->owner.key && wait->lock->owner.key != wait->start.waiter.key;
+}
+
 static void charge(JNIEnv *jni, Wait *wait, int64_t time_ns)
 {
     if (time_ns <= wait->charged_ns)
@@ -77,25 +82,25 @@ static void charge(JNIEnv *jni, Wait *wait, int64_t time_ns)
 
     piece.count &= wait->start.counts;
     piece.label = wait->start.class;
-    if (wait->lock->owner.key && wait->lock->owner.key != piece.thread.key) {
+    if (has_owner(wait)) {
         piece.other = wait->lock->owner;
         piece.other_stack = owner_stack(wait->lock);
     }
     sonde_piece_of_wait(jni, &piece);
 }
 
-static void cut(JNIEnv *jni, Lock *lock, int64_t time_ns)
-{
-    Wait *wait;
-    LIST_FOREACH (wait, &lock->waits, link)
-        charge(jni, wait, time_ns);
-    lock->cut_ns = time_ns;
-}
-
+/* Time for which there is nobody to charge yet is left for the next owner, who goes first. */
 static void cut_if_due(JNIEnv *jni, Lock *lock, int64_t time_ns)
 {
-    if (time_ns - lock->cut_ns >= (int64_t)lock->n_waits * CUT_GAP_PER_WAITER_NS)
-        cut(jni, lock, time_ns);
+    Wait *wait;
+
+    if (time_ns - lock->cut_ns < (int64_t)lock->n_waits * CUT_GAP_PER_WAITER_NS)
+        return;
+    LIST_FOREACH (wait, &lock->waits, link) {
+        if (lock->may_be_shared || has_owner(wait))
+            charge(jni, wait, time_ns);
+    }
+    lock->cut_ns = time_ns;
 }
 
 static void hand_over(JNIEnv *jni, Lock *lock, int64_t time_ns, const SondeWho *owner,
@@ -109,12 +114,8 @@ static void hand_over(JNIEnv *jni, Lock *lock, int64_t time_ns, const SondeWho *
 /* A lock that is found free is between two owners, unless readers may have it. */
 static void see_owner(JNIEnv *jni, Lock *lock, int64_t time_ns, const SondeWho *owner)
 {
-    if (owner->key == lock->owner.key || (!owner->key && !lock->may_be_shared))
-        return;
-    if (lock->owner.key || lock->may_be_shared)
+    if (owner->key != lock->owner.key && (owner->key || lock->may_be_shared))
         hand_over(jni, lock, time_ns, owner, NULL);
-    else
-        lock->owner = *owner;
 }
 
 static void see_stack(JNIEnv *jni, Lock *lock, int64_t time_ns, SondeKept *stack)
@@ -227,14 +228,10 @@ void sonde_contention_begin(JNIEnv *jni, int64_t time_ns, const SondeWaitStart *
         wait->lock->blocker = start->blocker;
     else if (start->blocker)
         (*jni)->DeleteWeakGlobalRef(jni, start->blocker);
-    if (!wait) {
-        sonde_kept_unref(start->stack);
-        return;
-    }
-    if (wait->lock->owner.key == start->waiter.key)
-        hand_over(jni, wait->lock, time_ns, owner, NULL);
-    else
+    if (wait)
         see_owner(jni, wait->lock, time_ns, owner);
+    else
+        sonde_kept_unref(start->stack);
 }
 
 bool sonde_contention_end(JNIEnv *jni, int64_t time_ns, uint64_t waiter, bool has_lock)
@@ -257,7 +254,7 @@ void sonde_contention_poll(JNIEnv *jni, int64_t time_ns, SondeOwnerReader read)
 {
     for (size_t i = locks.n; i-- > 0;) {
         Lock *lock = locks.items[i];
-        SondeWho owner;
+        SondeWho owner = lock->owner;
         SondeKept *stack = NULL;
         if (!lock->n_waits)
             free_lock(jni, i);
@@ -292,8 +289,8 @@ void sonde_contention_verify(JNIEnv *jni, int64_t time_ns,
 
 void sonde_contention_settle(JNIEnv *jni, int64_t time_ns)
 {
-    for (size_t i = 0; i < locks.n; i++)
-        cut(jni, locks.items[i], time_ns);
+    for (size_t i = 0; i < waits.n; i++)
+        charge(jni, waits.items[i], time_ns);
     sonde_pieces_flush(jni);
 }
 

@@ -30,7 +30,7 @@ bool sonde_contention_end(JNIEnv *jni, int64_t time_ns, uint64_t waiter, bool ha
 /* A thread was seen here. It matters if it is the owner of a lock that others wait for. */
 void sonde_contention_see(JNIEnv *jni, int64_t time_ns, uint64_t thread, SondeKept *stack);
 
-/* Gives each lock that is waited for. `read` fills in its owner, and may give a reference to the
+/* Gives each lock that is waited for. `read` updates its owner, and may give a reference to the
  * owner's stack. It returns false to leave things as they are. */
 typedef bool (*SondeOwnerReader)(JNIEnv *jni, uint64_t lock, jweak blocker, SondeWho *owner,
                                  SondeKept **stack);

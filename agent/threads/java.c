@@ -140,6 +140,13 @@ jthread sonde_java_lock_owner(JNIEnv *jni, jobject blocker)
                : NULL;
 }
 
+uint32_t sonde_java_hash(jobject object)
+{
+    jvmtiEnv *jvmti = sonde_agent_jvmti();
+    jint hash;
+    return (*jvmti)->GetObjectHashCode(jvmti, object, &hash) == JVMTI_ERROR_NONE ? hash : 0;
+}
+
 void sonde_java_signature(JNIEnv *jni, jobject object, char *signature, size_t size)
 {
     jvmtiEnv *jvmti = sonde_agent_jvmti();

@@ -32,6 +32,9 @@ bool sonde_java_is_lock(JNIEnv *jni, jobject blocker);
 /* NULL if it is free, or held by readers, whom a lock does not remember. */
 jthread sonde_java_lock_owner(JNIEnv *jni, jobject blocker);
 
+/* The identity hash. */
+uint32_t sonde_java_hash(jobject object);
+
 /* The signature of the object's class, cut to fit; "" on failure. */
 void sonde_java_signature(JNIEnv *jni, jobject object, char *signature, size_t size);
 

@@ -152,7 +152,9 @@ static int64_t catch_up(JNIEnv *jni)
 
 /* Looking at locks */
 
-static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, SondeOwner *owner)
+/* A monitor does not name an owner that has been unmounted since before anyone waited for it. That
+ * is still the one that was `known`. */
+static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, const SondeWho *known, SondeOwner *owner)
 {
     jobject object = blocker ? (*jni)->NewLocalRef(jni, blocker) : NULL;
     SondeMonitor monitor;
@@ -163,6 +165,8 @@ static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, SondeOwner *ow
         (*jni)->DeleteLocalRef(jni, object);
     } else if (!blocker && sonde_monitor_read(lock, false, &monitor)) {
         sonde_owner_of_monitor(jni, &monitor, owner);
+        if (!owner->who.key && sonde_monitor_needs_lock_stacks(&monitor) && sonde_who_is_virtual(known))
+            owner->who = *known;
     }
 }
 
@@ -189,14 +193,14 @@ static bool read_owner(JNIEnv *jni, uint64_t lock, jweak blocker, SondeWho *who,
 {
     SondeOwner owner, later;
 
-    find_owner(jni, lock, blocker, &owner);
+    find_owner(jni, lock, blocker, who, &owner);
     *who = owner.who;
     *stack = owner.who.key ? stack_of(jni, &owner) : NULL;
     if (!*stack)
         return true;
 
     /* It may have let go meanwhile, and stopped somewhere else. */
-    find_owner(jni, lock, blocker, &later);
+    find_owner(jni, lock, blocker, who, &later);
     if (later.who.key != owner.who.key)
         sonde_kept_move(stack, NULL);
     return *stack != NULL;

@@ -136,7 +136,7 @@ static size_t capture(const SondeVmThread *thread, uintptr_t java_thread, uint64
         if (before.state != vm.blocked && (before.state != vm.in_native || !is_asleep(thread)))
             return 0;
 
-        size_t n = sonde_stack_capture_other(java_thread, words, SONDE_MAX_STACK_WORDS);
+        size_t n = sonde_stack_capture_stopped(java_thread, words, SONDE_MAX_STACK_WORDS);
         look->state = before.state == vm.in_native                  ? SONDE_STATE_IO
                       : sonde_monitor_entered_by(java_thread, true) ? SONDE_STATE_BLOCKED
                                                                     : SONDE_STATE_NONE;

@@ -109,13 +109,21 @@ bool sonde_monitor_needs_lock_stacks(const SondeMonitor *monitor)
     return monitor->owner == ANONYMOUS_OWNER && !monitor->record && layout.lock_stack_top;
 }
 
-bool sonde_lock_stack_has(uintptr_t java_thread, bool is_mapped, uintptr_t object)
+int sonde_lock_stack_slots(uintptr_t java_thread, bool is_mapped, uintptr_t *first)
 {
     /* The top is an offset in the JavaThread. */
-    uint32_t top = (uint32_t)word(java_thread, layout.lock_stack_top, is_mapped);
-    for (uint32_t slot = layout.lock_stack_slots, i = 0; slot < top && i < LOCK_STACK_SLOTS;
-         slot += sizeof object, i++) {
-        if (word(java_thread, (int)slot, is_mapped) == object)
+    int top = layout.lock_stack_top ? (int)word(java_thread, layout.lock_stack_top, is_mapped) : 0;
+    int n = top > layout.lock_stack_slots ? (top - layout.lock_stack_slots) / (int)sizeof *first : 0;
+
+    *first = java_thread + layout.lock_stack_slots;
+    return n <= LOCK_STACK_SLOTS ? n : 0;
+}
+
+bool sonde_lock_stack_has(uintptr_t java_thread, bool is_mapped, uintptr_t object)
+{
+    uintptr_t first;
+    for (int i = sonde_lock_stack_slots(java_thread, is_mapped, &first); i-- > 0;) {
+        if (word(first, i * (int)sizeof first, is_mapped) == object)
             return true;
     }
     return false;

@@ -46,5 +46,7 @@ bool sonde_monitor_names(const SondeMonitor *monitor, const SondeSuspect *suspec
 int64_t sonde_monitor_owner_id(const SondeMonitor *monitor);
 
 bool sonde_monitor_needs_lock_stacks(const SondeMonitor *monitor);
+/* How many objects a thread has on its lock stack, and the address of the first. */
+int sonde_lock_stack_slots(uintptr_t java_thread, bool is_mapped, uintptr_t *first);
 /* `object` is from sonde_monitor_object(). */
 bool sonde_lock_stack_has(uintptr_t java_thread, bool is_mapped, uintptr_t object);

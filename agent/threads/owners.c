@@ -20,6 +20,10 @@ typedef struct {
 
 static _Atomic uint32_t hints[N_HINTS]; /* where in the registry a search last ended */
 static Memory memories[N_REMEMBERED];
+static struct {
+    _Atomic uint32_t hash;
+    _Atomic int64_t id;
+} held[N_REMEMBERED];
 
 /* Virtual threads */
 
@@ -55,9 +59,26 @@ jthread sonde_owners_recall(JNIEnv *jni, uint64_t key)
     return thread;
 }
 
+void sonde_owners_remember_held(JNIEnv *jni, jthread self)
+{
+    SondeWho who;
+    const SondeVmThread *carrier = sonde_who_am_i(jni, self, &who);
+    uintptr_t first;
+    int n = carrier ? sonde_lock_stack_slots(carrier->java_thread, true, &first) : 0;
+
+    /* The collector updates the slots of a lock stack, so each serves JVMTI as a local reference. */
+    for (int i = 0; i < n; i++) {
+        uint32_t hash = sonde_java_hash((jobject)(first + i * sizeof first));
+        held[hash % N_REMEMBERED].id = sonde_java_id(jni, self);
+        held[hash % N_REMEMBERED].hash = hash;
+    }
+}
+
 void sonde_owners_forget(JNIEnv *jni)
 {
     for (int64_t i = 0; i < N_REMEMBERED; i++) {
+        if (held[i].hash)
+            held[i].hash = 0;
         Memory *memory = memories[i].thread ? enter_memory(i) : NULL;
         if (!memory)
             continue;
@@ -148,6 +169,18 @@ void sonde_owner_of_monitor(JNIEnv *jni, const SondeMonitor *monitor, SondeOwner
     Clue clue = {monitor,
                  sonde_monitor_needs_lock_stacks(monitor) ? sonde_monitor_object(monitor) : 0};
     search(&clue, monitor->owner, owner);
+}
+
+void sonde_owner_of_object(JNIEnv *jni, jobject object, SondeOwner *owner)
+{
+    uint32_t hash = sonde_java_hash(object);
+    jthread thread = held[hash % N_REMEMBERED].hash == hash
+                         ? sonde_owners_recall(jni, held[hash % N_REMEMBERED].id)
+                         : NULL;
+    if (thread) {
+        name_virtual(jni, thread, owner);
+        (*jni)->DeleteLocalRef(jni, thread);
+    }
 }
 
 void sonde_owner_of_lock(JNIEnv *jni, jobject blocker, SondeOwner *owner)

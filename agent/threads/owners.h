@@ -18,6 +18,9 @@ void sonde_owner_of_lock(JNIEnv *jni, jobject blocker, SondeOwner *owner);
 /* From JDK 24, a virtual thread keeps its monitors while it is unmounted, and they name it only by
  * its id. So the last ones to unmount are remembered. */
 void sonde_owners_remember(JNIEnv *jni, jthread virtual_thread);
+/* Those that nobody has waited for yet do not name it at all. Call this as it unmounts. */
+void sonde_owners_remember_held(JNIEnv *jni, jthread self);
+void sonde_owner_of_object(JNIEnv *jni, jobject object, SondeOwner *owner);
 /* A local reference, or NULL. */
 jthread sonde_owners_recall(JNIEnv *jni, uint64_t key);
 void sonde_owners_forget(JNIEnv *jni);

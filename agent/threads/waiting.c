@@ -25,9 +25,7 @@ static jint mount_events[2];
 
 uint64_t sonde_lock_number(jobject blocker)
 {
-    jint hash = 0;
-    (*jvmti)->GetObjectHashCode(jvmti, blocker, &hash);
-    return (uint64_t)(uint32_t)hash << 1 | 1;
+    return (uint64_t)sonde_java_hash(blocker) << 1 | 1;
 }
 
 /* On the waiting thread */
@@ -86,6 +84,8 @@ static void JNICALL on_monitor_enter(jvmtiEnv *env, JNIEnv *jni, jthread self, j
         head.lock = monitor_in_header(object);
     if (sonde_monitor_read(head.lock, is_mapped, &monitor))
         sonde_owner_of_monitor(jni, &monitor, &head.owner);
+    if (!monitors_pin && !head.owner.who.key && sonde_monitor_needs_lock_stacks(&monitor))
+        sonde_owner_of_object(jni, object, &head.owner);
     head.pin = monitors_pin && sonde_who_is_virtual(&head.waiter) ? SONDE_PIN_MONITOR : SONDE_PIN_NONE;
     sonde_java_signature(jni, object, head.signature, sizeof head.signature);
     tell_beginning(jni, &head);
@@ -183,8 +183,10 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
 
 static void JNICALL on_unmount(jvmtiEnv *env, JNIEnv *jni, jthread self)
 {
-    if (!monitors_pin)
+    if (!monitors_pin) {
         sonde_owners_remember(jni, self);
+        sonde_owners_remember_held(jni, self);
+    }
     jobject lock = awaited_lock(jni, self);
     if (lock)
         begin_parking(jni, self, lock, false);

@@ -123,6 +123,7 @@ static void read_waiter(JNIEnv *jni, SondeWaitsFor *graph, int place, bool may_r
     SondeWaiter *waiter = &graph->threads.items[place];
 
     waiter->monitor = 0;
+    waiter->blocked_on = NULL;
     waiter->is_on_lock = false;
     waiter->owner = -1;
     if (!waiter->is_virtual)
@@ -141,9 +142,64 @@ static void read_waiter(JNIEnv *jni, SondeWaitsFor *graph, int place, bool may_r
     }
 }
 
+/* From JDK 24, a virtual thread takes its monitors and the one that it wants along as it unmounts.
+ * JDK 25 tells which they are, at the price of a stack trace. */
+
+static bool is_blocked(const SondeWaiter *waiter)
+{
+    return waiter->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+}
+
+static void ask_jdk(JNIEnv *jni, SondeWaitsFor *graph, int place)
+{
+    SondeWaiter *waiter = &graph->threads.items[place];
+    if (!(is_blocked(waiter) || waiter->is_on_lock) || (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
+        return;
+
+    jobject snapshot = sonde_java_static(
+        jni, sonde_java_class(jni, "jdk/internal/vm/ThreadSnapshot"), "of",
+        "(Ljava/lang/Thread;)Ljdk/internal/vm/ThreadSnapshot;", waiter->object);
+    jobjectArray held = sonde_java_object(
+        jni, sonde_java_object(jni, snapshot, "ownedMonitors", "()Ljava/util/stream/Stream;"),
+        "toArray", "()[Ljava/lang/Object;");
+    for (jsize i = 0; i < sonde_java_length(jni, held); i++) {
+        jobject object = (*jni)->GetObjectArrayElement(jni, held, i);
+        sonde_index_put(&graph->by_held_object, sonde_java_hash(object), place + 1);
+        (*jni)->DeleteLocalRef(jni, object);
+    }
+    waiter->blocked_on = (*jni)->PopLocalFrame(
+        jni, sonde_java_object(jni, snapshot, "blockedOn", "()Ljava/lang/Object;"));
+}
+
+static void match_held_object(SondeWaitsFor *graph, int place)
+{
+    SondeWaiter *waiter = &graph->threads.items[place];
+    if (waiter->blocked_on && waiter->owner < 0) {
+        int owner = (int)sonde_index_get(&graph->by_held_object, sonde_java_hash(waiter->blocked_on)) - 1;
+        waiter->owner = owner == place ? -1 : owner;
+    }
+}
+
+static void find_unmounted_owners(JNIEnv *jni, SondeWaitsFor *graph)
+{
+    int n = (int)graph->threads.n;
+
+    for (int i = 0; graph->n_virtual && sonde_agent_java_version() >= 25 && i < n; i++)
+        graph->asks_jdk |= is_blocked(&graph->threads.items[i]) && graph->threads.items[i].owner < 0;
+    for (int i = 0; graph->asks_jdk && i < n; i++)
+        ask_jdk(jni, graph, i);
+    for (int i = 0; graph->asks_jdk && i < n; i++)
+        match_held_object(graph, i);
+}
+
 void sonde_waits_for_read(JNIEnv *jni, SondeWaitsFor *graph, int place)
 {
+    (*jni)->DeleteLocalRef(jni, graph->threads.items[place].blocked_on);
     read_waiter(jni, graph, place, false);
+    if (graph->asks_jdk) {
+        ask_jdk(jni, graph, place);
+        match_held_object(graph, place);
+    }
 }
 
 bool sonde_waits_for_open(JNIEnv *jni, size_t max_virtual, SondeWaitsFor *graph)
@@ -163,7 +219,7 @@ bool sonde_waits_for_open(JNIEnv *jni, size_t max_virtual, SondeWaitsFor *graph)
         return false;
     }
     /* Only for -Xcheck:jni. HotSpot has room for any number. */
-    (*jni)->EnsureLocalCapacity(jni, n + (jint)max_virtual + SPARE_REFERENCES);
+    (*jni)->EnsureLocalCapacity(jni, 2 * (n + (jint)max_virtual) + SPARE_REFERENCES);
     sonde_java_failed(jni);
 
     for (jint i = 0; i < n; i++)
@@ -174,6 +230,7 @@ bool sonde_waits_for_open(JNIEnv *jni, size_t max_virtual, SondeWaitsFor *graph)
 
     for (size_t i = 0; i < graph->threads.n; i++)
         read_waiter(jni, graph, (int)i, true);
+    find_unmounted_owners(jni, graph);
     return true;
 }
 
@@ -183,6 +240,7 @@ void sonde_waits_for_close(JNIEnv *jni, SondeWaitsFor *graph)
     free(graph->suspects);
     sonde_index_clear(&graph->by_id);
     sonde_index_clear(&graph->by_monitor);
+    sonde_index_clear(&graph->by_held_object);
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
@@ -205,13 +263,13 @@ uint32_t sonde_waiter_lock_class(JNIEnv *jni, const SondeWaiter *waiter)
     char name[512];
     SondeMonitor monitor;
 
-    if (waiter->monitor)
+    if (waiter->monitor && !waiter->blocked_on)
         return sonde_monitor_read(waiter->monitor, false, &monitor) &&
                        sonde_object_class_name(sonde_monitor_object(&monitor), name, sizeof name)
                    ? sonde_lock_label(name)
                    : 0;
 
-    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : NULL;
+    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : (*jni)->NewLocalRef(jni, waiter->blocked_on);
     if (!blocker)
         return 0;
     sonde_java_signature(jni, blocker, name, sizeof name);

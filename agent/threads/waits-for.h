@@ -15,6 +15,7 @@ typedef struct {
     /* What it was doing when it was last read. */
     jint state;        /* JVMTI_THREAD_STATE_* */
     uintptr_t monitor; /* that it is blocked on; or 0 */
+    jobject blocked_on; /* the object, where the monitor does not tell enough; or NULL */
     bool is_on_lock;   /* parked on one of java.util.concurrent */
     int owner;         /* a place in the list; -1 if there is none or it is not known */
 } SondeWaiter;
@@ -23,7 +24,8 @@ typedef struct {
     SONDE_ARRAY(SondeWaiter) threads;
     size_t n_virtual;
     bool lacks_virtual; /* there were more of them than was asked for */
-    SondeIndex by_id, by_monitor;
+    SondeIndex by_id, by_monitor, by_held_object;
+    bool asks_jdk;
     struct SondeSuspects *suspects;
 } SondeWaitsFor;
 

@@ -159,7 +159,7 @@ size_t sonde_stack_capture_here(JNIEnv *jni, uint64_t *words, size_t max_words)
     return sonde_stack_is_broken(words, n) ? capture_through_jvmti(words, max_words) : n;
 }
 
-size_t sonde_stack_capture_other(uintptr_t java_thread, uint64_t *words, size_t max_words)
+size_t sonde_stack_capture_stopped(uintptr_t java_thread, uint64_t *words, size_t max_words)
 {
     SondeSpan stack = stack_of(java_thread);
     uintptr_t sp = sonde_word_at(java_thread, sonde_layout.thread.anchor + sonde_layout.anchor.sp);

@@ -36,7 +36,7 @@ size_t sonde_stack_capture_here(JNIEnv *jni, uint64_t *words, size_t max_words);
 
 /* The Java frames of another thread, which is outside Java code and is kept from ending. The caller
  * must check that it stayed where it was. Only where the walker works. */
-size_t sonde_stack_capture_other(uintptr_t java_thread, uint64_t *words, size_t max_words);
+size_t sonde_stack_capture_stopped(uintptr_t java_thread, uint64_t *words, size_t max_words);
 
 /* Makes raw words of a stack that JVMTI gave, two for a frame. Any thread. */
 size_t sonde_stack_from_jvmti(const jvmtiFrameInfo *frames, size_t n_frames, uint64_t *words,

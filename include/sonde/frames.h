@@ -12,7 +12,7 @@ uint32_t sonde_java_frame(const SondeDictionary *dictionary, uint32_t stack);
 /* The top one that is not the JDK's or a well-known framework's; or else as above. */
 uint32_t sonde_application_frame(const SondeDictionary *dictionary, uint32_t stack);
 
-const char *sonde_frame_method(const SondeDictionary *dictionary, uint32_t frame); /* or NULL */
+const char *sonde_frame_title(const SondeDictionary *dictionary, uint32_t frame); /* or NULL */
 
 /* Fills three cells of a row: the method, its signature and the line. */
 void sonde_frame_cells(const SondeDictionary *dictionary, uint32_t frame, SondeCell *cells);
