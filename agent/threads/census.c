@@ -46,7 +46,8 @@ bool sonde_census_applies(JNIEnv *jni)
         return false;
 
     is_decided = true;
-    java.carrier = sonde_java_field(jni, java.virtual_thread, "carrierThread", "Ljava/lang/Thread;");
+    java.carrier =
+        sonde_java_field(jni, java.virtual_thread, "carrierThread", "Ljava/lang/Thread;");
     java.containers = sonde_java_keep_class(jni, "jdk/internal/vm/ThreadContainers");
     applies = sonde_java_init(jni) && java.carrier && java.containers;
     return applies;
@@ -108,7 +109,8 @@ static void list_container(JNIEnv *jni, jobject container, int depth, Listing *l
 static Listing list_threads(JNIEnv *jni, size_t max)
 {
     Listing listing = {.max = max};
-    jobject root = sonde_java_static(jni, java.containers, "root", "()Ljdk/internal/vm/ThreadContainer;");
+    jobject root =
+        sonde_java_static(jni, java.containers, "root", "()Ljdk/internal/vm/ThreadContainer;");
     if (root) {
         list_container(jni, root, 0, &listing);
         (*jni)->DeleteLocalRef(jni, root);

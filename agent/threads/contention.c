@@ -72,8 +72,9 @@ static void charge(JNIEnv *jni, Wait *wait, int64_t time_ns)
 {
     if (time_ns <= wait->charged_ns)
         return;
-    SondeTallied piece = {wait->charged_ns, time_ns - wait->charged_ns, wait->charged_ns == wait->began_ns,
-                          wait->start.pin_cause, wait->start.stack, .thread = wait->start.waiter};
+    SondeTallied piece = {
+        wait->charged_ns,      time_ns - wait->charged_ns, wait->charged_ns == wait->began_ns,
+        wait->start.pin_cause, wait->start.stack,          .thread = wait->start.waiter};
     wait->charged_ns = time_ns;
     if (piece.label)
         sonde_piece_of_pinning(jni, &piece);
@@ -96,7 +97,8 @@ static void cut_if_due(JNIEnv *jni, Lock *lock, int64_t time_ns)
 
     if (time_ns - lock->cut_ns < (int64_t)lock->n_waits * CUT_GAP_PER_WAITER_NS)
         return;
-    LIST_FOREACH (wait, &lock->waits, link) {
+    LIST_FOREACH(wait, &lock->waits, link)
+    {
         if (lock->may_be_shared || has_owner(wait))
             charge(jni, wait, time_ns);
     }

@@ -8,7 +8,6 @@
 #include "threads/kept.h"
 #include "threads/owners.h"
 
-
 /* What a thread tells as it begins to wait. */
 typedef struct {
     SondeWho waiter;

@@ -94,9 +94,9 @@ static void record_crowd(JNIEnv *jni, const SondeCrowd *crowd, int64_t time_ns)
     SondeKept *stack = sonde_kept_from_jvmti(jni, crowd->frames, crowd->n_frames);
     const char *state = sonde_state_names[sonde_kept_state_given(stack, crowd->state)];
 
-    sonde_recorder_event(&dump_type, (int64_t[]){time_ns, string("[virtual threads]"),
-                                                 crowd->threads, string(state), 0, 0,
-                                                 sonde_kept_id(stack)});
+    sonde_recorder_event(&dump_type,
+                         (int64_t[]){time_ns, string("[virtual threads]"), crowd->threads,
+                                     string(state), 0, 0, sonde_kept_id(stack)});
     sonde_kept_unref(stack);
 }
 

@@ -63,7 +63,8 @@ static SondeRewriteResult hook_constructor(SondeClassFile *file, SondeClassMetho
             continue;
         sonde_code_after(&code, i);
         sonde_code_put(&code, JVM_OPC_aload_0);
-        sonde_code_call(&code, &(SondeMember){SONDE_HOOKS_CLASS, "created", "(Ljava/lang/Throwable;)V"});
+        sonde_code_call(&code,
+                        &(SondeMember){SONDE_HOOKS_CLASS, "created", "(Ljava/lang/Throwable;)V"});
     }
     if (!result)
         result = sonde_code_commit(&code);
@@ -114,8 +115,8 @@ static bool hook_throwable(JNIEnv *jni)
     static uint64_t hooked_hash;
     jclass throwable = sonde_java_class(jni, "java/lang/Throwable");
 
-    if (!throwable ||
-        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL))
+    if (!throwable || (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
+                                                         JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL))
         return false;
     if (hooked_hash && hooked_hash == constructor_hash(jni, throwable))
         return true;
@@ -159,7 +160,8 @@ static size_t count_constructors(const SondeKept *stack, uint32_t class)
 
 static void write_sum(JNIEnv *jni, const SondeTallied *sum)
 {
-    SondeKept *creator = sonde_kept_without_top(sum->stack, count_constructors(sum->stack, sum->label));
+    SondeKept *creator =
+        sonde_kept_without_top(sum->stack, count_constructors(sum->stack, sum->label));
     sonde_recorder_sample(SONDE_MEASURE_EXCEPTIONS,
                           &(SondeSample){sum->time_ns, sum->count, sum->count,
                                          sonde_who_id(jni, &sum->thread), sonde_kept_id(creator),

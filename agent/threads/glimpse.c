@@ -119,7 +119,8 @@ void sonde_glimpses_take(JNIEnv *jni, SondeGlimpseUser user,
 void sonde_glimpses_cancel(SondeGlimpseUser user)
 {
     for (uint32_t i = 0; i < sonde_threads_limit(); i++) {
-        if (!(requests[i].users &= ~(1U << user)))
+        requests[i].users &= ~(1U << user);
+        if (!requests[i].users)
             withdraw(&requests[i]);
     }
     sonde_queue_drain(&queues[user], NULL, NULL);

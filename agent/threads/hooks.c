@@ -23,7 +23,8 @@ jclass sonde_hooks_class(JNIEnv *jni)
         return hooks;
     if (!sonde_class_file_open(&file, hooks_start, hooks_end - hooks_start) &&
         !sonde_class_file_write_renamed(&file, names, &bytes))
-        (*jni)->DefineClass(jni, SONDE_HOOKS_CLASS, NULL, (const jbyte *)bytes.items, (jsize)bytes.n);
+        (*jni)->DefineClass(jni, SONDE_HOOKS_CLASS, NULL, (const jbyte *)bytes.items,
+                            (jsize)bytes.n);
     sonde_class_file_close(&file);
     free(bytes.items);
 

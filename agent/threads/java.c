@@ -54,7 +54,8 @@ static bool find_fields(JNIEnv *jni)
     java.blocker = sonde_java_field(jni, thread, "parkBlocker", "Ljava/lang/Object;");
     if (sonde_agent_java_version() >= 19) {
         java.holder = sonde_java_field(jni, thread, "holder", "Ljava/lang/Thread$FieldHolder;");
-        status_holder = java.holder ? sonde_java_keep_class(jni, "java/lang/Thread$FieldHolder") : NULL;
+        status_holder =
+            java.holder ? sonde_java_keep_class(jni, "java/lang/Thread$FieldHolder") : NULL;
         /* Its subclass would start a scheduler as it is initialized. */
         java.virtual_thread = sonde_java_keep_class(jni, "java/lang/BaseVirtualThread");
     }

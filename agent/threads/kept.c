@@ -163,11 +163,16 @@ static bool is_at(const SondeKept *kept, size_t depth, const char *prefix)
 static bool is_parking(const SondeKept *kept, size_t depth)
 {
     static const char *const prefixes[] = {
-        "sun.misc.Unsafe.park",          "jdk.internal.misc.Unsafe.park",
-        "java.lang.VirtualThread.park",  "java.lang.System$",
-        "jdk.internal.misc.VirtualThr",  "java.util.concurrent.locks.LockSupport.park",
-        "java.lang.VirtualThread.yield", "jdk.internal.vm.Continuation.yield",
-"java.lang.VirtualThread.notifyJvmti", "java.lang.VirtualThread.unmount",
+        "sun.misc.Unsafe.park",
+        "jdk.internal.misc.Unsafe.park",
+        "java.lang.VirtualThread.park",
+        "java.lang.System$",
+        "jdk.internal.misc.VirtualThr",
+        "java.util.concurrent.locks.LockSupport.park",
+        "java.lang.VirtualThread.yield",
+        "jdk.internal.vm.Continuation.yield",
+        "java.lang.VirtualThread.notifyJvmti",
+        "java.lang.VirtualThread.unmount",
     };
     for (size_t i = 0; i < SONDE_COUNT(prefixes); i++) {
         if (is_at(kept, depth, prefixes[i]))

@@ -67,7 +67,9 @@ static bool is_in_initializer(const SondeKept *stack)
 
 static uint32_t pin_cause(const SondeWaitRecord *record, const SondeKept *stack)
 {
-    const char *cause = is_in_initializer(stack) ? "class initializer" : record->pin == SONDE_PIN_MONITOR ? "synchronized" : "native frame";
+    const char *cause = is_in_initializer(stack)           ? "class initializer"
+                        : record->pin == SONDE_PIN_MONITOR ? "synchronized"
+                                                           : "native frame";
     return sonde_dictionary_string(sonde_recorder_dictionary(), cause);
 }
 
@@ -85,7 +87,8 @@ static void read_record(const void *bytes, size_t size, void *data)
     step.beginning = malloc(sizeof *step.beginning);
     if (!step.beginning)
         return;
-    SondeKept *whole = sonde_kept_new(jni, record->words, (size - sizeof *record) / sizeof(uint64_t));
+    SondeKept *whole =
+        sonde_kept_new(jni, record->words, (size - sizeof *record) / sizeof(uint64_t));
     *step.beginning = (Beginning){
         {record->waiter, sonde_kept_without_locking(whole), record->lock, record->blocker,
          sonde_lock_label(record->signature), record->pin ? pin_cause(record, whole) : 0,
@@ -114,7 +117,8 @@ static bool take_step(JNIEnv *jni, const Step *step, int64_t horizon_ns)
     if (step->time_ns > horizon_ns)
         return false;
     if (step->beginning) {
-        sonde_contention_begin(jni, step->time_ns, &step->beginning->start, &step->beginning->owner);
+        sonde_contention_begin(jni, step->time_ns, &step->beginning->start,
+                               &step->beginning->owner);
         free(step->beginning);
     } else if (step->sight) {
         sonde_contention_see(jni, step->time_ns, step->thread, step->sight);
@@ -154,7 +158,8 @@ static int64_t catch_up(JNIEnv *jni)
 
 /* A monitor does not name an owner that has been unmounted since before anyone waited for it. That
  * is still the one that was `known`. */
-static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, const SondeWho *known, SondeOwner *owner)
+static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, const SondeWho *known,
+                       SondeOwner *owner)
 {
     jobject object = blocker ? (*jni)->NewLocalRef(jni, blocker) : NULL;
     SondeMonitor monitor;
@@ -165,7 +170,8 @@ static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, const SondeWho
         (*jni)->DeleteLocalRef(jni, object);
     } else if (!blocker && sonde_monitor_read(lock, false, &monitor)) {
         sonde_owner_of_monitor(jni, &monitor, owner);
-        if (!owner->who.key && sonde_monitor_needs_lock_stacks(&monitor) && sonde_who_is_virtual(known))
+        if (!owner->who.key && sonde_monitor_needs_lock_stacks(&monitor) &&
+            sonde_who_is_virtual(known))
             owner->who = *known;
     }
 }
@@ -235,16 +241,19 @@ static SondePace pace = {.run = run_round};
 /* Whoever starts the mode on an application that has stalled wants the waits that are under way. */
 static void adopt_wait(JNIEnv *jni, const SondeWaiter *waiter, int64_t time_ns)
 {
-    const SondeVmThread *thread = sonde_threads_find_tid(sonde_java_thread_tid(waiter->java_thread));
+    const SondeVmThread *thread =
+        sonde_threads_find_tid(sonde_java_thread_tid(waiter->java_thread));
     jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : NULL;
     SondeLook look;
 
     if (thread && (blocker || waiter->monitor) && sonde_look_at(jni, thread, &look)) {
-        SondeWaitStart start = {
-            look.who, sonde_kept_without_locking(look.stack),
-            blocker ? sonde_lock_number(blocker) : waiter->monitor,
-            blocker ? (*jni)->NewWeakGlobalRef(jni, blocker) : NULL,
-            sonde_waiter_lock_class(jni, waiter), .counts = true, .is_doubtful = true};
+        SondeWaitStart start = {look.who,
+                                sonde_kept_without_locking(look.stack),
+                                blocker ? sonde_lock_number(blocker) : waiter->monitor,
+                                blocker ? (*jni)->NewWeakGlobalRef(jni, blocker) : NULL,
+                                sonde_waiter_lock_class(jni, waiter),
+                                .counts = true,
+                                .is_doubtful = true};
         sonde_contention_begin(jni, time_ns, &start, &(SondeWho){0});
         sonde_kept_unref(look.stack);
     }

@@ -193,7 +193,8 @@ bool sonde_look_at(JNIEnv *jni, const SondeVmThread *thread, SondeLook *look)
     look->stack = sonde_kept_new(jni, words, n_words);
     if (look->state == SONDE_STATE_NONE)
         look->state = sonde_kept_state(look->stack);
-    /* It has stopped amid ordinary code: at a safepoint, or for a class that another initializes. */
+    /* It has stopped amid ordinary code: at a safepoint, or for a class that another initializes.
+     */
     if (look->state == SONDE_STATE_NONE)
         look->state = SONDE_STATE_RUNNABLE;
     return true;

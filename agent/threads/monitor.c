@@ -1,6 +1,5 @@
 #include "threads/monitor.h"
 
-
 #include "agent.h"
 #include "vm/objects.h"
 #include "vm/peek.h"
@@ -113,7 +112,8 @@ int sonde_lock_stack_slots(uintptr_t java_thread, bool is_mapped, uintptr_t *fir
 {
     /* The top is an offset in the JavaThread. */
     int top = layout.lock_stack_top ? (int)word(java_thread, layout.lock_stack_top, is_mapped) : 0;
-    int n = top > layout.lock_stack_slots ? (top - layout.lock_stack_slots) / (int)sizeof *first : 0;
+    int n =
+        top > layout.lock_stack_slots ? (top - layout.lock_stack_slots) / (int)sizeof *first : 0;
 
     *first = java_thread + layout.lock_stack_slots;
     return n <= LOCK_STACK_SLOTS ? n : 0;

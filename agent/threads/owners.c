@@ -66,7 +66,8 @@ void sonde_owners_remember_held(JNIEnv *jni, jthread self)
     uintptr_t first;
     int n = carrier ? sonde_lock_stack_slots(carrier->java_thread, true, &first) : 0;
 
-    /* The collector updates the slots of a lock stack, so each serves JVMTI as a local reference. */
+    /* The collector updates the slots of a lock stack, so each serves JVMTI as a local reference.
+     */
     for (int i = 0; i < n; i++) {
         uint32_t hash = sonde_java_hash((jobject)(first + i * sizeof first));
         held[hash % N_REMEMBERED].id = sonde_java_id(jni, self);
@@ -101,7 +102,8 @@ static bool fits(const Clue *clue, uintptr_t java_thread)
 {
     if (clue->object)
         return sonde_lock_stack_has(java_thread, true, clue->object);
-    SondeSuspect suspect = sonde_monitor_suspect(java_thread, sonde_monitor_id_of(java_thread), true);
+    SondeSuspect suspect =
+        sonde_monitor_suspect(java_thread, sonde_monitor_id_of(java_thread), true);
     return sonde_monitor_names(clue->monitor, &suspect);
 }
 

@@ -49,7 +49,8 @@ void sonde_pace_start(SondePace *pace, const SondeOptions *options)
     if (!pace->timer.loop)
         uv_timer_init(sonde_agent_loop(), &pace->timer);
     pace->timer.data = pace;
-    pace->interval_ns = MAX(sonde_options_number(options, "interval", DEFAULT_INTERVAL_NS), SONDE_MS);
+    pace->interval_ns =
+        MAX(sonde_options_number(options, "interval", DEFAULT_INTERVAL_NS), SONDE_MS);
     pace->cost_ns = 0;
     pace->due_ns = sonde_now_ns();
     schedule(pace);

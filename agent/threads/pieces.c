@@ -10,10 +10,10 @@ enum {
 
 /* A sum has no duration. */
 static const SondeField wait_fields[] = {
-    {"time_ns", SONDE_FIELD_TIME},    {"duration_ns", SONDE_FIELD_NUMBER},
-    {"wait_ns", SONDE_FIELD_NUMBER},  {"count", SONDE_FIELD_NUMBER},
-    {"class", SONDE_FIELD_STRING},    {"waiter", SONDE_FIELD_THREAD},
-    {"stack", SONDE_FIELD_STACK},     {"owner", SONDE_FIELD_THREAD},
+    {"time_ns", SONDE_FIELD_TIME},      {"duration_ns", SONDE_FIELD_NUMBER},
+    {"wait_ns", SONDE_FIELD_NUMBER},    {"count", SONDE_FIELD_NUMBER},
+    {"class", SONDE_FIELD_STRING},      {"waiter", SONDE_FIELD_THREAD},
+    {"stack", SONDE_FIELD_STACK},       {"owner", SONDE_FIELD_THREAD},
     {"owner_stack", SONDE_FIELD_STACK},
 };
 static const SondeEventType wait_type = {"lock_wait", SONDE_KEEP_DETAIL, wait_fields,
@@ -31,8 +31,12 @@ static int n_apart;
 /* The samples outlast the event, as totals. */
 static void write_wait(JNIEnv *jni, const SondeTallied *piece, int64_t duration_ns)
 {
-    SondeSample wait = {piece->time_ns, piece->weight, piece->count,
-                        sonde_who_id(jni, &piece->thread), sonde_kept_id(piece->stack), piece->label};
+    SondeSample wait = {piece->time_ns,
+                        piece->weight,
+                        piece->count,
+                        sonde_who_id(jni, &piece->thread),
+                        sonde_kept_id(piece->stack),
+                        piece->label};
     SondeSample blame = wait;
     blame.thread = sonde_who_id(jni, &piece->other);
     blame.stack = sonde_kept_id(piece->other_stack);

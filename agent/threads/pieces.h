@@ -1,5 +1,5 @@
-/* pieces.h: records the pieces of waits. Long ones are kept apart for the timeline, and the rest are
- * summed. Only for the agent's thread. */
+/* pieces.h: records the pieces of waits. Long ones are kept apart for the timeline, and the rest
+ * are summed. Only for the agent's thread. */
 #pragma once
 
 #include "threads/tally.h"

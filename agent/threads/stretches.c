@@ -19,9 +19,9 @@ static void record(JNIEnv *jni, uint64_t key, const SondeStretch *stretch, const
                    SondeKept *stack)
 {
     SondeDictionary *dictionary = sonde_recorder_dictionary();
-    SondeSample sample = {stretch->begin_ns,          stretch->end_ns - stretch->begin_ns,
-                          stretch->sightings,         sonde_threads_id(jni, key),
-                          sonde_kept_id(stack),       label_of(stretch->state)};
+    SondeSample sample = {stretch->begin_ns,    stretch->end_ns - stretch->begin_ns,
+                          stretch->sightings,   sonde_threads_id(jni, key),
+                          sonde_kept_id(stack), label_of(stretch->state)};
 
     if (sonde_who_is_virtual(who)) {
         SondeSample mounted = sample;

@@ -34,7 +34,8 @@ void sonde_stretches_see_still(JNIEnv *jni, SondeStretches *stretches, int64_t t
 void sonde_stretches_see_active(JNIEnv *jni, SondeStretches *stretches, int64_t time_ns,
                                 SondeState state);
 /* Gives the glimpse's stack to the active stretches up to this time, and takes its reference. */
-void sonde_stretches_glimpse(JNIEnv *jni, SondeStretches *stretches, int64_t time_ns, const SondeGlimpse *glimpse);
+void sonde_stretches_glimpse(JNIEnv *jni, SondeStretches *stretches, int64_t time_ns,
+                             const SondeGlimpse *glimpse);
 
 /* Records everything up to this time. */
 void sonde_stretches_settle(JNIEnv *jni, SondeStretches *stretches, int64_t time_ns);

@@ -86,7 +86,8 @@ static void JNICALL on_monitor_enter(jvmtiEnv *env, JNIEnv *jni, jthread self, j
         sonde_owner_of_monitor(jni, &monitor, &head.owner);
     if (!monitors_pin && !head.owner.who.key && sonde_monitor_needs_lock_stacks(&monitor))
         sonde_owner_of_object(jni, object, &head.owner);
-    head.pin = monitors_pin && sonde_who_is_virtual(&head.waiter) ? SONDE_PIN_MONITOR : SONDE_PIN_NONE;
+    head.pin =
+        monitors_pin && sonde_who_is_virtual(&head.waiter) ? SONDE_PIN_MONITOR : SONDE_PIN_NONE;
     sonde_java_signature(jni, object, head.signature, sizeof head.signature);
     tell_beginning(jni, &head);
 }
@@ -211,7 +212,8 @@ JNIEXPORT jboolean JNICALL Java_java_lang_SondeHooks_rebindParkInC(JNIEnv *jni, 
 /* HotSpot keeps a native method's function just after its Method. */
 static Park find_park(JNIEnv *jni)
 {
-    jmethodID method = unsafe_class ? (*jni)->GetMethodID(jni, unsafe_class, "park", "(ZJ)V") : NULL;
+    jmethodID method =
+        unsafe_class ? (*jni)->GetMethodID(jni, unsafe_class, "park", "(ZJ)V") : NULL;
     int size = sonde_vm_type_size("Method");
     if (sonde_java_failed(jni) || size < 0)
         return NULL;
@@ -275,15 +277,16 @@ static void set_virtual_events(bool is_enabled)
         CAN_SUPPORT_VIRTUAL_THREADS = 44 /* the headers of older JDKs lack its name */
     };
     jvmtiCapabilities capabilities = {0};
-    ((uint8_t *)&capabilities)[CAN_SUPPORT_VIRTUAL_THREADS / 8] = 1 << CAN_SUPPORT_VIRTUAL_THREADS % 8;
+    ((uint8_t *)&capabilities)[CAN_SUPPORT_VIRTUAL_THREADS / 8] =
+        1 << CAN_SUPPORT_VIRTUAL_THREADS % 8;
     if (!mount_events[0] || !mount_events[1] ||
         (is_enabled && (*jvmti)->AddCapabilities(jvmti, &capabilities)))
         return;
 
     (*jvmti)->SetExtensionEventCallback(jvmti, mount_events[0],
                                         is_enabled ? (jvmtiExtensionEvent)(void *)on_mount : NULL);
-    (*jvmti)->SetExtensionEventCallback(jvmti, mount_events[1],
-                                        is_enabled ? (jvmtiExtensionEvent)(void *)on_unmount : NULL);
+    (*jvmti)->SetExtensionEventCallback(
+        jvmti, mount_events[1], is_enabled ? (jvmtiExtensionEvent)(void *)on_unmount : NULL);
     set_event(mount_events[0], is_enabled);
     set_event(mount_events[1], is_enabled);
     if (monitors_pin) {
@@ -320,9 +323,9 @@ int sonde_waiting_start(JNIEnv *jni, SondeError *error)
     set_virtual_events(true);
     is_on = true;
     if (!hook_park(jni))
-        sonde_recorder_property("warning_locks",
-                                "Waits for java.util.concurrent locks are missing: this JVM does not "
-                                "let Sonde see threads park.");
+        sonde_recorder_property(
+            "warning_locks", "Waits for java.util.concurrent locks are missing: this JVM does not "
+                             "let Sonde see threads park.");
     return 0;
 }
 

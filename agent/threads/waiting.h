@@ -30,8 +30,8 @@ typedef struct {
     SondeWho waiter;
 
     SondeOwner owner;
-    uint64_t lock;  /* a monitor's address, or an odd number for a java.util.concurrent lock */
-    jweak blocker;  /* of the latter; the reader deletes it */
+    uint64_t lock; /* a monitor's address, or an odd number for a java.util.concurrent lock */
+    jweak blocker; /* of the latter; the reader deletes it */
     char signature[200];
     uint64_t words[];
 } SondeWaitRecord;

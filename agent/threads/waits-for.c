@@ -10,6 +10,8 @@
 #include "threads/who.h"
 #include "vm/objects.h"
 
+#define SNAPSHOT "jdk/internal/vm/ThreadSnapshot"
+
 struct SondeSuspects {
     size_t n;
     SondeSuspect items[]; /* in the order of the threads */
@@ -150,32 +152,42 @@ static bool is_blocked(const SondeWaiter *waiter)
     return waiter->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
 }
 
+static void note_held(JNIEnv *jni, SondeWaitsFor *graph, int place, jobjectArray locks)
+{
+    for (jsize i = 0; i < sonde_java_length(jni, locks); i++) {
+        jobject lock = (*jni)->GetObjectArrayElement(jni, locks, i);
+        jobject object = sonde_java_object(jni, lock, "lockObject", "()Ljava/lang/Object;");
+        if (object)
+            sonde_index_put(&graph->by_held_object, sonde_java_hash(object), place + 1);
+        (*jni)->DeleteLocalRef(jni, object);
+        (*jni)->DeleteLocalRef(jni, lock);
+    }
+}
+
 static void ask_jdk(JNIEnv *jni, SondeWaitsFor *graph, int place)
 {
     SondeWaiter *waiter = &graph->threads.items[place];
     if (!(is_blocked(waiter) || waiter->is_on_lock) || (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
         return;
 
-    jobject snapshot = sonde_java_static(
-        jni, sonde_java_class(jni, "jdk/internal/vm/ThreadSnapshot"), "of",
-        "(Ljava/lang/Thread;)Ljdk/internal/vm/ThreadSnapshot;", waiter->object);
-    jobjectArray held = sonde_java_object(
-        jni, sonde_java_object(jni, snapshot, "ownedMonitors", "()Ljava/util/stream/Stream;"),
-        "toArray", "()[Ljava/lang/Object;");
-    for (jsize i = 0; i < sonde_java_length(jni, held); i++) {
-        jobject object = (*jni)->GetObjectArrayElement(jni, held, i);
-        sonde_index_put(&graph->by_held_object, sonde_java_hash(object), place + 1);
-        (*jni)->DeleteLocalRef(jni, object);
-    }
+    jclass class = sonde_java_class(jni, SNAPSHOT);
+    jfieldID locks = sonde_java_field(jni, class, "locks", "[L" SNAPSHOT "$ThreadLock;");
+    jobject snapshot =
+        sonde_java_static(jni, class, "of", "(Ljava/lang/Thread;)L" SNAPSHOT ";", waiter->object);
+    if (snapshot && locks)
+        note_held(jni, graph, place, (*jni)->GetObjectField(jni, snapshot, locks));
     waiter->blocked_on = (*jni)->PopLocalFrame(
-        jni, sonde_java_object(jni, snapshot, "blockedOn", "()Ljava/lang/Object;"));
+        jni, is_blocked(waiter)
+                 ? sonde_java_object(jni, snapshot, "blockedOn", "()Ljava/lang/Object;")
+                 : NULL);
 }
 
 static void match_held_object(SondeWaitsFor *graph, int place)
 {
     SondeWaiter *waiter = &graph->threads.items[place];
     if (waiter->blocked_on && waiter->owner < 0) {
-        int owner = (int)sonde_index_get(&graph->by_held_object, sonde_java_hash(waiter->blocked_on)) - 1;
+        int owner =
+            (int)sonde_index_get(&graph->by_held_object, sonde_java_hash(waiter->blocked_on)) - 1;
         waiter->owner = owner == place ? -1 : owner;
     }
 }
@@ -185,7 +197,8 @@ static void find_unmounted_owners(JNIEnv *jni, SondeWaitsFor *graph)
     int n = (int)graph->threads.n;
 
     for (int i = 0; graph->n_virtual && sonde_agent_java_version() >= 25 && i < n; i++)
-        graph->asks_jdk |= is_blocked(&graph->threads.items[i]) && graph->threads.items[i].owner < 0;
+        graph->asks_jdk |=
+            is_blocked(&graph->threads.items[i]) && graph->threads.items[i].owner < 0;
     for (int i = 0; graph->asks_jdk && i < n; i++)
         ask_jdk(jni, graph, i);
     for (int i = 0; graph->asks_jdk && i < n; i++)
@@ -269,7 +282,8 @@ uint32_t sonde_waiter_lock_class(JNIEnv *jni, const SondeWaiter *waiter)
                    ? sonde_lock_label(name)
                    : 0;
 
-    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : (*jni)->NewLocalRef(jni, waiter->blocked_on);
+    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object)
+                                         : (*jni)->NewLocalRef(jni, waiter->blocked_on);
     if (!blocker)
         return 0;
     sonde_java_signature(jni, blocker, name, sizeof name);

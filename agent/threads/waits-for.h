@@ -13,11 +13,11 @@ typedef struct {
     bool is_virtual;
 
     /* What it was doing when it was last read. */
-    jint state;        /* JVMTI_THREAD_STATE_* */
-    uintptr_t monitor; /* that it is blocked on; or 0 */
+    jint state;         /* JVMTI_THREAD_STATE_* */
+    uintptr_t monitor;  /* that it is blocked on; or 0 */
     jobject blocked_on; /* the object, where the monitor does not tell enough; or NULL */
-    bool is_on_lock;   /* parked on one of java.util.concurrent */
-    int owner;         /* a place in the list; -1 if there is none or it is not known */
+    bool is_on_lock;    /* parked on one of java.util.concurrent */
+    int owner;          /* a place in the list; -1 if there is none or it is not known */
 } SondeWaiter;
 
 typedef struct {

@@ -246,8 +246,9 @@ static void tick(JNIEnv *jni)
     settled_ns = now_ns;
     sonde_parked_settle();
     if (n_rounds > 10)
-        sonde_recorder_property("wall_interval_ns", "%" PRId64,
-                                roundup((round_ns - started_ns) / n_rounds - SONDE_MS / 2, SONDE_MS));
+        sonde_recorder_property(
+            "wall_interval_ns", "%" PRId64,
+            roundup((round_ns - started_ns) / n_rounds - SONDE_MS / 2, SONDE_MS));
 }
 
 static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)

@@ -69,12 +69,13 @@ bool sonde_objects_init(JNIEnv *jni)
                        "Universe::_narrow_oop._base",
                        "CompressedOops::_shift CompressedOops::_narrow_oop._shift "
                        "Universe::_narrow_oop._shift") ||
-        !find_encoding(&heap.classes, "UseCompressedClassPointers",
-                       "CompressedKlassPointers::_base CompressedKlassPointers::_narrow_klass._base "
-                       "Universe::_narrow_klass._base",
-                       "CompressedKlassPointers::_shift "
-                       "CompressedKlassPointers::_narrow_klass._shift "
-                       "Universe::_narrow_klass._shift"))
+        !find_encoding(
+            &heap.classes, "UseCompressedClassPointers",
+            "CompressedKlassPointers::_base CompressedKlassPointers::_narrow_klass._base "
+            "Universe::_narrow_klass._base",
+            "CompressedKlassPointers::_shift "
+            "CompressedKlassPointers::_narrow_klass._shift "
+            "Universe::_narrow_klass._shift"))
         return false;
 
     find_strings(jni);
@@ -107,7 +108,8 @@ int sonde_object_offset(jfieldID field)
 bool sonde_object_class_name(uintptr_t object, char *name, size_t size)
 {
     uintptr_t header[2] = {0};
-    if (!heap.is_known || !sonde_peek(header, object, sizeof header[0] * (heap.class_in_mark ? 1 : 2)))
+    if (!heap.is_known ||
+        !sonde_peek(header, object, sizeof header[0] * (heap.class_in_mark ? 1 : 2)))
         return false;
     if (heap.class_in_mark)
         header[1] = header[0] >> heap.class_in_mark;

@@ -12,16 +12,16 @@ typedef struct SondeThreadLane SondeThreadLane;
 /* A thread, or a pool of them. */
 struct SondeThreadLane {
     const char *name;
-    uint32_t thread;     /* 0 for a pool */
-    SondeThreadLane *pool;     /* of a thread; NULL if it is alone */
-    GPtrArray *members;  /* of a pool, by name; NULL for a thread */
-    int64_t active_ns;   /* running, runnable or blocked */
-    int most_threads;    /* that were alive at once */
+    uint32_t thread;       /* 0 for a pool */
+    SondeThreadLane *pool; /* of a thread; NULL if it is alone */
+    GPtrArray *members;    /* of a pool, by name; NULL for a thread */
+    int64_t active_ns;     /* running, runnable or blocked */
+    int most_threads;      /* that were alive at once */
     struct SondeCurve *curve;
 };
 
 typedef struct {
-    GPtrArray *lanes;      /* pools and lone threads, the most active first */
+    GPtrArray *lanes;            /* pools and lone threads, the most active first */
     SondeThreadLane **by_thread; /* NULL where a thread has none */
     size_t n_threads;
     bool has_states; /* or else there are only CPU samples and waits for locks to go by */

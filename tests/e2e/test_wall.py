@@ -99,7 +99,8 @@ def test_totals_survive_eviction(launch):
     jvm = launch("Stalls", agent="wall,history=16k", flags=["-Dthreads=4000"])
     measured = dict(pair.split("=") for pair in play(jvm, "states").split())
     wait_for(lambda: play(jvm, "churn") and "detail_since_ns" in summary(jvm.pid))
-    assert rows_by("thread", jvm.pid, "threads")["sleeper"]["lifetime_ns"] >= int(measured["sleeper"])
+    sleeper = rows_by("thread", jvm.pid, "threads")["sleeper"]
+    assert sleeper["lifetime_ns"] >= int(measured["sleeper"])
 
 
 def footprint(pid):
@@ -124,6 +125,7 @@ def test_switching_on_and_off_leaks_nothing(jdk, launch, times):
 
     before, after = switch(times // 5), switch(times)
     assert after[0] - before[0] < 4096
-    assert after[1] <= before[1] + 1 and after[2] == ""
+    assert after[2] == ""
+    wait_for(lambda: footprint(jvm.pid)[1] <= before[1], "descriptors to be closed")
     waits = report(jvm.pid, "locks", "--by", "waiter", "--waiter", "stalled-0")
     assert waits[0]["count"] == 2 * (times + times // 5)

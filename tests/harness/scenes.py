@@ -25,7 +25,7 @@ def in_a_few_tries(check: Callable[[], None]) -> None:
     for _ in range(5):
         try:
             return check()
-        except AssertionError:
+        except (AssertionError, LookupError):
             continue
     return check()
 
@@ -44,6 +44,7 @@ def check_wait(jvm: Jvm, scene: str, lock: str, culprit: str) -> None:
         stacks = report(jvm.pid, "lock-stacks", *mine)
         assert stacks[0]["method"].endswith(".guard")
         assert sum(row["wait_ns"] for row in stacks if culprit in row["owner_stack"]) == waited
-        assert rows_by("method", jvm.pid, "methods", "--measure", "blame")[culprit]["time_ns"] == waited
+        blamed = rows_by("method", jvm.pid, "methods", "--measure", "blame")
+        assert blamed[culprit]["time_ns"] == waited
 
     in_a_few_tries(check)

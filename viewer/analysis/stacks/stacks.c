@@ -251,7 +251,6 @@ uint32_t sonde_stacks_node_of(const SondeStacks *stacks, const SondeSample *samp
     if (!sonde_selection_takes(selection, sample, &taken))
         return SONDE_NO_NODE;
     if (cost)
-        *cost =
-            (SondeCost){taken.weight, selection->keeps_count[sample->stack] ? taken.count : 0};
+        *cost = (SondeCost){taken.weight, selection->keeps_count[sample->stack] ? taken.count : 0};
     return selection->nodes[sample->stack];
 }

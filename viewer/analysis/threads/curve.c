@@ -178,7 +178,8 @@ void sonde_curve_mix(const SondeCurve *curve, SondeRange range, size_t n, SondeM
         for (int state = 0; state < SONDE_N_STATES; state++)
             mixes[i].threads[state] =
                 length_ns > 0
-                    ? (float)(int64_t)(cursor.mark.sums_ns[state] - before.sums_ns[state]) / length_ns
+                    ? (float)(int64_t)(cursor.mark.sums_ns[state] - before.sums_ns[state]) /
+                          length_ns
                     : (float)before.threads[state];
     }
 }

@@ -26,7 +26,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     unsigned first = by ? by - 1 : CLASS, n_keys = by ? 1 : N_KEYS;
     SondeColumn columns[N_KEYS + 2];
     memcpy(columns, &key_columns[first], n_keys * sizeof *columns);
-    columns[n_keys] = (SondeColumn){"wait_ns", "Time Waited", SONDE_COLUMN_DURATION, SONDE_COLUMN_SHARE};
+    columns[n_keys] =
+        (SondeColumn){"wait_ns", "Time Waited", SONDE_COLUMN_DURATION, SONDE_COLUMN_SHARE};
     columns[n_keys + 1] = (SondeColumn){"count", "Waits", SONDE_COLUMN_COUNT};
 
     const SondeDictionary *dictionary = sonde_profile_dictionary(profile);

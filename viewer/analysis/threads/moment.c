@@ -35,7 +35,9 @@ static GArray *find_stretches(SondeProfile *profile, const bool *threads)
             sample->time_ns == SONDE_TIME_FOLDED)
             continue;
         Stretch stretch = {{sample->time_ns, sonde_sum(sample->time_ns, sample->weight)},
-                           sample->thread, sample->stack, states[sample->label]};
+                           sample->thread,
+                           sample->stack,
+                           states[sample->label]};
         g_array_append_val(found, stretch);
     }
     g_array_sort(found, compare_stretches);
@@ -152,8 +154,9 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 
     for (unsigned i = 0; i < stretches->len; i++) {
         const Stretch *stretch = &g_array_index(stretches, Stretch, i);
-        int64_t duration_ns = sonde_overlap(SONDE_RANGE_ALL, stretch->time.begin_ns,
-                                            sonde_sum(stretch->time.end_ns, -stretch->time.begin_ns));
+        int64_t duration_ns =
+            sonde_overlap(SONDE_RANGE_ALL, stretch->time.begin_ns,
+                          sonde_sum(stretch->time.end_ns, -stretch->time.begin_ns));
         if (!sonde_overlap(sonde_query_range(query), stretch->time.begin_ns, duration_ns))
             continue;
         SondeRow *row = sonde_table_add(table, NULL);

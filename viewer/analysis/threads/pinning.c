@@ -38,7 +38,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         bool is_new;
         if (!passes[threads[i]] || !sonde_range_holds(sonde_query_range(query), times[i]))
             continue;
-        SondeRow *row = sonde_sums_row(&sums, (SondeSumKey){{causes[i], alike[stacks[i]]}}, &is_new);
+        SondeRow *row =
+            sonde_sums_row(&sums, (SondeSumKey){{causes[i], alike[stacks[i]]}}, &is_new);
         if (is_new) {
             row->tag = stacks[i];
             row->cells[CAUSE].text = sonde_string_or_null(dictionary, causes[i]);

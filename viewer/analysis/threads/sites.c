@@ -15,7 +15,8 @@ typedef struct {
     const char *if_empty;
 } Kind;
 
-/* A row's tag is its heaviest stack, or one that is nearly so: the one that wins a majority vote. */
+/* A row's tag is its heaviest stack, or one that is nearly so: the one that wins a majority vote.
+ */
 static void vote(SondeRow *row, GArray *leads, const SondeSample *sample)
 {
     g_array_set_size(leads, MAX(leads->len, row->index + 1));

@@ -68,7 +68,8 @@ static void add_clocks(SondeProfile *profile, SondeRange range, Totals *totals)
     for (size_t i = 0; i < sonde_events_count(events); i++) {
         if (durations[i] > 0 && amounts[i] > 0)
             add(&totals[threads[i]].clock_ns,
-                sonde_share(amounts[i], sonde_overlap(range, times[i], durations[i]), durations[i]));
+                sonde_share(amounts[i], sonde_overlap(range, times[i], durations[i]),
+                            durations[i]));
     }
 }
 
@@ -125,7 +126,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         fill(row, &totals[id], dictionary->threads.items[id].kind);
     }
     if (!has_states)
-        sonde_table_set_note(sums.table, "There are no thread states here. The mode “wall” records them.");
+        sonde_table_set_note(sums.table,
+                             "There are no thread states here. The mode “wall” records them.");
     return sonde_sums_finish(&sums, CPU);
 }
 

@@ -165,9 +165,9 @@ SondeTimeline *sonde_timeline_new(SondeProfile *profile, const SondeQuery *query
     SondeTimeline *timeline = g_new(SondeTimeline, 1);
     Builder builder = {timeline, dictionary, passes};
 
-    *timeline = (SondeTimeline){g_ptr_array_new_with_free_func(free_lane),
-                                g_new0(SondeThreadLane *, dictionary->threads.n),
-                                dictionary->threads.n};
+    *timeline =
+        (SondeTimeline){g_ptr_array_new_with_free_func(free_lane),
+                        g_new0(SondeThreadLane *, dictionary->threads.n), dictionary->threads.n};
     add_stretches(&builder, profile);
     if (!timeline->has_states)
         add_cpu_samples(&builder, profile);

@@ -15,7 +15,8 @@ typedef struct {
 
 static bool is_named(const Filter *filter, uint32_t thread, const char *wanted)
 {
-    return !wanted || (thread && g_str_equal(sonde_thread_name(filter->dictionary, thread), wanted));
+    return !wanted ||
+           (thread && g_str_equal(sonde_thread_name(filter->dictionary, thread), wanted));
 }
 
 static void offer(Filter *filter, SondePiece piece)
