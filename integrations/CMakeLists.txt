@@ -42,3 +42,21 @@ function(sonde_jar name folder)
 endfunction()
 
 sonde_jar(sonde-api api RELEASE 8)
+
+set(HOST_JARS /usr/share/java CACHE PATH "Where Debian keeps Maven's and Eclipse's jars")
+set(maven maven3-artifact maven3-core maven3-model maven3-plugin-api)
+list(TRANSFORM maven REPLACE "(.+)" "${HOST_JARS}/\\1.jar")
+sonde_jar(sonde-maven-plugin maven RELEASE 8 NEEDS ${maven})
+
+set(eclipse swt4 equinox-common equinox-registry eclipse-osgi eclipse-core-commands
+    eclipse-core-jobs eclipse-core-resources eclipse-core-runtime eclipse-debug-core
+    eclipse-debug-ui eclipse-jdt-core eclipse-jdt-junit-core eclipse-jdt-launching eclipse-jdt-ui
+    eclipse-jface eclipse-jface-text eclipse-text eclipse-ui-workbench
+    eclipse-ui-workbench-texteditor)
+list(TRANSFORM eclipse REPLACE "(.+)" "${HOST_JARS}/\\1.jar")
+sonde_jar(sonde-eclipse eclipse RELEASE 17 NEEDS ${eclipse})
+
+# Debian has no JMH; scripts/install-libraries fetches it.
+find_file(JMH_JAR jmh-core.jar NO_DEFAULT_PATH
+          PATHS $ENV{XDG_CACHE_HOME}/sonde/libraries $ENV{HOME}/.cache/sonde/libraries)
+sonde_jar(sonde-jmh jmh RELEASE 8 NEEDS ${JMH_JAR} USES sonde-api)

@@ -105,5 +105,9 @@ bool sonde_client_relay(const SondeTarget *target);
 /* Whether a SOURCE that the user typed names a file, as opposed to a JVM. */
 bool sonde_source_is_file(const char *source);
 
-/* The agent that belongs to this installation, to be freed. */
+/* A file of this installation, such as "bin/sonde", and its agent. To be freed. */
+char *sonde_installed_path(const char *name, GError **error);
 char *sonde_agent_path(GError **error);
+
+/* A JVM's flag as one word of JAVA_TOOL_OPTIONS, to be freed. */
+char *sonde_tool_option_quote(const char *flag);

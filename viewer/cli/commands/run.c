@@ -13,14 +13,6 @@
 
 static volatile sig_atomic_t child;
 
-static char *replace_all(const char *text, const char *old, const char *new)
-{
-    GString *result = g_string_new(text);
-
-    g_string_replace(result, old, new, 0);
-    return g_string_free(result, FALSE);
-}
-
 static char *agent_flag(SondeInvocation *call, const char *pattern, GError **error)
 {
     sonde_cli_anchor_paths(call);
@@ -32,12 +24,11 @@ static char *agent_flag(SondeInvocation *call, const char *pattern, GError **err
     return list ? g_strconcat("-agentpath:", agent, "=", list, NULL) : NULL;
 }
 
-/* HotSpot splits the variable at white space outside quotes, and knows no escapes. */
 static void add_tool_option(const char *flag)
 {
     const char *before = g_getenv("JAVA_TOOL_OPTIONS");
-    g_autofree char *quoted = replace_all(flag, "'", "'\"'\"'");
-    g_autofree char *value = g_strdup_printf("'%s' %s", quoted, before ? before : "");
+    g_autofree char *quoted = sonde_tool_option_quote(flag);
+    g_autofree char *value = g_strdup_printf("%s %s", quoted, before ? before : "");
 
     g_setenv("JAVA_TOOL_OPTIONS", g_strchomp(value), TRUE);
 }
