@@ -74,3 +74,9 @@ def ssh_server(folder: Path) -> Iterator[tuple[int, dict[str, str]]]:
     finally:
         server.terminate()
         server.wait()
+
+
+def tree(folder: Path) -> dict[Path, tuple[int, bytes]]:
+    """The mode and the bytes of everything in a folder."""
+    return {path: (path.lstat().st_mode, path.read_bytes() if path.is_file() else b"")
+            for path in folder.rglob("*")}

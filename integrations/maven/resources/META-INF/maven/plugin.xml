@@ -9,6 +9,8 @@
       <description>Gives the agent to the JVMs that Surefire and Failsafe fork.</description>
       <implementation>sonde.maven.TestsMojo</implementation>
       <phase>initialize</phase>
+      <language>java</language>
+      <instantiationStrategy>per-lookup</instantiationStrategy>
       <threadSafe>true</threadSafe>
       <parameters>
         <parameter><name>project</name><type>org.apache.maven.project.MavenProject</type></parameter>
@@ -30,6 +32,8 @@
       <description>Profiles a main class.</description>
       <implementation>sonde.maven.RunMojo</implementation>
       <requiresDependencyResolution>runtime</requiresDependencyResolution>
+      <language>java</language>
+      <instantiationStrategy>per-lookup</instantiationStrategy>
       <threadSafe>true</threadSafe>
       <parameters>
         <parameter><name>project</name><type>org.apache.maven.project.MavenProject</type></parameter>
@@ -57,6 +61,8 @@
       <description>Fails the build if the recordings are worse than a baseline.</description>
       <implementation>sonde.maven.CheckMojo</implementation>
       <phase>verify</phase>
+      <language>java</language>
+      <instantiationStrategy>per-lookup</instantiationStrategy>
       <threadSafe>true</threadSafe>
       <parameters>
         <parameter><name>project</name><type>org.apache.maven.project.MavenProject</type></parameter>
