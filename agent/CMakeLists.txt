@@ -17,6 +17,7 @@ if(SONDE_AGENT_NEEDS)
     target_link_options(sonde-agent PRIVATE -Wl,--disable-new-dtags)
     set_target_properties(sonde-agent PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 endif()
+sonde_link_for_old_glibc(sonde-agent)
 install(TARGETS sonde-agent LIBRARY DESTINATION lib/sonde)
 
 # A collector with build steps of its own keeps them in its folder.

@@ -69,8 +69,7 @@ GArray *sonde_arguments_of_agent(const SondeCliCommand *command)
     return options;
 }
 
-/* The agent's come first. Until the view is known, the options of all views are taken. */
-static GArray *valid_options(const SondeInvocation *call)
+GArray *sonde_arguments_valid(const SondeInvocation *call)
 {
     g_autoptr(GArray) common = sonde_arguments_common(call->command);
     GArray *options = sonde_arguments_of_agent(call->command);
@@ -117,7 +116,7 @@ static char *option_name(const char *word)
 static gboolean take_option(SondeInvocation *call, char ***words, GError **error)
 {
     static const SondeViewOption help = {"help"};
-    g_autoptr(GArray) options = valid_options(call);
+    g_autoptr(GArray) options = sonde_arguments_valid(call);
     g_autoptr(GArray) of_agent = sonde_arguments_of_agent(call->command);
     g_autofree char *name = option_name(**words);
     const SondeViewOption *option = g_str_equal(name, "help") ? &help : find_in(options, name);

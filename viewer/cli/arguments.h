@@ -7,6 +7,8 @@
 GArray *sonde_arguments_common(const SondeCliCommand *command);
 /* The agent's options that it takes. */
 GArray *sonde_arguments_of_agent(const SondeCliCommand *command);
+/* All of them, the agent's first. Until the view is known, those of all views. */
+GArray *sonde_arguments_valid(const SondeInvocation *call);
 
 /* Fills in the invocation from the words after the command's name. `operands` receives them.
  * With --help, the option "help" is set and nothing needs to be complete. */

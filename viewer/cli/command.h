@@ -52,6 +52,7 @@ struct SondeCliCommand {
     const SondeViewOption *options; /* its own; ends with a NULL name; may be NULL */
     /* A G_OPTION_ERROR, as from sonde_usage_error(), exits with 2, and any other with 1. */
     gboolean (*run)(SondeInvocation *call, GError **error);
+    bool is_internal; /* for programs, and so in no list of commands */
 };
 
 extern const SondeCliCommand *const sonde_cli_commands[]; /* ends with NULL */

@@ -13,7 +13,8 @@ void sonde_help_overview(FILE *out)
 {
     fputs("Usage: sonde COMMAND [OPTION…]\n\nProfiles Java programs.\n\nCommands:\n", out);
     for (const SondeCliCommand *const *command = sonde_cli_commands; *command; command++)
-        fprintf(out, "  %-12s %s\n", (*command)->name, (*command)->summary);
+        if (!(*command)->is_internal)
+            fprintf(out, "  %-12s %s\n", (*command)->name, (*command)->summary);
     fputs("\nA TARGET is a pid, a unique part of a main class or name, HOST:PORT, or\n"
           "ssh://[USER@]HOST/PID-OR-NAME. A SOURCE is a TARGET or a file.\n"
           "“sonde COMMAND --help” shows a command's options.\n",

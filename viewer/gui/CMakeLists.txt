@@ -19,4 +19,4 @@ target_link_libraries(sonde-viewer PRIVATE
     sonde-client
     PkgConfig::GTK
     m)
-install(TARGETS sonde-viewer RUNTIME DESTINATION bin)
+install(TARGETS sonde-viewer RUNTIME DESTINATION bin COMPONENT viewer)

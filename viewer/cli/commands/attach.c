@@ -73,4 +73,5 @@ const SondeCliCommand sonde_cli_relay = {
     .takes = SONDE_TAKES_COMMAND,
     .options = relay_options,
     .run = relay,
+    .is_internal = true,
 };

@@ -192,7 +192,8 @@ static gboolean put(const SondeEdit *edit, GBytes *bytes, GError **error)
 
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
-    return g_file_replace_contents(file, size ? data : "", size, NULL, FALSE, 0, NULL, NULL, error) &&
+    return g_file_replace_contents(file, size ? data : "", size, NULL, FALSE, 0, NULL, NULL,
+                                   error) &&
            (exists || g_chmod(edit->path, 0644) == 0 || refuse_write(edit->path, errno, error));
 }
 

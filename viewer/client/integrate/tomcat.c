@@ -9,11 +9,11 @@
 #define PACKAGED_BASES "/var/lib/"
 
 /* catalina.sh reads only one setenv.sh, so a new one in CATALINA_BASE would hide the other. */
-static const char read_home[] =
-    "if [ ! \"$CATALINA_HOME\" -ef \"$CATALINA_BASE\" ] && [ -r \"$CATALINA_HOME/bin/setenv.sh\" ]; "
-    "then\n"
-    "    . \"$CATALINA_HOME/bin/setenv.sh\"\n"
-    "fi\n";
+static const char read_home[] = "if [ ! \"$CATALINA_HOME\" -ef \"$CATALINA_BASE\" ] && [ -r "
+                                "\"$CATALINA_HOME/bin/setenv.sh\" ]; "
+                                "then\n"
+                                "    . \"$CATALINA_HOME/bin/setenv.sh\"\n"
+                                "fi\n";
 
 /* Debian's service goes by several names, and its CATALINA_BASE is none of the first. */
 static char *find_base(const char *where)

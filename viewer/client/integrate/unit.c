@@ -4,9 +4,12 @@
 
 #define ADMIN_FOLDER "/etc/systemd/system"
 
-static const char *const folders[] = {ADMIN_FOLDER, "/run/systemd/system",
-                                      "/usr/local/lib/systemd/system", "/usr/lib/systemd/system",
-                                      "/lib/systemd/system", NULL};
+static const char *const folders[] = {ADMIN_FOLDER,
+                                      "/run/systemd/system",
+                                      "/usr/local/lib/systemd/system",
+                                      "/usr/lib/systemd/system",
+                                      "/lib/systemd/system",
+                                      NULL};
 
 static bool append_file(GString *text, const char *folder, const char *name)
 {
@@ -82,8 +85,8 @@ SondeUnitFiles *sonde_unit_read(const char *where, bool undo, GError **error)
     g_autofree char *parent = g_path_get_dirname(path);
     bool is_file = strchr(where, '/') && !g_strv_contains(folders, parent);
 
-    unit->name = g_str_has_suffix(name, ".service") ? g_strdup(name)
-                                                    : g_strconcat(name, ".service", NULL);
+    unit->name =
+        g_str_has_suffix(name, ".service") ? g_strdup(name) : g_strconcat(name, ".service", NULL);
     unit->folder = g_strdup_printf("%s/%s.d", is_file ? parent : ADMIN_FOLDER, unit->name);
     unit->text = g_string_new(NULL);
     if ((!append_unit(unit, is_file ? (const char *[]){parent, NULL} : folders) ||
