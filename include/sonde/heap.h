@@ -31,6 +31,7 @@ typedef struct {
     char *holder;  /* "com.shop.Cart.SESSIONS", or a thread's local */
     char *path;    /* from a root, on one line */
     char *verdict; /* all of that in plain words */
+    bool is_stale_loader;
 } SondeSuspect;
 
 /* What holds an unusual share of the heap, and class loaders that should have gone; largest first.

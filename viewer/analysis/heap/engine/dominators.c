@@ -18,7 +18,7 @@
 typedef struct {
     SondeStore *store;
     const SondeWatch *watch;
-    SondeWalk walk;
+    SondeSearch walk;
     uint64_t n; /* numbers, with 0 */
     uint32_t *number;
     /* For sorting the cross edges: first into buckets, by the targets' high bits. */
@@ -43,12 +43,12 @@ static void invert_slice(void *data, size_t job, void *scratch)
         solver->number[solver->walk.object[i]] = i;
 }
 
-/* The last number before the scope that holds this one; 0 for the roots' holder too. */
-static uint32_t scope_floor(const SondeWalk *walk, uint32_t number)
+/* The last number before the scope whose search found this cross edge. */
+static uint32_t scope_floor(const SondeSearch *walk, uint64_t edge)
 {
     unsigned scope = 0;
 
-    while (number > walk->scope_start[scope + 1])
+    while (scope + 1 < SONDE_N_SCOPES && edge >= walk->first_cross[scope + 1])
         scope++;
     return walk->scope_start[scope];
 }
@@ -64,7 +64,7 @@ static void number_slice(void *data, size_t job, void *scratch)
         if (i + 4 * PREFETCH_DISTANCE < end)
             __builtin_prefetch(&solver->number[cross[i + 4 * PREFETCH_DISTANCE].to]);
         uint32_t to = solver->number[cross[i].to];
-        bool matters = to != cross[i].from && to > scope_floor(&solver->walk, cross[i].from);
+        bool matters = to != cross[i].from && to > scope_floor(&solver->walk, i);
         cross[i].to = matters ? to : DROPPED;
         solver->slice_offsets[job][to >> solver->low_bits] += matters;
     }

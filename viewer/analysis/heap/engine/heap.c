@@ -5,7 +5,7 @@
 #include "heap.h"
 
 /* Changes with the meaning of any slot. */
-#define CACHE_VERSION 1
+#define CACHE_VERSION 2
 
 enum {
     SLOT_CLASS_OF,

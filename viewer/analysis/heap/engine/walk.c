@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     const SondeGraph *graph;
     const SondeWatch *watch;
-    SondeWalk *out;
+    SondeSearch *out;
     uint64_t *seen;
     Frame *stack;
     uint32_t count;
@@ -151,10 +151,15 @@ static void walk_garbage(Walker *walker, uint64_t *is_held)
         start_at(walker, i);
 }
 
+static void begin_scope(Walker *walker, SondeScope scope)
+{
+    walker->out->scope_start[scope] = walker->count;
+    walker->out->first_cross[scope] = walker->out->n_cross;
+}
+
 static void walk_scopes(Walker *walker, uint64_t *marks)
 {
     const SondeGraph *graph = walker->graph;
-    uint32_t *scope_start = walker->out->scope_start;
 
     for (size_t i = 0; i < graph->roots.n; i++)
         start_at(walker, graph->roots.items[i]);
@@ -162,18 +167,18 @@ static void walk_scopes(Walker *walker, uint64_t *marks)
     for (size_t i = 0; i < graph->weak.n; i++)
         sonde_bit_set(marks, graph->weak.items[i].from);
     for (SondeScope scope = SONDE_SCOPE_SOFT; scope < SONDE_SCOPE_UNREACHABLE; scope++) {
-        scope_start[scope] = walker->count;
+        begin_scope(walker, scope);
         walk_referents(walker, scope, marks);
     }
 
-    scope_start[SONDE_SCOPE_UNREACHABLE] = walker->count;
+    begin_scope(walker, SONDE_SCOPE_UNREACHABLE);
     memset(marks, 0, sonde_bits_bytes(graph->n));
     walk_garbage(walker, marks);
-    scope_start[SONDE_N_SCOPES] = walker->count;
+    walker->out->scope_start[SONDE_N_SCOPES] = walker->count;
 }
 
 bool sonde_walk_graph(const SondeGraph *graph, SondeStore *store, const SondeWatch *watch,
-                      SondeWalk *walk, GError **error)
+                      SondeSearch *walk, GError **error)
 {
     const uint64_t n = graph->n + UINT64_C(1);
     const uint64_t n_edges =

@@ -16,8 +16,9 @@ typedef struct {
     SondeCrossEdge *cross;
     uint64_t n_cross;
     uint32_t scope_start[SONDE_N_SCOPES + 1]; /* the last number before each */
-} SondeWalk;
+    uint64_t first_cross[SONDE_N_SCOPES];     /* of each scope's search */
+} SondeSearch;
 
 /* The arrays are the store's, also on failure. */
 bool sonde_walk_graph(const SondeGraph *graph, SondeStore *store, const SondeWatch *watch,
-                      SondeWalk *walk, GError **error);
+                      SondeSearch *walk, GError **error);

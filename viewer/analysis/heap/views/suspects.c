@@ -127,6 +127,7 @@ static void suspect_loaders(Detective *detective)
         SondeSuspect *suspect =
             new_suspect(detective, object, class->name, 1, loader_bytes(heap, object));
         g_autofree char *weight = weigh(detective, suspect);
+        suspect->is_stale_loader = true;
         suspect->verdict = g_strdup_printf(
             "The class loader of a web application that Tomcat has stopped is still held by %s. It "
             "keeps all its classes and %s alive, and each redeploy may add another.",
