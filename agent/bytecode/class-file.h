@@ -28,6 +28,7 @@ typedef enum {
 const char *sonde_rewrite_result_text(SondeRewriteResult result);
 
 #define SONDE_ACCESS_STATIC 0x08
+#define SONDE_ACCESS_SYNCHRONIZED 0x20
 #define SONDE_ACCESS_BRIDGE 0x40
 
 typedef struct {

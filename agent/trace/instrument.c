@@ -5,6 +5,8 @@
 #include "trace/probe.h"
 #include "trace/sites.h"
 
+#define MAX_ACCESSOR_INSTRUCTIONS 12
+
 /* Gives NULL, or the reason why the method is as it was. */
 typedef const char *Inserter(SondeCode *code);
 
@@ -59,7 +61,7 @@ static const char *reason_of(SondeRewriteResult result)
     return result ? sonde_rewrite_result_text(result) : NULL;
 }
 
-static const char *insert_counting(SondeCode *code)
+static const char *insert_at_entry(SondeCode *code, const char *probe)
 {
     uint32_t site = add_site(code, NULL, 0);
     if (!site)
@@ -67,8 +69,13 @@ static const char *insert_counting(SondeCode *code)
 
     sonde_code_at_entry(code);
     sonde_code_push_int(code, site);
-    call(code, "count", "(I)V");
+    call(code, probe, "(I)V");
     return reason_of(sonde_code_commit(code));
+}
+
+static const char *insert_counting(SondeCode *code)
+{
+    return insert_at_entry(code, "count");
 }
 
 /* The time of a line that has no probe goes to its method. */
@@ -140,9 +147,35 @@ static const char *insert_calls(SondeCode *code, const SondeLinePlan *plan)
     return reason_of(sonde_code_commit(code));
 }
 
+static bool is_instant(uint8_t opcode)
+{
+    return opcode <= SONDE_OP_PUTFIELD
+               ? opcode < SONDE_OP_IMUL || opcode > SONDE_OP_DREM
+               : opcode == SONDE_OP_ARRAYLENGTH || opcode == SONDE_OP_IFNULL ||
+                     opcode == SONDE_OP_IFNONNULL;
+}
+
+/* A getter, a setter or a plain test. Once inlined it has no time that could be told from its
+ * caller's, and in most programs such methods take a large part of all calls. */
+static bool is_accessor(const SondeCode *code)
+{
+    if (code->n_instructions > MAX_ACCESSOR_INSTRUCTIONS ||
+        code->method->access & SONDE_ACCESS_SYNCHRONIZED || code->n_handlers ||
+        *code->method->name == '<')
+        return false;
+
+    for (uint32_t i = 0; i < code->n_instructions; i++) {
+        const SondeInstruction *at = &code->instructions[i];
+        if (!is_instant(at->opcode) || at->n_targets > 1 ||
+            (at->n_targets && code->targets.items[at->first_target] <= i))
+            return false;
+    }
+    return true;
+}
+
 static const char *insert_tracing(SondeCode *code)
 {
-    return insert_calls(code, NULL);
+    return is_accessor(code) ? insert_at_entry(code, "pass") : insert_calls(code, NULL);
 }
 
 static SondeSkip skip_of(const SondeClassFile *file, const SondeClassMethod *method,

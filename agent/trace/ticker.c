@@ -7,7 +7,10 @@
 #include "trace/contexts.h"
 #include "trace/nodes.h"
 
-#define MEAN_PERIOD_NS (500 * SONDE_US)
+/* A short recording needs more looks each second to be as true as a long one. */
+#define EARLY_PERIOD_NS (500 * SONDE_US)
+#define EARLY_LOOKS 4000
+#define PERIOD_NS SONDE_MS
 /* With very many threads it looks less often, so as to work a twentieth of the time. */
 #define REST_PER_WORK 20
 #define MAX_REST_NS (200 * SONDE_MS)
@@ -74,14 +77,13 @@ static void *run(void *unused)
     int64_t last_cpu_ns = own_cpu_ns();
 
     pthread_setname_np(pthread_self(), "Sonde ticker");
-    while (ticker.runs) {
+    for (int64_t looks = 0; ticker.runs; looks++) {
+        int64_t period_ns = looks < EARLY_LOOKS ? EARLY_PERIOD_NS : PERIOD_NS;
         sonde_ticker_look();
 
         int64_t cpu_ns = own_cpu_ns(), rest_ns = (cpu_ns - last_cpu_ns) * REST_PER_WORK;
         last_cpu_ns = cpu_ns;
-        rest_ns = rest_ns < MEAN_PERIOD_NS ? MEAN_PERIOD_NS
-                  : rest_ns > MAX_REST_NS  ? MAX_REST_NS
-                                           : rest_ns;
+        rest_ns = rest_ns < period_ns ? period_ns : rest_ns > MAX_REST_NS ? MAX_REST_NS : rest_ns;
         /* A fixed period could fall into step with a loop of the application's. */
         nanosleep(&(struct timespec){.tv_nsec = rest_ns / 2 + rand_r(&seed) % rest_ns}, NULL);
     }

@@ -1,6 +1,6 @@
 /* ticker.h: times the calls that are too hot for the clock.
  *
- * Their probes only say which node is current. A thread looks at that some two thousand times a
+ * Their probes only say which node is current. A thread looks at that a thousand times or more a
  * second, and moves the time since its last look from the context's anchor to that node. So the
  * total is always the clock's, and the error in its parts averages out. */
 #pragma once

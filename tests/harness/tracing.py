@@ -58,4 +58,5 @@ def known_shares(jdk: Jdk, folder: Path, unit: int,
     whole = sum(row["time_ns"] or 0 for row in lines)
     return ([100 * methods[f"KnownCost.{name}"] / methods["KnownCost.methods"]
              for name in ("tenth", "threeTenths", "sixTenths")],
-            [100 * row["time_ns"] / whole for row in lines if "// share" in row["source"]])
+            [100 * row["time_ns"] / whole for row in sorted(lines, key=lambda row: row["line"])
+             if "// share" in row["source"]])

@@ -80,13 +80,41 @@ public final class Probe {
         long tid = U.getLong(Thread.currentThread(), TID);
         long context = U.getInt(null, CONTEXT_SLOTS + ((tid & SLOT_MASK) << 2));
         long caller = U.getInt(null, CONTEXT_CURRENT + context);
-        long node = U.getInt(null, NODE_CHILDREN + caller + ((site & CHILD_MASK) << 2));
-        // One branch for both tests keeps the inlined code small.
-        if ((U.getLong(null, CONTEXT_TID + context) ^ tid
-                | U.getInt(null, NODE_KEY + node) ^ site) != 0) {
-            return search(site);
+        long node = childOf(caller, site);
+        return matches(context, tid, node, site) ? step(context, caller, node) : search(site);
+    }
+
+    /** A whole call of a method that calls nothing and takes no time to speak of. */
+    @Hidden
+    public static void pass(int site) {
+        long tid = U.getLong(Thread.currentThread(), TID);
+        long context = U.getInt(null, CONTEXT_SLOTS + ((tid & SLOT_MASK) << 2));
+        long node = childOf(U.getInt(null, CONTEXT_CURRENT + context), site);
+        if (matches(context, tid, node, site)) {
+            U.putLong(null, NODE_CALLS + node, U.getLong(null, NODE_CALLS + node) + 1);
+        } else {
+            passSlowly(site);
         }
-        return step(context, caller, node);
+    }
+
+    @Hidden
+    @DontInline
+    private static void passSlowly(int site) {
+        exit(search(site));
+    }
+
+    @Hidden
+    @ForceInline
+    private static long childOf(long caller, int site) {
+        return U.getInt(null, NODE_CHILDREN + caller + ((site & CHILD_MASK) << 2));
+    }
+
+    /** One branch for both tests keeps the inlined code small. */
+    @Hidden
+    @ForceInline
+    private static boolean matches(long context, long tid, long node, int site) {
+        return (U.getLong(null, CONTEXT_TID + context) ^ tid
+                | U.getInt(null, NODE_KEY + node) ^ site) == 0;
     }
 
     @Hidden
