@@ -14,6 +14,9 @@
 #define CALLEE_SHARE 0.4
 /* The ticker's time comes in lumps, so a cost may wait for the next; but not pile up for ever. */
 #define MAX_OWED_NS (2.0 * SONDE_MS)
+/* The processor runs probes beside the code of a tight loop, where they cost less than alone. What
+ * is left keeps such loops in proportion to each other. */
+#define MAX_SUBTRACTED_SHARE 0.8
 #define VIRTUAL_THREADS_KEY (UINT64_MAX - 0x101)
 
 typedef struct {
@@ -99,7 +102,8 @@ static void charge_probes(const Harvest *harvest, SondeRef node, int64_t calls)
 
 static int64_t without_overhead(SondeNodeAccount *account, int64_t ns)
 {
-    int64_t paid_ns = account->overhead_ns < ns ? (int64_t)account->overhead_ns : ns;
+    double most_ns = MAX_SUBTRACTED_SHARE * ns;
+    int64_t paid_ns = account->overhead_ns < most_ns ? account->overhead_ns : most_ns;
 
     account->overhead_ns -= paid_ns;
     return ns - paid_ns;
