@@ -18,5 +18,6 @@ target_include_directories(sonde-viewer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sonde-viewer PRIVATE
     sonde-client
     PkgConfig::GTK
+    PkgConfig::GRAPHVIZ
     m)
 install(TARGETS sonde-viewer RUNTIME DESTINATION bin COMPONENT viewer)

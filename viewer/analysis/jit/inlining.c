@@ -43,17 +43,30 @@ static void add_related(SondeTable *table, SondeProfile *profile, const SondeQue
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                        GError **error)
 {
+    enum {
+        BOTH,
+        INLINES,
+        HOSTS
+    };
+    static const char *const relations[] = {"both", "inlines", "hosts", NULL};
+    static const char *const nothing[] = {"Nothing is inlined into it, nor it into anything.",
+                                          "Nothing is inlined into it.",
+                                          "It is not inlined anywhere."};
+    int relation = sonde_query_choice(query, "relation", relations, error);
+    if (relation < 0)
+        return NULL;
     if (!sonde_query_get(query, "method")) {
         sonde_usage_error(error, "The view “inlining” needs --method.");
         return NULL;
     }
 
     SondeTable *table = sonde_table_new("inlining", columns, G_N_ELEMENTS(columns));
-    add_related(table, profile, query, "host", "inlined", "inlines");
-    add_related(table, profile, query, "inlined", "host", "is inlined into");
+    if (relation != HOSTS)
+        add_related(table, profile, query, "host", "inlined", "inlines");
+    if (relation != INLINES)
+        add_related(table, profile, query, "inlined", "host", "is inlined into");
     if (!sonde_table_count(table, NULL))
-        sonde_table_set_note(table, "Nothing is inlined into “%s”, nor it into anything.",
-                             sonde_query_get(query, "method"));
+        sonde_table_set_note(table, "%s", nothing[relation]);
     sonde_table_sort(table, METHOD, false);
     sonde_table_sort(table, RELATION, false);
     return table;
@@ -66,6 +79,7 @@ const SondeView sonde_inlining_view = {
         (const SondeViewOption[]){
             {"method", "METHOD", "The method: a full name, its end, or a pattern with *"},
             {"signature", "DESCRIPTOR", "Only this overload of it, such as (I)V"},
+            {"relation", "WHICH", "both (the default), inlines or hosts"},
             {NULL},
         },
     .live_command = "jit",

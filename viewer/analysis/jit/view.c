@@ -92,7 +92,8 @@ static void add_warnings(GString *note, const SondeJit *jit)
 
     for (unsigned i = 0; i < jit->methods->len; i++) {
         const SondeJitMethod *method = &g_array_index(jit->methods, SondeJitMethod, i);
-        if ((method->verdict || method->is_unstable) && !has_told[method->verdict]) {
+        bool matters = method->own_ns > 0 || !sonde_is_library(method->name);
+        if ((method->verdict || method->is_unstable) && matters && !has_told[method->verdict]) {
             has_told[method->verdict] = true;
             add_sentence(note, method->name, sonde_jit_advice(jit, method));
         }

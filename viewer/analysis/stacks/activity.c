@@ -9,7 +9,8 @@ static void lay_out_bins(SondeActivity *activity, SondeRange range, int64_t most
 {
     int64_t length = sonde_sum(range.end_ns, -range.begin_ns);
 
-    activity->bin_ns = SHORTEST_BIN_NS;
+    /* Tracing reports once a second. */
+    activity->bin_ns = activity->measure == SONDE_MEASURE_TRACED ? SONDE_SECOND : SHORTEST_BIN_NS;
     if (length <= 0)
         return;
     while (length / activity->bin_ns + 2 > most)

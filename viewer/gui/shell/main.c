@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <signal.h>
 
+#include "pages/source/places.h"
 #include "shell/stalls.h"
 #include "shell/theme.h"
 #include "shell/window.h"
@@ -11,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    char **sources;
+    char **sources, **places;
     char *token_file, *via, *page;
     gboolean version;
 } Arguments;
@@ -21,6 +22,8 @@ static bool parse(Arguments *arguments, int argc, char **argv)
     const GOptionEntry entries[] = {
         {"page", 0, 0, G_OPTION_ARG_STRING, &arguments->page,
          "Open on this page, such as gc or cpu/methods", "PAGE"},
+        {"source", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->places,
+         "A folder or jar with source files; repeatable", "PATH"},
         {"token-file", 0, 0, G_OPTION_ARG_FILENAME, &arguments->token_file,
          "The secret for a HOST:PORT", "FILE"},
         {"via", 0, 0, G_OPTION_ARG_STRING, &arguments->via, "Reach the JVMs through this command",
@@ -58,6 +61,7 @@ static void on_activate(GtkApplication *application, const Arguments *arguments)
 {
     sonde_theme_install();
     sonde_stalls_watch();
+    sonde_source_places_set_given((const char *const *)arguments->places);
 
     SondeWindow *window = sonde_window_new(application);
     for (char **source = arguments->sources; source && *source; source++) {

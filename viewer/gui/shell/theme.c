@@ -2,21 +2,9 @@
 
 #include <gtk/gtk.h>
 
+#include "shell/preferences.h"
+
 static const char prefers_dark[] = "gtk-application-prefer-dark-theme";
-
-static char *settings_path(void)
-{
-    return g_build_filename(g_get_user_config_dir(), "sonde", "viewer.ini", NULL);
-}
-
-static GKeyFile *read_settings(void)
-{
-    g_autofree char *path = settings_path();
-    GKeyFile *settings = g_key_file_new();
-
-    g_key_file_load_from_file(settings, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
-    return settings;
-}
 
 /* GTK 3 does not follow GNOME's dark style by itself. */
 static bool desktop_is_dark(void)
@@ -37,7 +25,7 @@ static bool desktop_is_dark(void)
 void sonde_theme_install(void)
 {
     g_autoptr(GtkCssProvider) css = gtk_css_provider_new();
-    g_autoptr(GKeyFile) settings = read_settings();
+    g_autoptr(GKeyFile) settings = sonde_preferences_read();
     gboolean dark = g_key_file_has_key(settings, "Window", "dark", NULL)
                         ? g_key_file_get_boolean(settings, "Window", "dark", NULL)
                         : sonde_theme_is_dark() || desktop_is_dark();
@@ -59,12 +47,9 @@ bool sonde_theme_is_dark(void)
 
 void sonde_theme_set_dark(bool dark)
 {
-    g_autofree char *path = settings_path();
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autoptr(GKeyFile) settings = read_settings();
+    g_autoptr(GKeyFile) settings = sonde_preferences_read();
 
     g_object_set(gtk_settings_get_default(), prefers_dark, (gboolean)dark, NULL);
     g_key_file_set_boolean(settings, "Window", "dark", dark);
-    g_mkdir_with_parents(folder, 0700);
-    g_key_file_save_to_file(settings, path, NULL);
+    sonde_preferences_write(settings);
 }

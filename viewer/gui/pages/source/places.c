@@ -1,0 +1,42 @@
+#include "pages/source/places.h"
+
+#include "shell/preferences.h"
+
+#define MAX_REMEMBERED 20
+
+static char **given;
+
+char **sonde_source_places(void)
+{
+    g_autoptr(GKeyFile) preferences = sonde_preferences_read();
+    g_auto(GStrv) remembered =
+        g_key_file_get_string_list(preferences, "Source", "places", NULL, NULL);
+    g_autoptr(GStrvBuilder) places = g_strv_builder_new();
+
+    for (char **place = given; place && *place; place++)
+        g_strv_builder_add(places, *place);
+    for (char **place = remembered; place && *place; place++)
+        if (g_file_test(*place, G_FILE_TEST_EXISTS))
+            g_strv_builder_add(places, *place);
+    return g_strv_builder_end(places);
+}
+
+void sonde_source_places_set_given(const char *const *places)
+{
+    g_strfreev(given);
+    given = g_strdupv((char **)places);
+}
+
+void sonde_source_places_remember(const char *place)
+{
+    g_autoptr(GKeyFile) preferences = sonde_preferences_read();
+    g_auto(GStrv) earlier = g_key_file_get_string_list(preferences, "Source", "places", NULL, NULL);
+    const char *places[MAX_REMEMBERED] = {place};
+    size_t n = 1;
+
+    for (char **each = earlier; each && *each && n < MAX_REMEMBERED; each++)
+        if (!g_str_equal(*each, place))
+            places[n++] = *each;
+    g_key_file_set_string_list(preferences, "Source", "places", places, n);
+    sonde_preferences_write(preferences);
+}

@@ -1,0 +1,9 @@
+/* places.h: the folders and jars in which the user has said that source files are. */
+#pragma once
+
+/* Those of the command line, and then the remembered ones, the latest first. To be freed. */
+char **sonde_source_places(void);
+
+/* From --source: for this run only. */
+void sonde_source_places_set_given(const char *const *places);
+void sonde_source_places_remember(const char *place);
