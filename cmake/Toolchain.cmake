@@ -20,10 +20,18 @@ add_compile_definitions(_GNU_SOURCE SONDE_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR}/include)
 
-if(SONDE_SANITIZE)
+if(SONDE_SANITIZE_THREADS)
+    add_compile_options(-fsanitize=thread)
+    add_link_options(-fsanitize=thread)
+endif()
+if(SONDE_SANITIZE OR SONDE_FUZZ)
     set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(SONDE_FUZZ)
+    # Clang's check of pointers also rejects NULL + 0, which is how an empty array ends here.
+    add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow)
 endif()
 
 # Sets VARIABLE to the C files in and below the current folder.

@@ -5,29 +5,13 @@ import random
 import resource
 import socket
 import stat
-import struct
 import subprocess
 
 import pytest
 
 from harness.java import Jvm, default_jdk
 from harness.product import AGENT, PATIENCE, report, sonde, summary, wait_for
-
-
-def block(payload, kind=1, size=None):
-    header = struct.pack("<IBB", len(payload) if size is None else size, kind, 0)
-    check = 0x50DE
-    for byte in header:
-        check = (check * 251 + byte) & 0xFFFF
-    return header + struct.pack("<H", check) + payload
-
-
-def hello(protocol=1):
-    return block(bytes([0x0A, 2, 0x08, protocol]))
-
-
-def request(command):
-    return block(bytes([0x12, len(command) + 2, 0x0A, len(command)]) + command.encode())
+from harness.wire import block, hello, request
 
 
 def connect(jvm):

@@ -11,6 +11,7 @@ import pytest
 
 from harness.java import Jvm, default_jdk
 from harness.product import PATIENCE, SONDE, report, sonde, summary, wait_for
+from harness.wire import blocks_of
 
 G1, PARALLEL, SERIAL = "-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+UseSerialGC"
 WIDE, COMPACT = "-XX:-UseCompressedOops", "-XX:+UseCompactObjectHeaders"
@@ -108,14 +109,7 @@ def fields_of_a_customer(path):
 
 
 def expanded(path):
-    """All payloads of a snapshot."""
-    data, at, frames = path.read_bytes(), 12, b""
-    while at < len(data):
-        size, is_compressed = struct.unpack_from("<Ix?", data, at)
-        assert is_compressed or not size
-        begin, at = at + 8, at + 8 + size
-        frames += data[begin:at]
-    return subprocess.run(["zstd", "-d"], input=frames, capture_output=True, check=True).stdout
+    return b"".join(payload for _, payload in blocks_of(path))
 
 
 @pytest.mark.jdks(17)
