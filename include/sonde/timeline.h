@@ -25,13 +25,13 @@ typedef struct {
     SondeThreadLane **by_thread; /* NULL where a thread has none */
     size_t n_threads;
     bool has_states; /* or else there are only CPU samples and waits for locks to go by */
-} SondeTimeline;
+} SondeLanes;
 
 /* It covers the whole recording, and the threads that the query lets through. */
-SondeTimeline *sonde_timeline_new(SondeProfile *profile, const SondeQuery *query,
-                                  GCancellable *cancel, GError **error);
-void sonde_timeline_free(SondeTimeline *timeline); /* accepts NULL */
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeTimeline, sonde_timeline_free)
+SondeLanes *sonde_lanes_new(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                            GError **error);
+void sonde_lanes_free(SondeLanes *timeline); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeLanes, sonde_lanes_free)
 
 /* How many threads were in each state, on average. */
 typedef struct {

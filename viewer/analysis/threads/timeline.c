@@ -35,7 +35,7 @@ static void free_lane(void *data)
 }
 
 typedef struct {
-    SondeTimeline *timeline;
+    SondeLanes *timeline;
     const SondeDictionary *dictionary;
     const bool *passes;
 } Builder;
@@ -136,7 +136,7 @@ static SondeThreadLane *make_pool(GPtrArray *members)
     return pool;
 }
 
-static void group(SondeTimeline *timeline, const SondeDictionary *dictionary)
+static void group(SondeLanes *timeline, const SondeDictionary *dictionary)
 {
     g_autofree uint32_t *alike = sonde_threads_alike(dictionary, true);
     g_autofree GPtrArray **pools = g_new0(GPtrArray *, timeline->n_threads);
@@ -157,17 +157,17 @@ static void group(SondeTimeline *timeline, const SondeDictionary *dictionary)
     g_ptr_array_sort(timeline->lanes, compare_activity);
 }
 
-SondeTimeline *sonde_timeline_new(SondeProfile *profile, const SondeQuery *query,
-                                  GCancellable *cancel, GError **error)
+SondeLanes *sonde_lanes_new(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
+                            GError **error)
 {
     const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
     g_autofree bool *passes = sonde_query_threads(query, profile);
-    SondeTimeline *timeline = g_new(SondeTimeline, 1);
+    SondeLanes *timeline = g_new(SondeLanes, 1);
     Builder builder = {timeline, dictionary, passes};
 
     *timeline =
-        (SondeTimeline){g_ptr_array_new_with_free_func(free_lane),
-                        g_new0(SondeThreadLane *, dictionary->threads.n), dictionary->threads.n};
+        (SondeLanes){g_ptr_array_new_with_free_func(free_lane),
+                     g_new0(SondeThreadLane *, dictionary->threads.n), dictionary->threads.n};
     add_stretches(&builder, profile);
     if (!timeline->has_states)
         add_cpu_samples(&builder, profile);
@@ -176,7 +176,7 @@ SondeTimeline *sonde_timeline_new(SondeProfile *profile, const SondeQuery *query
     return timeline;
 }
 
-void sonde_timeline_free(SondeTimeline *timeline)
+void sonde_lanes_free(SondeLanes *timeline)
 {
     if (!timeline)
         return;
