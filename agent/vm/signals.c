@@ -32,7 +32,9 @@ int sonde_signal_claim(SondeSignalHandler handler)
             return candidates[i];
     }
 
-    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
+    /* A library in Go runs on stacks that have no room for a handler, and provides another. */
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     for (size_t i = 0; i < SONDE_COUNT(candidates); i++)
         sigaddset(&action.sa_mask, candidates[i]);
     for (size_t i = 0; i < SONDE_COUNT(candidates); i++) {

@@ -22,6 +22,8 @@ from harness.tomcat import Tomcat
 
 SCRATCH = tempfile.TemporaryDirectory()
 NUMBERS = itertools.count()
+EMPTY_HANDLER = f"-agentpath:{LIBRARIES / 'libempty-handler.so'}"
+CLOCK_MONOTONIC_COARSE = 6
 PAGES = ["/search?q=wireles+keybord", "/products", "/invoice"]
 
 
@@ -33,9 +35,9 @@ def sonde_flags(interval: str, file: Optional[Path] = None) -> list[str]:
     return agent_flags(f"cpu,interval={interval},file={file or new_path()}")
 
 
-def peer_flags(interval: str, file: Optional[Path] = None) -> list[str]:
-    return [f"-agentpath:{async_profiler()}=start,event=cpu,interval={interval},collapsed,threads,"
-            f"dot,loglevel=none,file={file or new_path()}"]
+def peer_flags(interval: str, file: Optional[Path] = None, event: str = "cpu") -> list[str]:
+    return [f"-agentpath:{async_profiler()}=start,event={event},interval={interval},collapsed,"
+            f"threads,dot,loglevel=none,file={file or new_path()}"]
 
 
 def peer_stacks(file: Path, thread: str) -> Counter[Stack]:
@@ -46,18 +48,30 @@ def peer_stacks(file: Path, thread: str) -> Counter[Stack]:
     return counts
 
 
-def cost(jdk: Jdk) -> None:
-    """What a sample takes from the thread."""
+def perf_cost(jdk: Jdk) -> None:
+    """What a sample takes from the thread, with a perf event each millisecond."""
+    compare_costs(jdk, 1000, {
+        "empty": lambda: [EMPTY_HANDLER],
+        "peer": partial(peer_flags, "1ms"),
+        "sonde": partial(sonde_flags, "1ms,sampler=perf"),
+    })
+
+
+def timer_cost(jdk: Jdk) -> None:
+    """The same with a CPU timer, which fires on each of the kernel's ticks."""
+    compare_costs(jdk, round(1 / time.clock_getres(CLOCK_MONOTONIC_COARSE)), {
+        "empty": lambda: [f"{EMPTY_HANDLER}=timer"],
+        "peer": partial(peer_flags, "1ms", event="ctimer"),
+        "sonde": partial(sonde_flags, "1ms,sampler=timers"),
+    })
+
+
+def compare_costs(jdk: Jdk, rate: int, agents: dict[str, Callable[[], list[str]]]) -> None:
     def trial(flags: Callable[[], list[str]], depth: int, shape: str) -> float:
         physical = ["-Xbatch", "-XX:-TieredCompilation", "-XX:-Inline"]
-        return int(jdk.run("SampleCost", depth, 0.6, shape, agent=None,
+        return int(jdk.run("SampleCost", depth, 0.6, shape, rate, agent=None,
                            flags=[*physical, *flags()])) / 1000
 
-    agents: dict[str, Callable[[], list[str]]] = {
-        "empty": lambda: [f"-agentpath:{LIBRARIES / 'libempty-handler.so'}"],
-        "peer": partial(peer_flags, "1ms"),
-        "sonde": partial(sonde_flags, "1ms"),
-    }
     rows = []
     for shape, depth in itertools.product(["recursive", "distinct"], [128, 512]):
         costs = interleave(3, {name: partial(trial, flags, depth, shape)
@@ -202,7 +216,8 @@ def misses_root(root: str, stack: Stack) -> bool:
     return root not in stack and not stack[0].startswith(("sun.launcher.", "clone", "thread_start"))
 
 
-PARTS = {part.__name__: part for part in [cost, startup, accuracy, throughput, coverage]}
+PARTS = {part.__name__: part
+         for part in [perf_cost, timer_cost, startup, accuracy, throughput, coverage]}
 
 if __name__ == "__main__":
     for chosen in chosen_jdks() if "SONDE_JDKS" in os.environ else [default_jdk()]:

@@ -70,7 +70,7 @@ def test_an_unknown_sampler_is_refused(launch):
 
 
 def test_stopping_gives_back_timers_and_descriptors(launch):
-    jvm = launch("Busy", agent=None)
+    jvm = launch("Busy")
     process = Path(f"/proc/{jvm.pid}")
 
     for _ in range(3):

@@ -1,8 +1,8 @@
 import java.util.Arrays;
 
 /**
- * Prints the nanoseconds that a thread loses to each sample: DEPTH SECONDS distinct|recursive,
- * under one sample a millisecond. At the bottom of a compiled stack it reads the clock in a loop.
+ * Prints the nanoseconds that a thread loses to each sample: DEPTH SECONDS distinct|recursive
+ * SAMPLES-PER-SECOND. At the bottom of a compiled stack it reads the clock in a loop.
  * The longest gaps, as many as there were samples, are the samples; it prints their median.
  */
 public final class SampleCost {
@@ -41,6 +41,7 @@ public final class SampleCost {
         Step[] steps = new Step[Integer.parseInt(args[0])];
         double seconds = Double.parseDouble(args[1]);
         boolean distinct = args[2].equals("distinct");
+        int rate = Integer.parseInt(args[3]);
         Step link = new Link();
         Arrays.setAll(steps, i -> distinct ? (Step) Copier.newInstance(Link.class) : link);
         steps[0] = (unused, depth) -> watch();
@@ -54,6 +55,6 @@ public final class SampleCost {
             link.down(steps, steps.length - 1);
         }
         Arrays.sort(GAPS, 0, count);
-        System.out.println(GAPS[Math.max(count - (int) (seconds * 500), 0)]);
+        System.out.println(GAPS[Math.max(count - (int) (seconds * rate / 2), 0)]);
     }
 }
