@@ -6,7 +6,7 @@ import pytest
 
 from harness.java import default_jdk
 from harness.product import ROOT, report, sonde, summary, wait_for
-from harness.tracing import MODES, calls, paths, record
+from harness.tracing import MODES, calls, known_shares, paths, record
 
 SCENARIOS = ["fib", "catcher", "constructors", "lambdas", "threads"]
 EXACT = {
@@ -168,3 +168,55 @@ def test_bad_patterns_are_reported(launch):
     started = sonde("start", jvm.pid, "tracing", "--include", "Calls", "--include", "Cals.*")
     assert "“Cals.*” matches no class or method" in started.stdout
     assert "“Cals.*” matches no class" in sonde("report", jvm.pid, "methods").stderr
+
+
+def test_a_time_range_takes_its_own_calls(launch):
+    jvm = launch("Calls", agent="tracing")
+    play(jvm, "leaves")
+    middle = f"{summary(jvm.pid)['duration_ns'] + 1}ns"
+    play(jvm, "catcher")
+    assert calls(jvm.pid, "--to", middle)["Calls.leaf"] == 100_000
+    assert calls(jvm.pid, "--from", middle)["Calls.leaf"] == 1000
+
+
+def test_the_demo_shows_why_bubble_sort_is_slow_and_its_jsps_are_traced(tomcat):
+    server = tomcat(agent=None)
+    server.get("/prices")
+    sonde("start", server.pid, "lines")
+    (server.folder / "webapps" / "shop" / "hello.jsp").write_text("<%= 6 * 7 %>")
+    assert server.get("/hello.jsp") == b"42"
+    server.get("/prices")
+
+    def comparisons(method):
+        rows = report(server.pid, "lines", "--method", method, "--source", ROOT / "demo")
+        return next(row["hits"] for row in rows if "if (values[i]" in row["source"])
+
+    assert comparisons("bubbleSort") == 500 * 499 // 2 > 15 * comparisons("quicksort")
+    found = calls(server.pid)
+    assert found["org.apache.jsp.hello_jsp._jspService"] == 1
+    assert all(method.startswith(("com.shop.", "org.apache.jsp.", "demo.")) for method in found)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("unit", [20, 200, 20_000])
+def test_shares_are_within_five_points_of_the_truth(unit, tmp_path):
+    for shares in known_shares(default_jdk(), tmp_path, unit, 6000):
+        assert shares == pytest.approx([10, 30, 60], abs=5)
+
+
+@pytest.mark.slow
+def test_modes_come_and_go_under_load(jdk, launch):
+    jvm = launch("Calls", agent=None, flags=["-Xcheck:jni"])
+    for turn in range(24):
+        for scenario in ["threads", "bushy", "overflow", "constructors"]:
+            jvm.send(scenario)
+        everything = ["--include", "java.util.*", "--include", "Calls"] * (turn % 4 == 0)
+        sonde("start", jvm.pid, MODES[turn % 3], "--trace-memory", "1m", *everything)
+        if turn % 2:
+            sonde("stop", jvm.pid)
+        assert [jvm.read_line() for _ in range(4)] == ["done"] * 4
+    sonde("reset", jvm.pid)
+    sonde("start", jvm.pid, "tracing")
+    play(jvm, "threads")
+    assert calls(jvm.pid)["Calls.leaf"] == 2_000_000
+    assert jvm.finish() == ""

@@ -6,7 +6,6 @@
 #include "stacks/rows.h"
 
 #define MAX_METHODS 16
-#define TAB_WIDTH 4
 
 enum {
     METHOD,
@@ -55,7 +54,8 @@ static const char *for_people(SondeTable *table, const char *text, bool is_skipp
 
     for (; *text; text++) {
         if (*text == '\t')
-            g_string_append_printf(line, "%*s", (int)(TAB_WIDTH - line->len % TAB_WIDTH), "");
+            g_string_append_printf(line, "%*s",
+                                   (int)(SONDE_TAB_WIDTH - line->len % SONDE_TAB_WIDTH), "");
         else
             g_string_append_c(line, *text);
     }

@@ -46,18 +46,21 @@ static int feature_release(const char *version)
     return g_ascii_strtoll(version + (g_str_has_prefix(version, "1.") ? 2 : 0), NULL, 10);
 }
 
-static bool has_release(const char *home, const char *version)
+/* 0 if the JDK does not say. */
+static int release_at(const char *home)
 {
     g_autofree char *path = g_build_filename(home, "release", NULL), *text = NULL;
     const char *key = "JAVA_VERSION=\"";
     const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, key) : NULL;
 
-    return found && (!version || feature_release(found + strlen(key)) == feature_release(version));
+    return found ? feature_release(found + strlen(key)) : 0;
 }
 
 static void add_jdk(GPtrArray *zips, const char *home, const char *version)
 {
-    if (!home || !has_release(home, version))
+    int release = home ? release_at(home) : 0;
+
+    if (!home || (release && version && release != feature_release(version)))
         return;
     g_ptr_array_add(zips, g_build_filename(home, "lib", "src.zip", NULL));
     g_ptr_array_add(zips, g_build_filename(home, "src.zip", NULL));

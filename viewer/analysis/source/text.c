@@ -102,17 +102,26 @@ unsigned sonde_source_declaration(const SondeSource *source, const char *class_n
     return 0;
 }
 
+static size_t indentation_of(const char *text)
+{
+    size_t width = 0;
+
+    for (; *text == ' ' || *text == '\t'; text++)
+        width += *text == ' ' ? 1 : SONDE_TAB_WIDTH - width % SONDE_TAB_WIDTH;
+    return width;
+}
+
 unsigned sonde_source_block_end(const SondeSource *source, unsigned line)
 {
-    const char *heading = source->lines[line - 1];
+    size_t outer = indentation_of(source->lines[line - 1]);
     unsigned end = line;
 
     for (unsigned at = line + 1; at <= source->n_lines; at++) {
         const char *text = source->lines[at - 1], *start = skip_blanks(text);
         if (!sonde_source_has_code(text))
             continue;
-        if (start - text <= skip_blanks(heading) - heading && !strchr("{)", *start))
-            return *start == '}' && start - text == skip_blanks(heading) - heading ? at : end;
+        if (indentation_of(text) <= outer && !strchr("{)", *start))
+            return *start == '}' && indentation_of(text) == outer ? at : end;
         end = at;
     }
     return end;

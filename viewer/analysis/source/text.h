@@ -4,6 +4,7 @@
 #include <sonde/source.h>
 
 #define SONDE_MAX_SOURCE_BYTES (16 << 20)
+#define SONDE_TAB_WIDTH 4
 
 SondeSource *sonde_source_new(const char *origin, GBytes *bytes, GError **error);
 
