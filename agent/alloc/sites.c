@@ -1,0 +1,88 @@
+#include "alloc/sites.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <sonde/index.h>
+
+#include "recorder.h"
+#include "trace/filter.h"
+
+enum {
+    MAX_SITES = 65536
+};
+
+typedef enum {
+    ORIGIN_UNKNOWN,
+    ORIGIN_APPLICATION,
+    ORIGIN_OTHER
+} Origin;
+
+static SONDE_ARRAY(SondeAllocationSite) sites;
+static SondeIndex numbers;
+static SONDE_ARRAY(uint8_t) origins; /* by method */
+
+static bool is_application(uint32_t method)
+{
+    const SondeDictionary *dictionary = sonde_recorder_dictionary();
+
+    if (!SONDE_RESERVE(origins, (size_t)method + 1))
+        return false;
+    if (origins.items[method] == ORIGIN_UNKNOWN) {
+        uint32_t class = dictionary->methods.items[method].class_name;
+        const char *name = dictionary->strings.items[class];
+        origins.items[method] = class && !sonde_is_library_class(name) && !strstr(name, "$$Lambda")
+                                    ? ORIGIN_APPLICATION
+                                    : ORIGIN_OTHER;
+    }
+    return origins.items[method] == ORIGIN_APPLICATION;
+}
+
+/* A line is one site however it was compiled. */
+static uint32_t plain_frame(uint32_t id)
+{
+    SondeDictionary *dictionary = sonde_recorder_dictionary();
+    SondeFrame frame = dictionary->frames.items[id];
+
+    return frame.kind == SONDE_FRAME_NOTE
+               ? id
+               : sonde_dictionary_frame(dictionary, frame.method, frame.line, SONDE_FRAME_JAVA);
+}
+
+uint32_t sonde_alloc_site_of(uint32_t class, const SondeKept *stack)
+{
+    const SondeDictionary *dictionary = sonde_recorder_dictionary();
+    size_t n, owner = 0;
+    const uint32_t *frames = sonde_kept_frames(stack, &n);
+
+    if (!n)
+        return 0;
+    while (owner < n && !is_application(dictionary->frames.items[frames[owner]].method))
+        owner++;
+
+    SondeAllocationSite site = {class, plain_frame(frames[0]),
+                                plain_frame(frames[owner < n ? owner : 0])};
+    uint64_t hash = sonde_hash(&site, sizeof site);
+    uint32_t number = sonde_index_get(&numbers, hash);
+    if (number || sites.n == MAX_SITES || !SONDE_PUSH(sites, site))
+        return number;
+    sonde_index_put(&numbers, hash, sites.n);
+    return sites.n;
+}
+
+const SondeAllocationSite *sonde_alloc_site_at(uint32_t number)
+{
+    return &sites.items[number - 1];
+}
+
+uint32_t sonde_alloc_sites_limit(void)
+{
+    return sites.n + 1;
+}
+
+void sonde_alloc_sites_clear(void)
+{
+    free(sites.items);
+    memset(&sites, 0, sizeof sites);
+    sonde_index_clear(&numbers);
+}
