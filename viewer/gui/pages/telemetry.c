@@ -3,8 +3,7 @@
 #include "widgets/pager.h"
 #include "widgets/ui.h"
 
-/* `series` ends with a NULL title. */
-static GtkWidget *chart_of(SondeDocument *document, const char *title, SondeColumnType unit,
+GtkWidget *sonde_chart_of(SondeDocument *document, const char *title, SondeColumnType unit,
                            const SondeSeries *series)
 {
     GtkWidget *chart = sonde_chart_new(document, title, unit);
@@ -21,7 +20,7 @@ GtkWidget *sonde_cpu_chart_new(SondeDocument *document)
         {"System", "system_cpu_ppm", .scale = 1e-4, .colour = 10},
         {NULL},
     };
-    return chart_of(document, "CPU", SONDE_COLUMN_PERCENT, series);
+    return sonde_chart_of(document, "CPU", SONDE_COLUMN_PERCENT, series);
 }
 
 GtkWidget *sonde_heap_chart_new(SondeDocument *document)
@@ -29,10 +28,11 @@ GtkWidget *sonde_heap_chart_new(SondeDocument *document)
     static const SondeSeries series[] = {
         {"Used", "heap_used_bytes", .style = SONDE_SERIES_AREA},
         {"Allocated", "heap_allocated_bytes"},
+        {"After GC", "heap_after_gc_bytes"},
         {"Limit", "heap_limit_bytes", .style = SONDE_SERIES_LIMIT},
         {NULL},
     };
-    return chart_of(document, "Heap", SONDE_COLUMN_BYTES, series);
+    return sonde_chart_of(document, "Heap", SONDE_COLUMN_BYTES, series);
 }
 
 GtkWidget *sonde_nonheap_chart_new(SondeDocument *document)
@@ -43,7 +43,7 @@ GtkWidget *sonde_nonheap_chart_new(SondeDocument *document)
         {"Limit", "nonheap_limit_bytes", .style = SONDE_SERIES_LIMIT},
         {NULL},
     };
-    return chart_of(document, "Non-Heap", SONDE_COLUMN_BYTES, series);
+    return sonde_chart_of(document, "Non-Heap", SONDE_COLUMN_BYTES, series);
 }
 
 GtkWidget *sonde_threads_chart_new(SondeDocument *document)
@@ -53,7 +53,7 @@ GtkWidget *sonde_threads_chart_new(SondeDocument *document)
         {"Daemon", "daemon_threads"},
         {NULL},
     };
-    return chart_of(document, "Threads", SONDE_COLUMN_COUNT, series);
+    return sonde_chart_of(document, "Threads", SONDE_COLUMN_COUNT, series);
 }
 
 GtkWidget *sonde_pauses_chart_new(SondeDocument *document)
@@ -62,7 +62,7 @@ GtkWidget *sonde_pauses_chart_new(SondeDocument *document)
         {"Pause", .column = "pause_ns", .style = SONDE_SERIES_BARS, .colour = 2},
         {NULL},
     };
-    GtkWidget *chart = chart_of(document, "GC Pauses", SONDE_COLUMN_DURATION, series);
+    GtkWidget *chart = sonde_chart_of(document, "GC Pauses", SONDE_COLUMN_DURATION, series);
 
     sonde_chart_set_view(SONDE_CHART(chart), "gc");
     return chart;
@@ -72,7 +72,7 @@ static GtkWidget *classes_chart_new(SondeDocument *document)
 {
     static const SondeSeries series[] = {{"Loaded", "classes", .style = SONDE_SERIES_AREA}, {NULL}};
 
-    return chart_of(document, "Classes", SONDE_COLUMN_COUNT, series);
+    return sonde_chart_of(document, "Classes", SONDE_COLUMN_COUNT, series);
 }
 
 static GtkWidget *create(SondeDocument *document)

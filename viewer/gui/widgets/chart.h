@@ -35,6 +35,10 @@ SondeFeed *sonde_chart_set_view(SondeChart *self, const char *view);
 /* See sonde_plot_paint_bands(). The texts are not copied. */
 void sonde_chart_set_bands(SondeChart *self, const char *type, const char *duration_field);
 
+/* A chart of these series, which end with a NULL title. */
+GtkWidget *sonde_chart_of(SondeDocument *document, const char *title, SondeColumnType unit,
+                          const SondeSeries *series);
+
 /* The ready-made charts of the Telemetry page, for other pages to show too. */
 GtkWidget *sonde_cpu_chart_new(SondeDocument *document);
 GtkWidget *sonde_heap_chart_new(SondeDocument *document);

@@ -1,0 +1,62 @@
+/* leaks.c: the leak verdict, with the evidence for the selected row. */
+#include "pages/heap/heap-pages.h"
+#include "pages/memory/invitation.h"
+#include "widgets/chart.h"
+#include "widgets/pager.h"
+#include "widgets/table-view.h"
+#include "widgets/ui.h"
+
+static void explain(GtkWidget *label, SondeTableView *table)
+{
+    static const struct {
+        const char *column, *lead;
+    } paragraphs[] = {{"verdict", ""}, {"path", "Held through: "}, {"stack", "Allocated at: "}};
+    SondeTable *leaks = sonde_table_view_table(table);
+    SondeRow *row = sonde_table_view_selected(table);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    if (!row && leaks && sonde_table_count(leaks, NULL))
+        row = sonde_table_row(leaks, NULL, 0);
+    for (size_t i = 0; row && i < G_N_ELEMENTS(paragraphs); i++) {
+        const char *value = sonde_table_view_text(table, row, paragraphs[i].column);
+        if (value)
+            g_string_append_printf(text, "%s%s%s", text->len ? "\n\n" : "", paragraphs[i].lead,
+                                   value);
+    }
+    if (strcmp(gtk_label_get_text(GTK_LABEL(label)), text->str) != 0)
+        gtk_label_set_text(GTK_LABEL(label), text->str);
+}
+
+static void on_selected(SondeTableView *table, SondeRow *row, GtkWidget *label)
+{
+    explain(label, table);
+}
+
+static GtkWidget *create(SondeDocument *document)
+{
+    GtkWidget *table = sonde_table_view_new(document, "leaks", "Leaks", 0);
+    GtkWidget *label = sonde_ui_paragraph("", NULL);
+    GtkWidget *evidence = sonde_ui_scrolled(label);
+
+    g_object_set(label, "selectable", TRUE, "margin", 12, "valign", GTK_ALIGN_START, NULL);
+    sonde_feed_follow(sonde_table_view_feed(SONDE_TABLE_VIEW(table)), SONDE_CHANGE_DATA);
+    g_signal_connect_object(table, "selected", G_CALLBACK(on_selected), label, 0);
+    g_signal_connect_object(table, "table-changed", G_CALLBACK(explain), label, G_CONNECT_SWAPPED);
+    if (sonde_document_has_gauge(document, "heap_used_bytes"))
+        evidence = sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, evidence,
+                                  sonde_heap_chart_new(document), 0.5);
+
+    GtkWidget *page = sonde_ui_split(GTK_ORIENTATION_VERTICAL, table, evidence, 0.5);
+    if (sonde_document_has_heap(document))
+        return page;
+    return sonde_allocations_invitation_new(
+        document, page,
+        "Following sampled objects names a steady leak within half a minute, with no heap dump.");
+}
+
+static bool applies(SondeDocument *document)
+{
+    return sonde_document_may_have_allocations(document) || sonde_document_has_heap(document);
+}
+
+const SondePage sonde_leaks_page = {"leaks", "Leaks", create, applies};
