@@ -63,12 +63,20 @@ static void collect(JNIEnv *jni, void *unused)
     jvmtiEnv *jvmti = sonde_agent_jvmti();
     int64_t began_ns = sonde_now_ns();
 
+    /* A collection of the whole heap also shrinks it, after which the application would have to
+     * collect more often. The flag is one that may change while the JVM runs. */
+    volatile size_t stand_in = 0, *most_free_percent = sonde_vm_flag("MaxHeapFreeRatio");
+    most_free_percent = most_free_percent ? most_free_percent : &stand_in;
+    size_t usual_percent = *most_free_percent;
+
+    *most_free_percent = 100;
     sonde_pauses_set_checking(true);
     if (sonde_gc_kind() == SONDE_GC_G1)
         collect_concurrently_under_g1();
     else if ((*jvmti)->ForceGarbageCollection(jvmti) == JVMTI_ERROR_NONE)
         sonde_agent_run(note_request, &began_ns);
     sonde_pauses_set_checking(false);
+    *most_free_percent = usual_percent;
     is_collecting = false;
 }
 

@@ -135,6 +135,12 @@ class Jvm:
             raise AssertionError("\n".join([str(error), *skipped[-40:]])) from None
         return line
 
+    def obey(self, *commands: str) -> None:
+        """Sends each line to a workload that answers "done"."""
+        for command in commands:
+            self.send(command)
+            self.expect("done")
+
     def socket(self) -> Path:
         """Waits for the agent's socket."""
         pattern = f".sonde-*-{self.pid}"

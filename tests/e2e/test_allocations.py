@@ -1,0 +1,165 @@
+"""Allocations, the objects that are followed, and the leak verdict."""
+
+import pytest
+
+from harness.product import ROOT, report, sonde, summary, wait_for
+from harness.stacks import LIBRARIES, stacks
+
+MB = 1 << 20
+SIZES = {"size32": 32, "size1k": 1024, "size32k": 32768, "size512k": 512 << 10, "size4m": 4 * MB}
+COLLECTORS = {
+    "G1": ["-XX:+UseG1GC"],
+    "Parallel": ["-XX:+UseParallelGC"],
+    "Shenandoah": ["-XX:+UseShenandoahGC"],
+    "Z": ["-XX:+UseZGC"],
+}
+
+
+def sites(source, view="allocations", *arguments):
+    """The workload's heaviest row for each of its methods."""
+    return {row["method"].split(".")[1]: row for row in reversed(report(source, view, *arguments))
+            if row["method"].startswith("Allocations.")}
+
+
+def line_of(workload, text):
+    lines = (ROOT / "tests" / "workloads" / f"{workload}.java").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+@pytest.mark.jdks(11, 17, 21, 25)
+def test_bytes_and_objects_are_right_for_every_size(jdk, launch):
+    jvm = launch("Allocations", agent="alloc,alloc-interval=32k", flags=["-Xmx256m"])
+    jvm.obey("512")
+
+    found = sites(jvm.pid)
+    for name, size in SIZES.items():
+        assert found[name]["bytes"] == pytest.approx(512 * MB, rel=0.05), name
+        assert found[name]["objects"] == pytest.approx(512 * MB / size, rel=0.05), name
+        assert found[name]["line"] == line_of("Allocations", f"void {name}()")
+    assert [found[name]["class"] for name in SIZES] == [
+        "byte[]", "int[]", "long[]", "char[]", "byte[]"]
+    assert ("Allocations.main", "Allocations.obey", "Allocations.takeTurn",
+            "Allocations.size1k") in stacks(jvm.pid, "--measure", "alloc", "--thread", "main")
+
+
+def test_the_default_interval_adapts_without_bias(launch):
+    jvm = launch("Allocations", agent=None, flags=["-Xmx256m"])
+    sonde("start", jvm.pid, "alloc")
+    jvm.obey("2048")
+
+    found = sites(jvm.pid)
+    for name in SIZES:
+        assert found[name]["bytes"] == pytest.approx(2048 * MB, rel=0.07), name
+
+
+@pytest.mark.jdks(11, 25)
+def test_every_allocation_can_be_recorded(jdk, launch):
+    jvm = launch("Allocations", agent="alloc,alloc-interval=0")
+    jvm.obey("count 123456")
+
+    row = sites(jvm.pid)["count"]
+    assert (row["class"], row["objects"], row["bytes"]) == ("Allocations", 123456, 123456 * 16)
+    assert int(summary(jvm.pid)["alloc_samples_lost"]) == 0
+
+
+@pytest.mark.jdks(25)
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_followed_objects_die_and_the_kept_ones_are_live(jdk, launch, collector):
+    jvm = launch("Allocations", agent="alloc,alloc-interval=32k",
+                 flags=["-Xmx256m", *COLLECTORS[collector]])
+    jvm.obey("keep 32", "128")
+    for _ in range(2):
+        sonde("gc", jvm.pid)
+
+    found = wait_for(lambda: (found := sites(jvm.pid))["size32"]["live_bytes"] == 0 and found)
+    assert found["keep"]["live_bytes"] == pytest.approx(32 * MB, rel=0.2)
+    assert found["keep"]["collections_survived"] >= 1
+    assert found["keep"]["short_lived_bytes"] < MB
+    assert [found[name]["live_bytes"] for name in SIZES] == [0] * len(SIZES)
+    assert report(jvm.pid, "garbage")[0]["method"].startswith("Allocations.size")
+
+
+@pytest.mark.jdks(17)
+def test_humongous_garbage_still_goes_at_young_collections(jdk, launch):
+    """A weak reference keeps G1 from that, so most of them must not be followed."""
+    jvm = launch("Garbage", agent="alloc", flags=["-Xms512m", "-Xmx512m", "-Xmn8m", "-XX:+UseG1GC"])
+    for _ in range(50):
+        jvm.obey("humongous 3", "churn 8")
+
+    assert report(jvm.pid, "gc")[-1]["after_bytes"] < 64 * MB
+
+
+def test_live_bytes_are_unknown_before_any_collection(launch):
+    jvm = launch("Allocations", agent="alloc,no-leak-check", flags=["-Xmn512m"])
+    jvm.obey("keep 8")
+
+    row = sites(jvm.pid)["keep"]
+    assert (row["live_bytes"], row["short_lived_bytes"]) == (None, None)
+    assert "no verdict yet" in sonde("report", jvm.pid, "leaks").stderr
+
+
+def test_stopping_keeps_the_figures_and_frees_the_capability(launch):
+    jvm = launch("Allocations", agent="alloc")
+    jvm.obey("keep 8")
+    sonde("gc", jvm.pid)
+    sonde("stop", jvm.pid)
+    before = sites(jvm.pid)["keep"]
+    jvm.obey("keep 8")
+
+    assert before["live_bytes"] > 0
+    assert sites(jvm.pid)["keep"] == before
+    sonde("reset", jvm.pid)
+    sonde("start", jvm.pid, "alloc")
+    jvm.obey("64")
+    assert "keep" not in sites(jvm.pid) and "size32" in sites(jvm.pid)
+
+
+@pytest.mark.jdks(8)
+def test_jdk_8_gets_a_message(jdk, launch):
+    jvm = launch("Allocations")
+    assert "needs JDK 11 or later" in sonde("start", jvm.pid, "alloc", status=1).stderr
+
+
+def test_another_agent_that_samples_allocations_leaves_the_rest_working(launch):
+    rival = f"-agentpath:{LIBRARIES / 'libempty-allocation-sampler.so'}=524288"
+    jvm = launch("Allocations", agent="alloc,cpu", flags=[rival])
+    jvm.obey("64")
+
+    assert "another agent" in sonde("report", jvm.pid, "allocations").stderr
+    assert summary(jvm.pid)["recording"] == "cpu"
+    assert report(jvm.pid, "ledger") and report(jvm.pid, "telemetry")
+
+
+def check_verdict(launch, tmp_path, flags):
+    jvm = launch("Leaks", agent="alloc", flags=["-Xmx512m", *flags])
+    expected = {"Leaks.leakInMap": "long[]", "Leaks.leakListener": "char[]",
+                "Leaks.leakInPool": "int[]"}
+
+    def verdict():
+        rows = report(jvm.pid, "leaks")
+        assert {row["method"] for row in rows} <= set(expected)
+        return {(row["method"], row["class"]) for row in rows} >= set(expected.items()) and rows
+
+    rows = {row["class"]: row for row in wait_for(verdict, "three leaks")}
+    assert rows["long[]"]["line"] == line_of("Leaks", "sessions.put")
+    for name in expected.values():
+        assert rows[name]["growth_bytes_per_minute"] == pytest.approx(4096 * 100 * 60, rel=0.5)
+        assert rows[name]["holder"] is None
+    assert 60e9 < rows["long[]"]["time_left_ns"] < 3600e9
+    assert report(jvm.pid, "findings")[0]["finding"] == "leak"
+
+    sonde("snapshot", jvm.pid, "--kind", "memory", "-o", tmp_path / "heap.sonde")
+    holders = {row["class"]: row["holder"] for row in report(tmp_path / "heap.sonde", "leaks")
+               if row["method"]}
+    assert "Leaks.sessions" in holders["long[]"] and "Leaks.listeners" in holders["char[]"]
+
+
+def test_leaks_are_named_and_caches_start_up_data_and_churn_are_not(launch, tmp_path):
+    check_verdict(launch, tmp_path, [])
+
+
+@pytest.mark.slow
+@pytest.mark.jdks(25)
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_the_verdict_holds_under_each_collector(jdk, launch, tmp_path, collector):
+    check_verdict(launch, tmp_path, COLLECTORS[collector])
