@@ -71,14 +71,12 @@ static void record_initial_properties(void)
 
 static void record_java_version(JNIEnv *jni)
 {
-    jclass holder = sonde_java_class(
-        jni, sonde_agent_java_version() == 8 ? "sun/misc/Version" : "java/lang/VersionProps");
-    const char *name = sonde_agent_java_version() > 11 ? "VERSION_SHORT" : "java_version";
-    jfieldID field =
-        holder ? (*jni)->GetStaticFieldID(jni, holder, name, "Ljava/lang/String;") : NULL;
+    jclass system = sonde_heap_has_room(jni) ? sonde_java_class(jni, "java/lang/System") : NULL;
+    jstring key = system ? (*jni)->NewStringUTF(jni, "java.version") : NULL;
     (*jni)->ExceptionClear(jni);
     char *version =
-        field ? sonde_java_text(jni, (*jni)->GetStaticObjectField(jni, holder, field)) : NULL;
+        sonde_java_text(jni, sonde_java_static(jni, key ? system : NULL, "getProperty",
+                                               "(Ljava/lang/String;)Ljava/lang/String;", key));
 
     if (version)
         sonde_recorder_property("java_version", "%s", version);

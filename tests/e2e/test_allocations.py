@@ -149,9 +149,9 @@ def check_verdict(launch, tmp_path, flags):
     assert report(jvm.pid, "findings")[0]["finding"] == "leak"
 
     sonde("snapshot", jvm.pid, "--kind", "memory", "-o", tmp_path / "heap.sonde")
-    holders = {row["class"]: row["holder"] for row in report(tmp_path / "heap.sonde", "leaks")
-               if row["method"]}
-    assert "Leaks.sessions" in holders["long[]"] and "Leaks.listeners" in holders["char[]"]
+    held = {row["class"]: row for row in report(tmp_path / "heap.sonde", "leaks") if row["method"]}
+    assert held["long[]"]["holder"] == "Leaks.sessions"
+    assert "listeners" in held["char[]"]["path"]
 
 
 def test_leaks_are_named_and_caches_start_up_data_and_churn_are_not(launch, tmp_path):

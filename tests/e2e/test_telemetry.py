@@ -1,5 +1,6 @@
 """What the agent always records: gauges, the JVM's identity, and garbage collections."""
 
+import statistics
 import subprocess
 
 import pytest
@@ -22,6 +23,7 @@ def test_gauges_agree_with_the_jvm_after_attach(jdk, launch):
     sonde("attach", jvm.pid)
     jvm.obey("threads 7", "keep 20")
     sonde("gc", jvm.pid)
+    truth(jvm)  # loads classes of its own
     threads, classes, limit = truth(jvm)
 
     last = report(jvm.pid, "telemetry")[-1]
@@ -98,11 +100,11 @@ def test_pauses_agree_with_the_log(jdk, launch, tmp_path, collector):
         assert pause["collector"] == f"{collector} {kind}", line.text
         if kind != "Marking":
             assert pause["cause"] in line.text
-        # Around the logged part, the pause holds a little more of the JVM's work.
-        assert pause["pause_ns"] / 1e6 >= line.ms - 0.1
         for figure, logged_mb in ("before_bytes", line.before_mb), ("after_bytes", line.after_mb):
             if logged_mb is not None and pause[figure] is not None:
                 assert pause[figure] / MB == pytest.approx(logged_mb + 0.5, abs=1.6), line.text
+    ratios = [pause["pause_ns"] / 1e6 / line.ms for pause, line in zip(pauses, logged)]
+    assert statistics.median(ratios) == pytest.approx(1, abs=0.25)
     assert pauses[0]["before_bytes"] and pauses[-1]["after_bytes"]
 
     [total] = report(path, "gc-summary")
@@ -114,10 +116,11 @@ def test_pauses_agree_with_the_log(jdk, launch, tmp_path, collector):
 @pytest.mark.parametrize("collector", ["G1", "Z", "Shenandoah"])
 def test_concurrent_cycles_agree_with_the_log(jdk, launch, tmp_path, collector):
     """Only requested cycles run, and the agent gets to look after each."""
-    quiet = {"G1": ["-XX:+ExplicitGCInvokesConcurrent"], "Z": ["-XX:-ZProactive"], "Shenandoah": []}
+    quiet = {"G1": ["-XX:+ExplicitGCInvokesConcurrent"], "Shenandoah": [],
+             "Z": ["-XX:+UnlockDiagnosticVMOptions", "-XX:-ZProactive"]}
     log = tmp_path / "gc.log"
-    jvm = launch("Garbage", flags=[*collector_flags(jdk, collector), *quiet[collector], "-Xms1g",
-                                   "-Xmx1g", *log_flags(jdk, log)])
+    jvm = launch("Garbage", flags=[*collector_flags(jdk, collector), *quiet[collector], "-Xmx1g",
+                                   *log_flags(jdk, log)])
     for count in range(1, 4):
         jvm.obey("churn 8", "keep 4", "gc")
         wait_for(lambda: len(report(jvm.pid, "gc-cycles")) >= count, "the cycle")

@@ -91,9 +91,9 @@ static GtkWidget *create_garbage(SondeDocument *document)
 
     sonde_table_view_set_columns(SONDE_TABLE_VIEW(table),
                                  "method line class short_lived_bytes bytes objects");
-    return sonde_allocations_invitation_new(
-        document, table,
-        "With them, dragging over a busy stretch of a chart lists the lines that made its garbage.");
+    return sonde_allocations_invitation_new(document, table,
+                                            "With them, dragging over a busy stretch of a chart "
+                                            "lists the lines that made its garbage.");
 }
 
 /* Choosing a stretch of time asks what filled the heap in it. */

@@ -4,7 +4,7 @@
 #include "widgets/ui.h"
 
 GtkWidget *sonde_chart_of(SondeDocument *document, const char *title, SondeColumnType unit,
-                           const SondeSeries *series)
+                          const SondeSeries *series)
 {
     GtkWidget *chart = sonde_chart_new(document, title, unit);
 

@@ -38,7 +38,8 @@ void sonde_paint_paper(cairo_t *cr, GtkWidget *widget, double alpha)
 GdkRGBA sonde_series_colour(unsigned n)
 {
     static const uint32_t palette[] = {0x3584e4, 0xe5892a, 0x2eb872, 0xb26ccf, 0xe0555b,
-                                       0x2bb3c0, 0xc9a820, 0xa9815f, 0xe879b5, 0x8b95a1, 0x5c5fc9, 0x8fc24a, 0x1d7a6e, 0x9c3d54};
+                                       0x2bb3c0, 0xc9a820, 0xa9815f, 0xe879b5, 0x8b95a1,
+                                       0x5c5fc9, 0x8fc24a, 0x1d7a6e, 0x9c3d54};
 
     return from_hex(palette[n % G_N_ELEMENTS(palette)]);
 }
