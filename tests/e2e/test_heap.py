@@ -3,14 +3,15 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness.java import Jvm, default_jdk
-from harness.product import SONDE, report, sonde, summary, wait_for
+from harness.java import Jvm, agent_flags, default_jdk
+from harness.product import CLASSES, ROOT, SONDE, report, sonde, summary, wait_for
 
 # ZGC's heap cannot be forked, so the JVM's dumper feeds its memory snapshots.
 DUMPER = ["-XX:+UseZGC", "-Xmx256m"]
@@ -180,6 +181,28 @@ def test_the_leak_suspect_names_its_holder_and_path(hoard):
     assert suspect["path"].startswith("Hoard.ORDERS → java.util.HashMap.table")
     assert "5,000 instances of Hoard$Order" in suspect["verdict"]
     assert any("Hoard.ORDERS" in row["text"] for row in report(hoard, "findings"))
+
+
+@pytest.mark.parametrize("kind", ["hprof", "memory"])
+def test_a_loader_that_a_redeploy_left_behind_is_a_suspect(tmp_path, kind):
+    classes = tmp_path / "app" / "WEB-INF" / "classes"
+    classes.mkdir(parents=True)
+    for each in CLASSES.glob("Hoard*"):
+        shutil.copy(each, classes)
+    jvm = Jvm([default_jdk().tool("java"), "-XX:TieredStopAtLevel=1", *agent_flags(""), "-cp",
+               "/usr/share/tomcat10/lib/*:/usr/share/tomcat10/bin/tomcat-juli.jar",
+               ROOT / "tests" / "workloads" / "tomcat" / "Redeploy.java"], cwd=tmp_path)
+    try:
+        jvm.expect("ready")
+        path = snapshot(jvm, tmp_path / "heap", kind)
+    finally:
+        jvm.close()
+
+    (suspect,) = [row for row in report(path, "leaks") if "WebappClassLoader" in row["class"]]
+    assert suspect["holder"] == "Redeploy.LISTENERS"
+    assert "Hoard$Waste.<class> → Hoard$Waste.<loader>" in suspect["path"]
+    assert suspect["bytes"] > 1_500_000 and "Tomcat has stopped" in suspect["verdict"]
+    assert len([row for row in report(path, "loaders") if "Webapp" in row["class"]]) == 2
 
 
 def test_an_export_opens_with_the_same_objects(hoard, tmp_path):

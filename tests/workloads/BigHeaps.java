@@ -1,12 +1,16 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.ToolProvider;
 
 /** Fills the heap and dumps it: SHAPE COUNT FILE. */
 public class BigHeaps {
@@ -55,7 +59,34 @@ public class BigHeaps {
         return list;
     }
 
-    public static void main(String[] arguments) throws IOException {
+    /** A real program's heap: the compiler's, once it has analysed so many classes. */
+    private static Object compiler(int count) throws ReflectiveOperationException {
+        List<JavaFileObject> sources = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            sources.add(source(i));
+        }
+        Object task = ToolProvider.getSystemJavaCompiler().getTask(null, null, null, null, null, sources);
+        return new Object[] {
+            task, Class.forName("com.sun.source.util.JavacTask").getMethod("analyze").invoke(task)
+        };
+    }
+
+    private static JavaFileObject source(int number) {
+        StringBuilder text = new StringBuilder("import java.util.*; class C" + number + " {");
+        for (int i = 0; i < 10; i++) {
+            text.append("int m" + i + "(Map<String, List<C" + number / 2 + ">> map) { int n = 0;")
+                    .append("for (String key : map.keySet()) if (key.equals(\"k" + i + "\"))")
+                    .append(" n += map.get(key).get(0).m0(null); return n; }");
+        }
+        return new SimpleJavaFileObject(URI.create("C" + number + ".java"), JavaFileObject.Kind.SOURCE) {
+            @Override
+            public CharSequence getCharContent(boolean ignoreErrors) {
+                return text + "}";
+            }
+        };
+    }
+
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         int count = Integer.parseInt(arguments[1]);
         switch (arguments[0]) {
             case "customers":
@@ -63,6 +94,9 @@ public class BigHeaps {
                 break;
             case "list":
                 held = list(count);
+                break;
+            case "javac":
+                held = compiler(count);
                 break;
             default:
                 held = new byte[count][256 << 20];

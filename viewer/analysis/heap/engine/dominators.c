@@ -20,7 +20,9 @@ typedef struct {
     const SondeWatch *watch;
     SondeSearch walk;
     uint64_t n; /* numbers, with 0 */
-    uint32_t *number;
+    /* Two words for each number, which one step after another uses, since fresh pages are slow:
+     * first for the numbers of objects, and last for the tree. */
+    uint32_t *words;
     /* For sorting the cross edges: first into buckets, by the targets' high bits. */
     SondeCrossEdge *bucketed;
     uint64_t (*slice_offsets)[N_BUCKETS];
@@ -40,7 +42,7 @@ static void invert_slice(void *data, size_t job, void *scratch)
     const uint64_t end = sonde_slice_end(job, solver->n);
 
     for (uint64_t i = MAX(job * SONDE_SLICE, 1); i < end; i++)
-        solver->number[solver->walk.object[i]] = i;
+        solver->words[solver->walk.object[i]] = i;
 }
 
 /* The last number before the scope whose search found this cross edge. */
@@ -62,8 +64,8 @@ static void number_slice(void *data, size_t job, void *scratch)
 
     for (uint64_t i = job * SONDE_SLICE; i < end; i++) {
         if (i + 4 * PREFETCH_DISTANCE < end)
-            __builtin_prefetch(&solver->number[cross[i + 4 * PREFETCH_DISTANCE].to]);
-        uint32_t to = solver->number[cross[i].to];
+            __builtin_prefetch(&solver->words[cross[i + 4 * PREFETCH_DISTANCE].to]);
+        uint32_t to = solver->words[cross[i].to];
         bool matters = to != cross[i].from && to > scope_floor(&solver->walk, i);
         cross[i].to = matters ? to : DROPPED;
         solver->slice_offsets[job][to >> solver->low_bits] += matters;
@@ -117,15 +119,6 @@ static void counts_to_offsets(Solver *solver, size_t n_slices)
     solver->bucket_start[N_BUCKETS] = sum;
 }
 
-static bool number_targets(Solver *solver, size_t n_slices, GError **error)
-{
-    g_auto(SondeLoan) number = sonde_store_lend(solver->store, solver->n * sizeof(uint32_t), error);
-
-    solver->number = number.array;
-    return number.array && run(solver, sonde_slice_count(solver->n), invert_slice, error) &&
-           run(solver, n_slices, number_slice, error);
-}
-
 static bool sort_cross_edges(Solver *solver, GError **error)
 {
     const size_t n_slices = sonde_slice_count(solver->walk.n_cross);
@@ -134,7 +127,8 @@ static bool sort_cross_edges(Solver *solver, GError **error)
 
     solver->slice_offsets = offsets.array;
     solver->low_bits = MAX(g_bit_storage(solver->n), BUCKET_BITS) - BUCKET_BITS;
-    if (!offsets.array || !number_targets(solver, n_slices, error))
+    if (!offsets.array || !run(solver, sonde_slice_count(solver->n), invert_slice, error) ||
+        !run(solver, n_slices, number_slice, error))
         return false;
     counts_to_offsets(solver, n_slices);
 
@@ -232,13 +226,11 @@ static uint32_t climb_far(Ladder *ladder, uint32_t from, uint32_t limit)
 static bool find_dominators(Solver *solver, GError **error)
 {
     G_STATIC_ASSERT(sizeof(Link) == sizeof(Rung));
-    g_auto(SondeLoan) pairs = sonde_store_lend(solver->store, solver->n * sizeof(Link), error);
-    if (!pairs.array)
-        return false;
-
     uint32_t *idom = solver->walk.parent;
-    Ladder ladder = {idom, pairs.array};
-    for (uint64_t i = find_semidominators(solver, pairs.array); i < solver->walk.n_cross; i++) {
+    Ladder ladder = {idom, (Rung *)solver->words};
+
+    for (uint64_t i = find_semidominators(solver, (Link *)solver->words); i < solver->walk.n_cross;
+         i++) {
         const uint32_t semi = solver->walk.cross[i].from, w = solver->walk.cross[i].to;
         uint32_t above = semi ? idom[w] : 0;
         for (int steps = 0; above > semi && steps < SHORT_CLIMB; steps++)
@@ -255,9 +247,11 @@ static bool lay_out(Solver *solver, SondeDominators *out, GError **error)
     const uint64_t bytes = solver->n * sizeof(uint32_t);
     const uint32_t *idom = solver->walk.parent;
     g_auto(SondeLoan) loan = sonde_store_lend(solver->store, bytes, error);
-    if (!loan.array || !(out->order = sonde_store_alloc(solver->store, bytes, error)) ||
-        !(out->span = sonde_store_alloc(solver->store, bytes, error)))
+    if (!loan.array)
         return false;
+
+    out->order = solver->words;
+    out->span = solver->words + solver->n;
 
     uint32_t *below = loan.array;
     for (uint64_t w = solver->n - 1; w; w--)
@@ -284,10 +278,14 @@ bool sonde_dominators_compute(const SondeGraph *graph, const SondeDominatorReque
 
     if (done && request->walked)
         request->walked(request->data);
-    done = done && sort_cross_edges(&solver, error) && find_dominators(&solver, error);
+    if (done)
+        solver.words = sonde_store_alloc(solver.store, solver.n * sizeof(Link), error);
+    done = solver.words && sort_cross_edges(&solver, error) && find_dominators(&solver, error);
     sonde_store_release(solver.store, solver.walk.cross);
     done = done && lay_out(&solver, out, error);
     sonde_store_release(solver.store, solver.walk.object);
     sonde_store_release(solver.store, solver.walk.parent);
+    if (!done)
+        sonde_store_release(solver.store, solver.words);
     return done;
 }

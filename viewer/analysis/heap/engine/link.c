@@ -8,6 +8,8 @@
 #define HELD_EDGES (1u << 19) /* more than a piece has, unless it ends in a large array */
 #define ELEMENTS_AT_ONCE 8192
 #define CLASS_SLOTS 1024
+#define FEW_EDGES 32
+#define NEAR 256 /* objects */
 
 typedef struct {
     SondeHeap *heap;
@@ -265,12 +267,33 @@ static inline void link_object(Worker *worker, const SondeHprofRecord *record)
     worker->tallies[class->number].shallow_bytes += bytes / SONDE_WORD * SONDE_WORD;
 }
 
+/* The search for dominators then finishes an object's neighbours in memory before it jumps away,
+ * and can fetch the far ones meanwhile. */
+static void put_far_edges_last(Worker *worker, const SondePiece *piece)
+{
+    const uint32_t *counts = worker->heap->graph.first.low;
+    SondeObject *edges = worker->held;
+
+    for (SondeObject from = piece->first; from - piece->first < piece->n; edges += counts[from++]) {
+        if (counts[from] < 2 || counts[from] > FEW_EDGES)
+            continue;
+        for (uint32_t i = 0, n_near = 0; i < counts[from]; i++) {
+            const SondeObject to = edges[i];
+            edges[i] = edges[n_near];
+            edges[n_near] = to;
+            n_near += to - from + NEAR < 2 * NEAR;
+        }
+    }
+}
+
 static void append_piece(Worker *worker, const SondePiece *piece)
 {
     Linker *linker = worker->linker;
     SondeGraph *graph = &worker->heap->graph;
 
     resolve_pending(worker);
+    if (!worker->has_turn)
+        put_far_edges_last(worker, piece);
     SondeObject *room = claim_room(worker);
     uint64_t sum = worker->first_edge;
     for (uint32_t i = 0; i < piece->n; i++) {

@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#define ARRAY_LOOKAHEAD 8
 #define REPORT_INTERVAL (1u << 20)
 
 /* What is left of an object's edges. */
@@ -64,10 +65,11 @@ static void descend(Walker *walker, SondeObject object)
         if (n) {
             if (frame.left)
                 *top++ = frame;
-            /* Settling the last edges now often leaves nothing to come back to, so that a long
-             * list needs no stack. */
-            while (n > 1 && sonde_bit(seen, edges[n - 1]))
+            /* Settling an edge back to the parent now often leaves nothing to come back to, so
+             * that a long list needs no stack. */
+            while (n > 1 && frame.number && edges[n - 1] == objects[frame.number])
                 *cross++ = (SondeCrossEdge){count, edges[--n]};
+            __builtin_prefetch(&seen[edges[n - 1] / 64]);
             __builtin_prefetch(&graph.first.low[edges[n - 1]]);
             frame = (Frame){edges, n, count};
         }
@@ -77,9 +79,14 @@ static void descend(Walker *walker, SondeObject object)
                 if (top == walker->stack)
                     break;
                 frame = *--top;
+                __builtin_prefetch(graph.edges + graph.first.low[frame.next[frame.left - 1]]);
             }
             SondeObject target = *frame.next++;
             frame.left--;
+            if (frame.left > ARRAY_LOOKAHEAD) {
+                __builtin_prefetch(&graph.first.low[frame.next[ARRAY_LOOKAHEAD]]);
+                __builtin_prefetch(graph.edges + graph.first.low[frame.next[ARRAY_LOOKAHEAD / 2]]);
+            }
             if (sonde_bit(seen, target)) {
                 *cross++ = (SondeCrossEdge){frame.number, target};
             } else {

@@ -135,33 +135,31 @@ static void suspect_loaders(Detective *detective)
     }
 }
 
-/* A collection's own nodes and arrays say nothing about what it is for. */
-static int rank_class(const SondeHeapClass *class)
+/* A collection's own nodes and arrays say little about what it is for. */
+static uint64_t how_telling(const SondeHeapClass *class, SondeTally tally)
 {
+    if (tally.objects < 2)
+        return 0;
     if (class->element_type == SONDE_JAVA_OBJECT || g_str_has_prefix(class->name, "java.util."))
-        return 1;
-    return sonde_is_jdk_class(class) ? 2 : 3;
+        return tally.shallow_bytes / 8;
+    return sonde_is_jdk_class(class) ? tally.retained_bytes / 3 : tally.retained_bytes;
 }
 
-/* The most telling class among those that retain a good part of the tree. */
+/* The class that tells most about what a tree holds. */
 static uint32_t find_content(const SondeHeap *heap, uint32_t place, SondeTally *found)
 {
     const SondeCatalog *catalog = &heap->catalog;
     g_autofree SondeTally *tallies = g_new0(SondeTally, catalog->classes.n);
-    const uint64_t bytes = sonde_heap_retained_at(heap, place);
     uint32_t best = catalog->namesakes[heap->class_of[heap->tree.order[place]]];
-    int best_rank = 0;
+    uint64_t best_score = sonde_heap_shallow(heap, heap->tree.order[place]) / 8;
 
     sonde_heap_tally(heap, (SondePlaces){place, place + heap->tree.span[place]},
                      &(SondeGrouping){catalog->namesakes, catalog->classes.n}, tallies);
     for (uint32_t i = 0; i < catalog->classes.n; i++) {
-        const int rank = rank_class(catalog->classes.items[i]);
-        if (tallies[i].objects < 2 || tallies[i].retained_bytes < bytes / 4)
-            continue;
-        if (rank > best_rank ||
-            (rank == best_rank && tallies[i].retained_bytes > tallies[best].retained_bytes)) {
+        const uint64_t score = how_telling(catalog->classes.items[i], tallies[i]);
+        if (score > best_score) {
             best = i;
-            best_rank = rank;
+            best_score = score;
         }
     }
     *found = tallies[best];
