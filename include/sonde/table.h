@@ -86,6 +86,8 @@ void sonde_table_set_note(SondeTable *table, const char *format, ...) G_GNUC_PRI
 
 /* Sorts every level, those made later too. Stable; unknown cells go last. */
 void sonde_table_sort(SondeTable *table, unsigned column, bool descending);
+/* Likewise by a column of whole numbers, the largest first whatever their sign. */
+void sonde_table_sort_by_size(SondeTable *table, unsigned column);
 
 SondeTable *sonde_table_ref(SondeTable *table);
 void sonde_table_unref(SondeTable *table); /* accepts NULL */

@@ -157,6 +157,15 @@ class Viewer:
         self.point(target, role, at)
         self._xdotool("click", "--repeat", times, "--delay", 20, button)
 
+    def sort(self, table: Name, title: str) -> None:
+        """Clicks on a column's header."""
+        def header() -> Optional[Node]:
+            node = self._one(table, "table")
+            headers = (Node(self._bus, *node.call("Table.GetColumnHeader", "i", column))
+                       for column in range(node.get("Table", "NColumns")))
+            return next((each for each in headers if each.name == title), None)
+        self.click(self.wait(header, f"the column {title!r}"))
+
     def drag(self, target: Union[Name, Node], start: float, end: float) -> None:
         """Drags across a chart, between two fractions of its width."""
         self.point(target, at=(start, 0.3))

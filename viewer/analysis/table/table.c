@@ -30,7 +30,7 @@ struct SondeTable {
     void *expander_data;
 
     int sort_column;
-    bool descending;
+    bool descending, by_size;
 };
 
 static SondeRow *row_at(const SondeTable *table, size_t i)
@@ -205,6 +205,8 @@ static int compare_rows(const void *left, const void *right, void *data)
         order = g_ascii_strcasecmp(a.text, b.text);
     else if (sonde_column_is_real(type))
         order = (a.real > b.real) - (a.real < b.real);
+    else if (table->by_size)
+        order = (llabs(a.number) > llabs(b.number)) - (llabs(a.number) < llabs(b.number));
     else
         order = (a.number > b.number) - (a.number < b.number);
     return table->descending ? -order : order;
@@ -219,14 +221,25 @@ static void sort_children(SondeTable *table, SondeRow *row)
         row->children[i]->index = i;
 }
 
-void sonde_table_sort(SondeTable *table, unsigned column, bool descending)
+static void sort(SondeTable *table, unsigned column, bool descending, bool by_size)
 {
     g_return_if_fail(column < table->n_columns);
 
     table->sort_column = column;
     table->descending = descending;
+    table->by_size = by_size;
     for (size_t i = 0; i < table->n_rows; i++)
         sort_children(table, row_at(table, i));
+}
+
+void sonde_table_sort(SondeTable *table, unsigned column, bool descending)
+{
+    sort(table, column, descending, false);
+}
+
+void sonde_table_sort_by_size(SondeTable *table, unsigned column)
+{
+    sort(table, column, true, true);
 }
 
 const char *sonde_table_name(const SondeTable *table)

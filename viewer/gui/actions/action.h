@@ -34,6 +34,7 @@ extern const SondeAction *const sonde_actions[]; /* ends with NULL */
 
 /* For `applies`; sonde_document_is_live() is another. */
 bool sonde_action_needs_data(SondeDocument *document);
+bool sonde_action_needs_recording(SondeDocument *document); /* data that is not a comparison */
 
 /* Appends the SONDE_MENU_METHOD actions that apply. The menu is attached to a widget. */
 void sonde_action_add_method_items(GtkMenu *menu, SondeDocument *document);

@@ -12,6 +12,9 @@ struct _SondeDocument {
     SondeProfile *profile;
     GCancellable *closed;
 
+    GPtrArray *runs; /* of a comparison */
+    unsigned n_before;
+
     SondeTarget *target;
     uint64_t instance;   /* of the agent; set before the state leaves OPENING */
     gint data_is_queued; /* atomic: the watcher has told the main thread about new data */
@@ -26,3 +29,6 @@ struct _SondeDocument {
 void sonde_document_emit(SondeDocument *self, unsigned changes);
 void sonde_document_set_state(SondeDocument *self, SondeDocumentState state, const char *failure);
 void sonde_document_free_target(SondeTarget *target);
+/* The two ends of loading. */
+void sonde_document_take_profile(SondeDocument *self, SondeProfile *profile);
+void sonde_document_fail(SondeDocument *self, const GError *error);

@@ -11,6 +11,7 @@ static void sonde_document_finalize(GObject *object)
 
     g_free(self->title);
     g_free(self->path);
+    g_clear_pointer(&self->runs, g_ptr_array_unref);
     g_free(self->file_version);
     g_free(self->failure);
     g_free(self->search);

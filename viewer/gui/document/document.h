@@ -41,6 +41,21 @@ static inline bool sonde_range_is_all(SondeRange range)
 /* Both return at once, in the state OPENING. */
 SondeDocument *sonde_document_open_file(const char *path);
 SondeDocument *sonde_document_open_target(const SondeTarget *target);
+
+/* A run to compare: a profile that is open, or else a file. */
+typedef struct {
+    SondeProfile *profile;
+    const char *path;
+} SondeSide;
+
+/* The first `n_before` runs against the others. Every view of it is a difference, as from
+ * `sonde diff`; its own profile is the last run's. */
+SondeDocument *sonde_document_open_comparison(const char *title, const SondeSide *sides, unsigned n,
+                                              unsigned n_before);
+bool sonde_document_is_comparison(SondeDocument *self);
+/* Of SondeProfile; NULL unless it is a comparison. */
+GPtrArray *sonde_document_runs(SondeDocument *self, unsigned *n_before);
+
 /* Cancels all work and drops the connection. */
 void sonde_document_close(SondeDocument *self);
 

@@ -1,11 +1,14 @@
 #include "document/feed.h"
 
+#include <sonde/compare.h>
+
 #include "document/meter.h"
 #include "widgets/ui.h"
 
-/* After a run for live data, rest this many times as long as it took. */
+/* After a run for live data, rest this many times the CPU time that it took. */
 enum {
-    REST_FACTOR = 4
+    REST_FACTOR = 100,
+    MAX_REST_SECONDS = 30
 };
 
 /* One run. It outlives the feed if the widget goes first. */
@@ -15,10 +18,12 @@ typedef struct {
     SondeJob job;
     SondeFeedShape shape;
     SondeProfile *profile;
+    GPtrArray *compared; /* or NULL */
+    unsigned n_before;
     SondeQuery *query;
     GCancellable *cancel;
     SondeMeter meter;
-    int64_t started_ns;
+    int64_t started_ns, cpu_ns;
 } Run;
 
 struct SondeFeed {
@@ -60,10 +65,21 @@ static void discard(void *result, GDestroyNotify free)
     g_task_run_in_thread(task, free_result);
 }
 
+static SondeTable *compare(Run *run, GError **error)
+{
+    SondeProfile **runs = (SondeProfile **)run->compared->pdata;
+    g_autoptr(SondeComparison) comparison =
+        sonde_comparison_new(run->view, runs, run->n_before, runs + run->n_before,
+                             run->compared->len - run->n_before, run->query, run->cancel, error);
+
+    return comparison ? sonde_comparison_table(comparison) : NULL;
+}
+
 static void *run_view(Run *run, GError **error)
 {
     g_autoptr(SondeTable) table =
-        sonde_view_run(run->view, run->profile, run->query, run->cancel, error);
+        run->compared ? compare(run, error)
+                      : sonde_view_run(run->view, run->profile, run->query, run->cancel, error);
 
     if (table && run->shape)
         return run->shape(table, run->cancel, error);
@@ -85,8 +101,10 @@ static void work(GTask *task, void *source, void *data, GCancellable *cancel)
 {
     Run *run = data;
     GError *error = NULL;
+    int64_t cpu_before_ns = sonde_thread_cpu_ns();
     void *result = compute(run, &error);
 
+    run->cpu_ns = sonde_thread_cpu_ns() - cpu_before_ns;
     if (error)
         g_task_return_error(task, error);
     else
@@ -96,6 +114,7 @@ static void work(GTask *task, void *source, void *data, GCancellable *cancel)
 static void run_free(Run *run)
 {
     sonde_profile_unref(run->profile);
+    g_clear_pointer(&run->compared, g_ptr_array_unref);
     sonde_query_free(run->query);
     g_object_unref(run->cancel);
     g_free(run);
@@ -131,10 +150,9 @@ static void finish(GObject *source, GAsyncResult *task, void *data)
     void *result = g_task_propagate_pointer(G_TASK(task), &error);
 
     if (feed) {
-        int64_t now = sonde_now_ns();
-
         let_go_of_run(feed);
-        feed->rest_until_ns = now + REST_FACTOR * MIN(now - run->started_ns, 2 * SONDE_SECOND);
+        feed->rest_until_ns =
+            sonde_now_ns() + MIN(REST_FACTOR * run->cpu_ns, MAX_REST_SECONDS * SONDE_SECOND);
         schedule(feed);
         deliver(feed, result, error);
     } else {
@@ -195,6 +213,9 @@ static void launch(SondeFeed *feed, const SondeView *view, bool for_user)
     run->job = feed->job;
     run->shape = feed->shape;
     run->profile = sonde_profile_ref(sonde_document_profile(feed->document));
+    run->compared = sonde_document_runs(feed->document, &run->n_before);
+    if (run->compared)
+        g_ptr_array_ref(run->compared);
     run->query = build_query(feed);
     run->cancel = g_cancellable_new();
     run->started_ns = sonde_now_ns();

@@ -25,16 +25,19 @@ static gboolean load_run(void *data, const SondeProgress *progress, GCancellable
     return load->profile != NULL;
 }
 
-static void load_done(SondeDocument *self, void *data)
+void sonde_document_take_profile(SondeDocument *self, SondeProfile *profile)
 {
-    Load *load = data;
-
     sonde_profile_unref(self->profile);
-    self->profile = g_steal_pointer(&load->profile);
+    self->profile = profile;
     sonde_document_set_state(self, SONDE_DOCUMENT_SAVED, NULL);
 }
 
-static void load_failed(SondeDocument *self, const GError *error)
+static void load_done(SondeDocument *self, void *data)
+{
+    sonde_document_take_profile(self, g_steal_pointer(&((Load *)data)->profile));
+}
+
+void sonde_document_fail(SondeDocument *self, const GError *error)
 {
     g_autofree char *message = g_utf8_make_valid(error->message, -1);
 
@@ -58,7 +61,7 @@ bool sonde_document_is_stale(SondeDocument *self)
 
 SondeDocument *sonde_document_open_file(const char *path)
 {
-    static const SondeTask task = {"Opening", load_run, load_done, load_free, load_failed};
+    static const SondeTask task = {"Opening", load_run, load_done, load_free, sonde_document_fail};
     SondeDocument *self = g_object_new(SONDE_TYPE_DOCUMENT, NULL);
     Load *load = g_new0(Load, 1);
 

@@ -29,49 +29,28 @@ static GtkWidget *create_tree(SondeDocument *document)
 
 static GtkWidget *create_methods(SondeDocument *document)
 {
-    return sonde_table_view_new(document, "methods", "Methods", 0);
+    return sonde_table_view_new(document, "methods", "Methods", SONDE_TABLE_FOLLOW_METHOD);
 }
 
 const SondePage sonde_flame_page = {"flame", "Flame Graph", create_flame};
 const SondePage sonde_tree_page = {"tree", "Call Tree", create_tree};
 const SondePage sonde_methods_page = {"methods", "Methods", create_methods};
 
-static GtkWidget *create_pane_toggle(GtkWidget *pane)
-{
-    GtkWidget *icon =
-        gtk_image_new_from_icon_name("sidebar-show-right-symbolic", GTK_ICON_SIZE_MENU);
-    GtkWidget *toggle = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "image", icon, "active", TRUE,
-                                     "tooltip-text", "Hot Spots, Callers and Callees", NULL);
-
-    sonde_ui_name(toggle, "Side Pane");
-    g_object_bind_property(toggle, "active", pane, "visible", G_BINDING_DEFAULT);
-    return toggle;
-}
-
 static GtkWidget *create_views(SondeDocument *document)
 {
-    GtkWidget *pager = sonde_pager_new(document, "cpu", views);
-    GtkWidget *pane = sonde_method_pane_new(document);
+    SondeRange span = sonde_document_span(document);
 
-    sonde_pager_add_control(pager, sonde_measure_switch_new(document));
-    sonde_pager_add_control(pager, sonde_filter_button_new(document));
-    sonde_pager_add_control(pager, create_pane_toggle(pane));
+    /* Collapsed stacks have no times. */
+    if (sonde_document_path(document) && span.end_ns <= span.begin_ns)
+        return sonde_stack_views_new(document, views);
     return sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_timeline_new(document, NULL),
-                          sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, pager, pane, 0.68), 0.18);
-}
-
-static bool has_stacks(SondeDocument *document)
-{
-    for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
-        if (sonde_document_has_measure(document, measure))
-            return true;
-    return false;
+                          sonde_stack_views_new(document, views), 0.18);
 }
 
 static void update(void *stack)
 {
     SondeDocument *document = g_object_get_data(stack, "document");
-    bool is_ready = has_stacks(document) || sonde_document_is_recording(document, NULL);
+    bool is_ready = sonde_has_stacks(document) || sonde_document_is_recording(document, NULL);
 
     gtk_stack_set_visible_child_name(stack, is_ready ? "views" : "empty");
 }
@@ -104,7 +83,7 @@ static GtkWidget *create(SondeDocument *document)
 
 static bool applies(SondeDocument *document)
 {
-    return sonde_document_target(document) || has_stacks(document);
+    return sonde_document_target(document) || sonde_has_stacks(document);
 }
 
 const SondePage sonde_cpu_page = {"cpu", "CPU", create, applies};

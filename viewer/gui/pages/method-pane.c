@@ -17,7 +17,8 @@ static GtkWidget *create_relatives(SondeDocument *document, const char *view, co
                                             SONDE_TABLE_KEEP_METHOD | SONDE_TABLE_NO_SEARCH);
 
     *out = SONDE_TABLE_VIEW(table);
-    sonde_table_view_set_columns(*out, "method *");
+    sonde_table_view_set_columns(*out, sonde_document_is_comparison(document) ? "method *_delta"
+                                                                              : "method *");
     sonde_feed_follow(sonde_table_view_feed(*out),
                       SONDE_CHANGE_DATA | SONDE_CHANGE_QUERY | SONDE_CHANGE_METHOD);
     sonde_feed_ignore(sonde_table_view_feed(*out), "invert by-thread");
@@ -54,13 +55,24 @@ static GtkWidget *create_method(Pane *pane)
     return box;
 }
 
-static GtkWidget *create_hot_spots(SondeDocument *document)
+static void turn_to_page(GObject *table, SondeRow *row, SondeDocument *document)
 {
-    GtkWidget *table = sonde_table_view_new(document, "methods", "Hot Spots", 0);
+    sonde_document_show(document, g_object_get_data(table, "page"));
+}
 
-    sonde_table_view_set_columns(SONDE_TABLE_VIEW(table), "method own*");
-    sonde_table_view_set_order(SONDE_TABLE_VIEW(table), "own*");
-    return sonde_ui_section("Hot Spots", table);
+GtkWidget *sonde_hot_spots_new(SondeDocument *document, const char *page)
+{
+    bool compares = sonde_document_is_comparison(document);
+    const char *title = compares ? "Largest Changes" : "Hot Spots";
+    GtkWidget *table = sonde_table_view_new(document, "methods", title, SONDE_TABLE_FOLLOW_METHOD);
+
+    sonde_table_view_set_columns(SONDE_TABLE_VIEW(table),
+                                 compares ? "method own*_delta" : "method own*");
+    sonde_table_view_set_order(SONDE_TABLE_VIEW(table), compares ? "own*_delta" : "own*");
+    g_object_set_data(G_OBJECT(table), "page", (void *)page);
+    if (page)
+        g_signal_connect(table, "activated", G_CALLBACK(turn_to_page), document);
+    return sonde_ui_section(title, table);
 }
 
 static void update(void *stack)
@@ -89,7 +101,7 @@ GtkWidget *sonde_method_pane_new(SondeDocument *document)
 
     pane->document = document;
     g_object_set_data_full(G_OBJECT(stack), "pane", pane, g_free);
-    gtk_stack_add_named(stack, create_hot_spots(document), "hot spots");
+    gtk_stack_add_named(stack, sonde_hot_spots_new(document, NULL), "hot spots");
     gtk_stack_add_named(stack, create_method(pane), "method");
     gtk_widget_show_all(GTK_WIDGET(stack));
     sonde_document_observe(document, SONDE_CHANGE_METHOD, update, stack);

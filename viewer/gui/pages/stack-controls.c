@@ -120,9 +120,42 @@ GtkWidget *sonde_filter_button_new(SondeDocument *document)
     add_flag(form, document, "fold", "Fold library frames");
     add_flag(form, document, "by-thread", "Group by thread");
     add_flag(form, document, "invert", "Invert: start from where the time is spent");
+    if (sonde_document_is_comparison(document))
+        add_flag(form, document, "normalize", "Compare shares: scale to the same total");
     gtk_container_add(GTK_CONTAINER(popover), GTK_WIDGET(form));
     gtk_widget_show_all(GTK_WIDGET(form));
     gtk_menu_button_set_popover(GTK_MENU_BUTTON(button), popover);
     sonde_ui_name(button, "Filter");
     return button;
+}
+
+static GtkWidget *create_pane_toggle(GtkWidget *pane)
+{
+    GtkWidget *icon =
+        gtk_image_new_from_icon_name("sidebar-show-right-symbolic", GTK_ICON_SIZE_MENU);
+    GtkWidget *toggle = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "image", icon, "active", TRUE,
+                                     "tooltip-text", "Hot Spots, Callers and Callees", NULL);
+
+    sonde_ui_name(toggle, "Side Pane");
+    g_object_bind_property(toggle, "active", pane, "visible", G_BINDING_DEFAULT);
+    return toggle;
+}
+
+GtkWidget *sonde_stack_views_new(SondeDocument *document, const SondePage *const *views)
+{
+    GtkWidget *pager = sonde_pager_new(document, "cpu", views);
+    GtkWidget *pane = sonde_method_pane_new(document);
+
+    sonde_pager_add_control(pager, sonde_measure_switch_new(document));
+    sonde_pager_add_control(pager, sonde_filter_button_new(document));
+    sonde_pager_add_control(pager, create_pane_toggle(pane));
+    return sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, pager, pane, 0.68);
+}
+
+bool sonde_has_stacks(SondeDocument *document)
+{
+    for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
+        if (sonde_document_has_measure(document, measure))
+            return true;
+    return false;
 }

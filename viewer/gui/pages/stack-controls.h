@@ -1,11 +1,18 @@
 /* stack-controls.h: what the pages that show stacks have around their views. */
 #pragma once
 
-#include "document/document.h"
+#include "widgets/pager.h"
 
 /* Chooses among the measures that were recorded. Hidden while there is only one. */
 GtkWidget *sonde_measure_switch_new(SondeDocument *document);
 /* A button that opens the options and filters of the stack views. */
 GtkWidget *sonde_filter_button_new(SondeDocument *document);
+/* The methods with the most time of their own, under a heading. Activating one turns to `page`,
+ * unless that is NULL. */
+GtkWidget *sonde_hot_spots_new(SondeDocument *document, const char *page);
 /* The selected method's callers and callees; without a selection, the hot spots. */
 GtkWidget *sonde_method_pane_new(SondeDocument *document);
+/* Tabs over `views`, as for a pager within the page "cpu", with all of the above. */
+GtkWidget *sonde_stack_views_new(SondeDocument *document, const SondePage *const *views);
+
+bool sonde_has_stacks(SondeDocument *document);

@@ -6,12 +6,19 @@
 #include "widgets/ui.h"
 
 #define PAGE(name) extern const SondePage sonde_##name##_page;
+#include "pages/compare-pages.def"
 #include "pages/pages.def"
 #undef PAGE
 
 static const SondePage *const usual_pages[] = {
 #define PAGE(name) &sonde_##name##_page,
 #include "pages/pages.def"
+#undef PAGE
+    NULL};
+
+static const SondePage *const comparison_pages[] = {
+#define PAGE(name) &sonde_##name##_page,
+#include "pages/compare-pages.def"
 #undef PAGE
     NULL};
 
@@ -100,12 +107,14 @@ static void on_show(GtkWidget *widget, const char *path)
     }
 }
 
-GtkWidget *sonde_document_view_new(SondeDocument *document, const SondePage *const *pages)
+GtkWidget *sonde_document_view_new(SondeDocument *document)
 {
     GtkWidget *widget = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     View *view = g_new0(View, 1);
 
-    *view = (View){document, pages ? pages : usual_pages, gtk_box_new(GTK_ORIENTATION_VERTICAL, 0)};
+    *view =
+        (View){document, sonde_document_is_comparison(document) ? comparison_pages : usual_pages,
+               gtk_box_new(GTK_ORIENTATION_VERTICAL, 0)};
     g_object_set_data_full(G_OBJECT(widget), "sonde-view", view, view_free);
     gtk_container_add(GTK_CONTAINER(widget), sonde_notices_new(document));
     gtk_box_pack_start(GTK_BOX(widget), view->body, TRUE, TRUE, 0);

@@ -1,7 +1,6 @@
 /* document-view.h: a document's tab: its notices, its pages, and the status bar under them. */
 #pragma once
 
-#include "widgets/pager.h"
+#include "document/document.h"
 
-/* `pages` is as for a pager; NULL stands for pages.def. */
-GtkWidget *sonde_document_view_new(SondeDocument *document, const SondePage *const *pages);
+GtkWidget *sonde_document_view_new(SondeDocument *document);

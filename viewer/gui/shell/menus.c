@@ -23,6 +23,11 @@ bool sonde_action_needs_data(SondeDocument *document)
     return sonde_document_state(document) >= SONDE_DOCUMENT_SAVED;
 }
 
+bool sonde_action_needs_recording(SondeDocument *document)
+{
+    return sonde_action_needs_data(document) && !sonde_document_is_comparison(document);
+}
+
 static void on_activate(GSimpleAction *simple, GVariant *parameter, SondeWindow *window)
 {
     const SondeAction *action = g_object_get_data(G_OBJECT(simple), "sonde-action");

@@ -2,22 +2,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
-#include <glib.h>
-
-#include <sonde/base.h>
+#include "document/meter.h"
 
 static FILE *out;
 static int64_t woke_ns, woke_cpu_ns;
-
-static int64_t cpu_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * SONDE_SECOND + now.tv_nsec;
-}
 
 static int timed_poll(GPollFD *fds, unsigned n, int timeout_ms)
 {
@@ -25,13 +14,13 @@ static int timed_poll(GPollFD *fds, unsigned n, int timeout_ms)
 
     if (woke_ns && now - woke_ns > 5 * SONDE_MS) {
         fprintf(out, "%" PRId64 " %" PRId64 " %" PRId64 "\n", now, now - woke_ns,
-                cpu_ns() - woke_cpu_ns);
+                sonde_thread_cpu_ns() - woke_cpu_ns);
         fflush(out);
     }
 
     int ready = g_poll(fds, n, timeout_ms);
     woke_ns = sonde_now_ns();
-    woke_cpu_ns = cpu_ns();
+    woke_cpu_ns = sonde_thread_cpu_ns();
     return ready;
 }
 

@@ -101,8 +101,10 @@ static void update_state(void *label)
     g_autofree char *state = sonde_tabs_describe(document);
     g_autofree char *length =
         sonde_value_format(SONDE_COLUMN_DURATION, (double)span.end_ns - (double)span.begin_ns);
-    g_autofree char *text =
-        g_strconcat(state, span.end_ns > span.begin_ns ? " · " : NULL, length, NULL);
+    g_autofree char *text = g_strconcat(
+        state,
+        span.end_ns > span.begin_ns && !sonde_document_is_comparison(document) ? " · " : NULL,
+        length, NULL);
 
     gtk_label_set_text(label, text);
 }

@@ -142,6 +142,9 @@ char *sonde_tabs_describe(SondeDocument *document)
         [SONDE_DOCUMENT_ENDED] = "Ended",
     };
 
+    if (sonde_document_is_comparison(document) &&
+        sonde_document_state(document) == SONDE_DOCUMENT_SAVED)
+        return g_strdup("Comparison");
     if (sonde_document_is_paused(document))
         return g_strdup("Paused");
     if (sonde_document_is_recording(document, NULL))
@@ -155,9 +158,10 @@ static void update_document_tab(void *row)
     SondeDocument *document = tab->document;
     bool is_recording = sonde_document_is_recording(document, NULL);
     g_autofree char *state = sonde_tabs_describe(document);
-    const char *icon = sonde_document_failure(document) ? "dialog-warning-symbolic"
-                       : sonde_document_path(document)  ? "camera-photo-symbolic"
-                                                        : "media-record-symbolic";
+    const char *icon = sonde_document_failure(document)         ? "dialog-warning-symbolic"
+                       : sonde_document_is_comparison(document) ? "view-dual-symbolic"
+                       : sonde_document_path(document)          ? "camera-photo-symbolic"
+                                                                : "media-record-symbolic";
 
     label_tab(tab, icon, sonde_document_title(document), state);
     sonde_ui_set_style(tab->icon, "sonde-recording", is_recording);

@@ -60,10 +60,9 @@ static void update(void *window)
     }
 }
 
-SondeDocument *sonde_window_add_document(SondeWindow *self, SondeDocument *document,
-                                         const SondePage *const *pages)
+SondeDocument *sonde_window_add_document(SondeWindow *self, SondeDocument *document)
 {
-    GtkWidget *view = sonde_document_view_new(document, pages);
+    GtkWidget *view = sonde_document_view_new(document);
 
     g_object_set_data_full(G_OBJECT(view), "sonde-document", document, g_object_unref);
     g_signal_connect_swapped(view, "destroy", G_CALLBACK(sonde_document_close), document);
@@ -116,7 +115,7 @@ SondeDocument *sonde_window_open_file(SondeWindow *self, const char *path)
 
     if (document)
         return document;
-    document = sonde_window_add_document(self, sonde_document_open_file(whole), NULL);
+    document = sonde_window_add_document(self, sonde_document_open_file(whole));
     sonde_document_observe(document, SONDE_CHANGE_STATE, remember_file, document);
     return document;
 }
@@ -130,7 +129,7 @@ SondeDocument *sonde_window_open_target(SondeWindow *self, const SondeTarget *ta
         g_object_ref(current);
 
     SondeDocument *open = turn_to_source(self, NULL, target);
-    return open ? open : sonde_window_add_document(self, sonde_document_open_target(target), NULL);
+    return open ? open : sonde_window_add_document(self, sonde_document_open_target(target));
 }
 
 void sonde_window_add_tab(SondeWindow *self, GtkWidget *content, const char *icon,

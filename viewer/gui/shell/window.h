@@ -13,9 +13,8 @@ SondeWindow *sonde_window_of(void *widget);
 SondeDocument *sonde_window_open_file(SondeWindow *self, const char *path);
 SondeDocument *sonde_window_open_target(SondeWindow *self, const SondeTarget *target);
 
-/* Takes the document, and returns it. `pages` is as for a pager; NULL stands for pages.def. */
-SondeDocument *sonde_window_add_document(SondeWindow *self, SondeDocument *document,
-                                         const SondePage *const *pages);
+/* Takes the document, and returns it. */
+SondeDocument *sonde_window_add_document(SondeWindow *self, SondeDocument *document);
 
 /* Adds a tab that is not a document, and turns to it. It goes when its content is destroyed. */
 void sonde_window_add_tab(SondeWindow *self, GtkWidget *content, const char *icon,

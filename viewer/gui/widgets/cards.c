@@ -3,6 +3,7 @@
 
 typedef struct {
     void (*activate)(GtkWidget *row);
+    GtkWidget *title, *subtitle;
 } Row;
 
 static void on_activated(GtkListBox *card, GtkWidget *widget)
@@ -21,6 +22,16 @@ GtkWidget *sonde_ui_card(void)
     return card;
 }
 
+void sonde_ui_set_card_row(GtkWidget *row, const char *title, const char *subtitle)
+{
+    const Row *parts = g_object_get_data(G_OBJECT(row), "sonde-row");
+
+    gtk_label_set_text(GTK_LABEL(parts->title), title);
+    gtk_label_set_text(GTK_LABEL(parts->subtitle), subtitle);
+    gtk_widget_set_visible(parts->subtitle, subtitle != NULL);
+    sonde_ui_name(row, title);
+}
+
 GtkWidget *sonde_ui_card_row(GtkWidget *card, const char *icon, const char *title,
                              const char *subtitle, void (*activate)(GtkWidget *row))
 {
@@ -29,21 +40,19 @@ GtkWidget *sonde_ui_card_row(GtkWidget *card, const char *icon, const char *titl
     GtkContainer *box = g_object_new(GTK_TYPE_BOX, "spacing", 12, NULL);
     GtkContainer *texts = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
                                        "valign", GTK_ALIGN_CENTER, "hexpand", TRUE, NULL);
+    Row parts = {activate, sonde_ui_paragraph("", activate || subtitle ? NULL : "dim-label"),
+                 sonde_ui_paragraph("", "dim-label")};
 
     if (icon)
         gtk_container_add(box, gtk_image_new_from_icon_name(icon, GTK_ICON_SIZE_BUTTON));
-    gtk_container_add(texts, sonde_ui_paragraph(title, activate ? NULL : "dim-label"));
-    if (subtitle) {
-        GtkWidget *label = sonde_ui_paragraph(subtitle, "dim-label");
-
-        sonde_ui_style(label, "sonde-small");
-        gtk_container_add(texts, label);
-    }
+    gtk_container_add(texts, parts.title);
+    gtk_container_add(texts, parts.subtitle);
+    sonde_ui_style(parts.subtitle, "sonde-small");
+    sonde_ui_start_hidden(parts.subtitle);
     gtk_container_add(box, GTK_WIDGET(texts));
     gtk_container_add(GTK_CONTAINER(row), GTK_WIDGET(box));
-    g_object_set_data_full(G_OBJECT(row), "sonde-row", g_memdup2(&(Row){activate}, sizeof(Row)),
-                           g_free);
-    sonde_ui_name(row, title);
+    g_object_set_data_full(G_OBJECT(row), "sonde-row", g_memdup2(&parts, sizeof parts), g_free);
+    sonde_ui_set_card_row(row, title, subtitle);
     gtk_container_add(GTK_CONTAINER(card), row);
     gtk_widget_show_all(row);
     return row;

@@ -62,6 +62,13 @@ int sonde_column_named(const SondeTable *table, const char *name)
     return -1;
 }
 
+const char *sonde_row_text(const SondeTable *table, const SondeRow *row, const char *name)
+{
+    int column = sonde_table_find_column(table, name);
+
+    return column < 0 ? NULL : row->cells[column].text;
+}
+
 bool sonde_column_is_change(const SondeColumn *column)
 {
     return g_str_has_suffix(column->name, "_delta");

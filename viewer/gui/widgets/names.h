@@ -14,6 +14,8 @@ const char *sonde_name_match(const char *name, const char *search);
 int sonde_column_of_type(const SondeTable *table, SondeColumnType type);
 /* The column of that name, or else the first figure that matches it as a pattern, or -1. */
 int sonde_column_named(const SondeTable *table, const char *name);
+/* A text cell by its column's name; NULL if it is unknown or there is no such column. */
+const char *sonde_row_text(const SondeTable *table, const SondeRow *row, const char *name);
 /* A comparison's difference. */
 bool sonde_column_is_change(const SondeColumn *column);
 /* A figure as people read it, to be freed. NAN is unknown. */

@@ -120,6 +120,25 @@ static void pager_free(void *data)
     g_free(pager);
 }
 
+/* Screen readers do not see a notebook's action widget, so that only keeps the room free, and the
+ * controls lie over it. */
+static GtkWidget *add_controls(Pager *pager)
+{
+    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", pager->notebook, NULL);
+    GtkWidget *room = g_object_new(GTK_TYPE_BOX, "visible", TRUE, NULL);
+    g_autoptr(GtkSizeGroup) same_width = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+
+    pager->controls = g_object_new(GTK_TYPE_BOX, "spacing", 6, "halign", GTK_ALIGN_END, "valign",
+                                   GTK_ALIGN_START, "margin-top", 3, "margin-end", 6, NULL);
+    sonde_ui_style(pager->controls, "sonde-controls");
+    gtk_size_group_add_widget(same_width, room);
+    gtk_size_group_add_widget(same_width, pager->controls);
+    gtk_notebook_set_action_widget(pager->notebook, room, GTK_PACK_END);
+    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), pager->controls);
+    g_object_set_data(G_OBJECT(overlay), "sonde-pager", pager);
+    return overlay;
+}
+
 GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
                            const SondePage *const *pages)
 {
@@ -137,18 +156,13 @@ GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
         gtk_notebook_append_page(pager->notebook, holder, gtk_label_new((*pages)->title));
         g_signal_connect(holder, "map", G_CALLBACK(build_page), pager);
     }
-    pager->controls = g_object_new(GTK_TYPE_BOX, "spacing", 6, "valign", GTK_ALIGN_CENTER,
-                                   "margin-end", 6, "visible", TRUE, NULL);
-    sonde_ui_style(pager->controls, "sonde-controls");
-    gtk_notebook_set_action_widget(pager->notebook, pager->controls, GTK_PACK_END);
-
     update_tabs(notebook);
     g_signal_connect_swapped(notebook, "switch-page", G_CALLBACK(on_switched), pager);
     g_signal_connect_object(document, parent ? "show-within" : "show", G_CALLBACK(on_show),
                             notebook, G_CONNECT_SWAPPED);
     sonde_document_observe(document, SONDE_CHANGE_STATE | SONDE_CHANGE_DATA | SONDE_CHANGE_OPTIONS,
                            update_tabs, notebook);
-    return notebook;
+    return add_controls(pager);
 }
 
 void sonde_pager_add_control(GtkWidget *pager, GtkWidget *control)

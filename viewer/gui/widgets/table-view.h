@@ -18,8 +18,9 @@ typedef enum {
     SONDE_TABLE_OPEN_HOT_PATH = 1 << 0, /* expand along the heaviest rows, until the user does */
     SONDE_TABLE_SEARCH_DEEP = 1 << 1,   /* look in collapsed rows too; for finite trees */
     SONDE_TABLE_NO_SEARCH = 1 << 2,
-    SONDE_TABLE_KEEP_METHOD = 1 << 3, /* only activating a row selects its method */
-    SONDE_TABLE_MULTIPLE = 1 << 4,    /* several rows can be selected */
+    SONDE_TABLE_KEEP_METHOD = 1 << 3,   /* only activating a row selects its method */
+    SONDE_TABLE_MULTIPLE = 1 << 4,      /* several rows can be selected */
+    SONDE_TABLE_FOLLOW_METHOD = 1 << 5, /* select the method that another view has selected */
 } SondeTableFlags;
 
 /* Shows the view of that name, and keeps it up to date. With a NULL `view`, set the table

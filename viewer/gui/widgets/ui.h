@@ -35,6 +35,7 @@ void sonde_ui_remove_children(void *container);
 GtkWidget *sonde_ui_card(void);
 GtkWidget *sonde_ui_card_row(GtkWidget *card, const char *icon, const char *title,
                              const char *subtitle, void (*activate)(GtkWidget *row));
+void sonde_ui_set_card_row(GtkWidget *row, const char *title, const char *subtitle);
 /* Fills a page with a centred, scrolling column that is at most so wide, and returns the column. */
 GtkWidget *sonde_ui_column(GtkWidget *page, int width);
 

@@ -114,7 +114,7 @@ static void add_box(Builder *builder, const SondeRow *row, unsigned depth)
     g_array_append_val(builder->result->boxes, box);
 }
 
-/* A comparison is drawn by the later side of its first figure. */
+/* A comparison is drawn by the later side of its weight. */
 static void choose_columns(Builder *builder, SondeTable *table)
 {
     unsigned n;
@@ -125,12 +125,9 @@ static void choose_columns(Builder *builder, SondeTable *table)
     builder->kind = sonde_table_find_column(table, "kind");
     builder->weight = sonde_table_weight_column(table);
     builder->change = -1;
-    for (unsigned i = n; i-- > 1;) {
-        if (sonde_column_is_change(&columns[i])) {
-            builder->change = i;
-            builder->weight = i - 1;
-        }
-    }
+    if (builder->weight >= 0 && builder->weight + 2 < (int)n &&
+        sonde_column_is_change(&columns[builder->weight + 2]))
+        builder->change = ++builder->weight + 1;
     builder->result->is_comparison = builder->change >= 0;
     builder->result->unit =
         builder->weight < 0 ? SONDE_COLUMN_COUNT : columns[builder->weight].type;

@@ -21,7 +21,7 @@ struct _SondeTableView {
     int tree_column;       /* the table's column that is indented, or -1 */
     unsigned hidden_depth; /* levels of indent that are left out, so that deep rows stay legible */
     char *sort_column;     /* the user's choice, or NULL */
-    bool sort_descending;
+    bool sort_descending, sort_by_size;
 
     GArray *selection; /* of keys; kept while their rows are missing */
     bool is_updating, was_touched;

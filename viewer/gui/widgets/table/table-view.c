@@ -153,9 +153,43 @@ static void apply_sort_order(SondeTableView *self)
     int column = table && self->sort_column ? sonde_column_named(table, self->sort_column) : -1;
     bool descending;
 
-    if (column >= 0 && (sonde_table_sort_column(table, &descending) != column ||
-                        descending != self->sort_descending))
+    if (column >= 0 && self->sort_by_size)
+        sonde_table_sort_by_size(table, column);
+    else if (column >= 0 && (sonde_table_sort_column(table, &descending) != column ||
+                             descending != self->sort_descending))
         sonde_table_sort(table, column, self->sort_descending);
+}
+
+static bool is_selected_method(SondeTableView *self, const SondeRow *row, int column)
+{
+    const char *signature = sonde_document_signature(self->document);
+
+    return g_strcmp0(row->cells[column].text, sonde_document_method(self->document)) == 0 &&
+           (!signature || g_strcmp0(sonde_table_view_text(self, row, "signature"), signature) == 0);
+}
+
+static void follow_method(void *owner)
+{
+    SondeTableView *self = owner;
+    SondeTable *table = self->outline->table;
+    int column = table ? sonde_column_of_type(table, SONDE_COLUMN_METHOD) : -1;
+    const SondeRow *selected = sonde_table_view_selected(self);
+
+    if (column < 0 || !(self->flags & SONDE_TABLE_FOLLOW_METHOD) ||
+        (selected && is_selected_method(self, selected, column)))
+        return;
+    g_array_set_size(self->selection, 0);
+    for (unsigned i = 0; i < self->outline->lines->len && !self->selection->len; i++) {
+        const SondeLine *line = sonde_outline_line(self->outline, i);
+
+        if (is_selected_method(self, line->row, column)) {
+            g_array_append_val(self->selection, line->key);
+            scroll_to(self, line->row, 0.3);
+        }
+    }
+    self->is_updating = true;
+    restore_selection(self);
+    self->is_updating = false;
 }
 
 void sonde_table_view_set_table(SondeTableView *self, SondeTable *table)
@@ -172,6 +206,8 @@ void sonde_table_view_set_table(SondeTableView *self, SondeTable *table)
     sonde_table_view_rebuild(self);
     if (hottest && was_empty)
         scroll_to(self, hottest, 0.7);
+    if (was_empty)
+        follow_method(self);
     if (was_searching)
         sonde_table_view_find_next(self, false);
     g_signal_emit_by_name(self, "table-changed");
@@ -200,6 +236,7 @@ void sonde_table_view_sort_by(SondeTableView *self, unsigned index)
 
     g_free(self->sort_column);
     self->sort_column = g_strdup(column->name);
+    self->sort_by_size = false;
     self->sort_descending = again ? !descending : !sonde_column_is_text(column->type);
     apply_sort_order(self);
     sonde_table_view_update_columns(self);
@@ -219,6 +256,7 @@ void sonde_table_view_set_order(SondeTableView *self, const char *name)
     g_free(self->sort_column);
     self->sort_column = g_strdup(name);
     self->sort_descending = true;
+    self->sort_by_size = g_str_has_suffix(name, "_delta");
 }
 
 int sonde_table_view_cursor(SondeTableView *self)
@@ -282,9 +320,7 @@ SondeFeed *sonde_table_view_feed(SondeTableView *self)
 
 const char *sonde_table_view_text(SondeTableView *self, const SondeRow *row, const char *name)
 {
-    int column = sonde_table_find_column(self->outline->table, name);
-
-    return column < 0 ? NULL : row->cells[column].text;
+    return sonde_row_text(self->outline->table, row, name);
 }
 
 int64_t sonde_table_view_number(SondeTableView *self, const SondeRow *row, const char *name)
@@ -448,6 +484,7 @@ GtkWidget *sonde_table_view_new(SondeDocument *document, const char *view, const
     if (document) {
         self->document = g_object_ref(document);
         sonde_document_observe(document, SONDE_CHANGE_SEARCH, on_search, self);
+        sonde_document_observe(document, SONDE_CHANGE_METHOD, follow_method, self);
         g_signal_connect_swapped(document, "next-match", G_CALLBACK(on_next_match), self);
     }
     if (view) {
