@@ -102,6 +102,20 @@ SondeQuery *sonde_cli_query(const SondeInvocation *call, SondeProfile *profile, 
 /* Prints to standard output, as --format, --limit, --depth and --sort ask. */
 gboolean sonde_cli_print(SondeInvocation *call, SondeTable *table, GError **error);
 
+/* The options that sonde_cli_compare() reads. */
+// clang-format off
+#define SONDE_COMPARE_OPTIONS                                                                      \
+    {"normalize", NULL, "Compare shares: scale every run to the total before"},                    \
+    {"fail-over", "PERCENT", "Exit with 3 if the total grew by more than this, beyond the noise"}, \
+    {"method", "METHOD", "Judge this method in place of the total"},                               \
+    {"class", "CLASS", "Judge this class in place of the total"},                                  \
+    {"figure", "COLUMN", "Judge this figure, such as own_ns"}
+// clang-format on
+
+/* Prints the difference in the call's view between two arrays of SondeProfile, and judges it. */
+gboolean sonde_cli_compare(SondeInvocation *call, GPtrArray *before, GPtrArray *after,
+                           GError **error);
+
 /* The value of -o, which must have been given. */
 const char *sonde_cli_output(const SondeInvocation *call, GError **error);
 

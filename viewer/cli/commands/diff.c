@@ -98,16 +98,12 @@ static gboolean show(SondeInvocation *call, SondeComparison *comparison, double 
     return TRUE;
 }
 
-static gboolean run(SondeInvocation *call, GError **error)
+gboolean sonde_cli_compare(SondeInvocation *call, GPtrArray *before, GPtrArray *after,
+                           GError **error)
 {
+    g_autoptr(SondeQuery) query = sonde_cli_query(call, after->pdata[0], error);
     double limit = 0;
-    if (!read_limit(call->options, &limit, error) || !check_range(call->options, error))
-        return FALSE;
-
-    g_autoptr(GPtrArray) before = open_side(call, call->operands[0], error);
-    g_autoptr(GPtrArray) after = before ? open_side(call, call->operands[1], error) : NULL;
-    g_autoptr(SondeQuery) query = after ? sonde_cli_query(call, after->pdata[0], error) : NULL;
-    if (!query)
+    if (!query || !read_limit(call->options, &limit, error))
         return FALSE;
 
     g_autoptr(SondeComparison) comparison =
@@ -116,14 +112,18 @@ static gboolean run(SondeInvocation *call, GError **error)
     return comparison && show(call, comparison, limit, error);
 }
 
-static const SondeViewOption options[] = {
-    {"normalize", NULL, "Compare shares: scale every run to the total before"},
-    {"fail-over", "PERCENT", "Exit with 3 if the total grew by more than this, beyond the noise"},
-    {"method", "METHOD", "Judge this method in place of the total"},
-    {"class", "CLASS", "Judge this class in place of the total"},
-    {"figure", "COLUMN", "Judge this figure, such as own_ns"},
-    {NULL},
-};
+static gboolean run(SondeInvocation *call, GError **error)
+{
+    /* Wrong usage is found before any file is read. */
+    if (!read_limit(call->options, &(double){0}, error) || !check_range(call->options, error))
+        return FALSE;
+
+    g_autoptr(GPtrArray) before = open_side(call, call->operands[0], error);
+    g_autoptr(GPtrArray) after = before ? open_side(call, call->operands[1], error) : NULL;
+    return after && sonde_cli_compare(call, before, after, error);
+}
+
+static const SondeViewOption options[] = {SONDE_COMPARE_OPTIONS, {NULL}};
 
 const SondeCliCommand sonde_cli_diff = {
     .name = "diff",

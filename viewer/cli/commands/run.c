@@ -24,17 +24,18 @@ static char *agent_flag(SondeInvocation *call, const char *pattern, GError **err
     return list ? g_strconcat("-agentpath:", agent, "=", list, NULL) : NULL;
 }
 
-static void add_tool_option(const char *flag)
+static void add_tool_option(const char *flag, char ***environment)
 {
     const char *before = g_getenv("JAVA_TOOL_OPTIONS");
     g_autofree char *quoted = sonde_tool_option_quote(flag);
     g_autofree char *value = g_strdup_printf("%s %s", quoted, before ? before : "");
 
-    g_setenv("JAVA_TOOL_OPTIONS", g_strchomp(value), TRUE);
+    *environment = g_environ_setenv(*environment, "JAVA_TOOL_OPTIONS", g_strchomp(value), TRUE);
 }
 
 /* `java` gets the flag itself, which spares its output the JVM's notice about the variable. */
-static char **prepare_command(const char *const *words, const char *flag, bool children)
+static char **prepare_command(const char *const *words, const char *flag, bool children,
+                              char ***environment)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *program = g_path_get_basename(words[0]);
@@ -43,7 +44,7 @@ static char **prepare_command(const char *const *words, const char *flag, bool c
     if (g_str_equal(program, "java") && !children)
         g_strv_builder_add(builder, flag);
     else
-        add_tool_option(flag);
+        add_tool_option(flag, environment);
     g_strv_builder_addv(builder, (const char **)words + 1);
     return g_strv_builder_end(builder);
 }
@@ -64,10 +65,10 @@ static void forward_signals(void)
         sigaction(numbers[i], &action, NULL);
 }
 
-static gboolean execute(char **command, int *exit_status, GError **error)
+static gboolean execute(char **command, char **environment, int *exit_status, GError **error)
 {
     pid_t pid;
-    int status, err = posix_spawnp(&pid, command[0], NULL, NULL, command, environ);
+    int status, err = posix_spawnp(&pid, command[0], NULL, NULL, command, environment);
 
     if (!err) {
         child = pid;
@@ -131,8 +132,9 @@ static gboolean run(SondeInvocation *call, GError **error)
         return FALSE;
 
     g_autoptr(GHashTable) before = sonde_cli_find_files(pattern);
-    g_auto(GStrv) command = prepare_command(call->operands, flag, children);
-    gboolean ran = execute(command, &call->status, error);
+    g_auto(GStrv) environment = g_get_environ();
+    g_auto(GStrv) command = prepare_command(call->operands, flag, children, &environment);
+    gboolean ran = execute(command, environment, &call->status, error);
     bool recorded = announce_files(call, pattern, before);
 
     if (aside && (recorded ? g_unlink(aside) : g_rename(aside, path)) != 0)

@@ -1,0 +1,34 @@
+/* file.h: how a workspace is laid out in its key file. */
+#pragma once
+
+#include <sonde/workspace.h>
+
+enum {
+    SONDE_WORKSPACE_FORMAT = 1
+};
+
+/* A key, and the place of its text in a struct. */
+typedef struct {
+    const char *key;
+    size_t offset;
+} SondeKey;
+
+/* Each ends with a NULL key. */
+extern const SondeKey sonde_session_keys[], sonde_target_keys[], sonde_run_keys[];
+
+static inline char **sonde_key_text(const SondeKey *key, const void *object)
+{
+    return (char **)((const char *)object + key->offset);
+}
+
+GKeyFile *sonde_workspace_read(const char *folder, GError **error);
+/* Checks all of it. */
+SondeWorkspace *sonde_workspace_parse(const char *folder, GKeyFile *file, GError **error);
+
+gboolean sonde_workspace_check_name(const char *name, GError **error);
+gboolean sonde_workspace_check_session(const SondeSession *session, GError **error);
+gboolean sonde_workspace_check_target(const SondeSessionTarget *target, GError **error);
+gboolean sonde_workspace_check_run(const SondeRun *run, GError **error);
+
+/* Sets the error, and returns FALSE. */
+gboolean sonde_workspace_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

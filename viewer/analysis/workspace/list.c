@@ -1,0 +1,183 @@
+/* list.c: finds a workspace's sessions, targets and runs, and lists them as tables. */
+#include "file.h"
+
+/* The name is the first field of both a session and a target. */
+static void *find_named(const GPtrArray *items, const char *name, const char *kind, GError **error)
+{
+    if (!name && items->len == 1)
+        return items->pdata[0];
+    for (unsigned i = 0; i < items->len; i++)
+        if (g_strcmp0(*(char **)items->pdata[i], name) == 0)
+            return items->pdata[i];
+
+    g_autoptr(GString) names = g_string_new(items->len ? "Choose one of" : "There are none");
+    for (unsigned i = 0; i < items->len; i++)
+        g_string_append_printf(names, "%s “%s”", i ? "," : "", *(char **)items->pdata[i]);
+    if (name)
+        sonde_workspace_refuse(error, "There is no %s “%s”. %s.", kind, name, names->str);
+    else
+        sonde_workspace_refuse(error, "Which %s? %s.", kind, names->str);
+    return NULL;
+}
+
+SondeSession *sonde_workspace_session(const SondeWorkspace *workspace, const char *name,
+                                      GError **error)
+{
+    return find_named(workspace->sessions, name, "session", error);
+}
+
+SondeSessionTarget *sonde_session_target(const SondeSession *session, const char *name,
+                                         GError **error)
+{
+    return find_named(session->targets, name, "target", error);
+}
+
+/* Code with changes is not that commit's code. */
+static bool is_of_commit(const SondeRun *run, const char *start)
+{
+    return run->commit && strlen(start) >= 4 && g_str_has_prefix(run->commit, start) &&
+           g_str_has_suffix(run->commit, "-dirty") == g_str_has_suffix(start, "-dirty");
+}
+
+GPtrArray *sonde_session_runs(const SondeSession *session, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+    for (int by_commit = 0; by_commit < 2 && found->len == 0; by_commit++) {
+        for (unsigned i = 0; i < session->runs->len; i++) {
+            SondeRun *run = session->runs->pdata[i];
+
+            if (by_commit ? is_of_commit(run, name)
+                          : g_str_equal(run->id, name) || g_strcmp0(run->name, name) == 0)
+                g_ptr_array_add(found, run);
+        }
+    }
+    if (found->len)
+        return g_steal_pointer(&found);
+    sonde_workspace_refuse(error, "No run of “%s” has the name, id or commit “%s”.", session->name,
+                           name);
+    return NULL;
+}
+
+static void fill(SondeTable *table, SondeRow *row, const char *const *texts, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        row->cells[i].text = sonde_table_text(table, texts[i]);
+}
+
+SondeTable *sonde_workspace_table(const SondeWorkspace *workspace)
+{
+    static const SondeColumn columns[] = {
+        {"session", "Session", SONDE_COLUMN_TEXT, SONDE_COLUMN_KEY},
+        {"record", "Records", SONDE_COLUMN_TEXT},
+        {"target", "Target", SONDE_COLUMN_TEXT, SONDE_COLUMN_KEY},
+        {"command", "Command", SONDE_COLUMN_TEXT},
+        {"jvm", "JVM", SONDE_COLUMN_TEXT},
+        {"runs", "Runs", SONDE_COLUMN_COUNT},
+    };
+    SondeTable *table = sonde_table_new("sessions", columns, G_N_ELEMENTS(columns));
+
+    for (unsigned i = 0; i < workspace->sessions->len; i++) {
+        const SondeSession *session = workspace->sessions->pdata[i];
+
+        for (unsigned j = 0; j < MAX(session->targets->len, 1); j++) {
+            const SondeSessionTarget *target =
+                session->targets->len ? session->targets->pdata[j] : &(SondeSessionTarget){0};
+            const char *texts[] = {session->name, session->record, target->name, target->command,
+                                   target->jvm};
+            SondeRow *row = sonde_table_add(table, NULL);
+
+            fill(table, row, texts, G_N_ELEMENTS(texts));
+            row->cells[G_N_ELEMENTS(texts)].number = 0;
+            for (unsigned k = 0; k < session->runs->len; k++)
+                row->cells[G_N_ELEMENTS(texts)].number +=
+                    g_strcmp0(((SondeRun *)session->runs->pdata[k])->target, target->name) == 0;
+        }
+    }
+    return table;
+}
+
+enum {
+    STATUS = 8,
+    FIRST_FIGURE
+};
+
+static const SondeColumn run_columns[FIRST_FIGURE] = {
+    {"name", "Name", SONDE_COLUMN_TEXT},
+    {"when", "Date", SONDE_COLUMN_TEXT, SONDE_COLUMN_PROSE},
+    {"short_commit", "Commit", SONDE_COLUMN_TEXT, SONDE_COLUMN_PROSE},
+    {"target", "Target", SONDE_COLUMN_TEXT},
+    {"note", "Note", SONDE_COLUMN_TEXT},
+    {"id", "Id", SONDE_COLUMN_TEXT, SONDE_COLUMN_KEY | SONDE_COLUMN_DETAIL},
+    {"date", "Date in UTC", SONDE_COLUMN_TEXT, SONDE_COLUMN_DETAIL},
+    {"commit", "Full Commit", SONDE_COLUMN_TEXT, SONDE_COLUMN_DETAIL},
+    [STATUS] = {"status", "Exit Status", SONDE_COLUMN_INTEGER, SONDE_COLUMN_DETAIL},
+};
+
+static void add_run(SondeTable *table, const SondeRun *run)
+{
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(run->date, NULL);
+    g_autoptr(GDateTime) local = g_date_time_to_local(date);
+    g_autofree char *when = g_date_time_format(local ? local : date, "%F %H:%M");
+    g_autofree char *start =
+        run->commit ? g_utf8_substring(run->commit, 0, MIN(g_utf8_strlen(run->commit, -1), 8))
+                    : NULL;
+    g_autofree char *commit =
+        start ? g_strconcat(start, g_str_has_suffix(run->commit, "-dirty") ? "+" : "", NULL) : NULL;
+    const char *texts[STATUS] = {
+        run->name, when,      commit,     run->target, run->note ? run->note : "",
+        run->id,   run->date, run->commit};
+    SondeRow *row = sonde_table_add(table, NULL);
+
+    fill(table, row, texts, STATUS);
+    if (run->status)
+        row->cells[STATUS].number = g_ascii_strtoll(run->status, NULL, 10);
+    for (int i = 0; i < SONDE_N_RUN_FIGURES; i++)
+        row->cells[FIRST_FIGURE + i].number = run->figures[i];
+}
+
+/* What no run has, or what tells none from another, is left to JSON and tooltips. */
+static void choose_columns(SondeColumn *columns, const SondeSession *session)
+{
+    for (int i = 0; i < SONDE_N_RUN_FIGURES; i++)
+        columns[FIRST_FIGURE + i].flags = SONDE_COLUMN_DETAIL;
+    for (unsigned i = 0; i < session->runs->len; i++) {
+        const SondeRun *run = session->runs->pdata[i];
+
+        if (run->status && !g_str_equal(run->status, "0"))
+            columns[STATUS].flags = 0;
+        for (int j = 0; j < SONDE_N_RUN_FIGURES; j++)
+            if (run->figures[j] != SONDE_UNKNOWN)
+                columns[FIRST_FIGURE + j].flags = 0;
+    }
+}
+
+SondeTable *sonde_session_table(const SondeSession *session)
+{
+    SondeColumn columns[FIRST_FIGURE + SONDE_N_RUN_FIGURES];
+
+    memcpy(columns, run_columns, sizeof run_columns);
+    memcpy(columns + FIRST_FIGURE, sonde_run_figures, sizeof sonde_run_figures);
+    choose_columns(columns, session);
+
+    SondeTable *table = sonde_table_new("runs", columns, G_N_ELEMENTS(columns));
+    for (unsigned i = session->runs->len; i-- > 0;)
+        add_run(table, session->runs->pdata[i]);
+    if (session->runs->len == 0)
+        sonde_table_set_note(table, "“%s” has no runs yet.", session->name);
+    return table;
+}
+
+char *sonde_join_words(const char *const *words)
+{
+    GString *line = g_string_new(NULL);
+
+    for (; *words; words++) {
+        size_t plain = strspn(*words, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_=+:,./@%");
+        g_autofree char *word =
+            plain && !(*words)[plain] ? g_strdup(*words) : g_shell_quote(*words);
+
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
+    }
+    return g_string_free(line, FALSE);
+}

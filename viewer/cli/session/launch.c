@@ -1,0 +1,152 @@
+/* launch.c: `sonde session run` does what `sonde run` or `sonde record` does, and notes the run. */
+#include <errno.h>
+
+#include <glib/gstdio.h>
+
+#include <sonde/options.h>
+
+#include "../paths.h"
+#include "session.h"
+
+extern const SondeCliCommand sonde_cli_run, sonde_cli_record;
+
+typedef struct {
+    SondeInvocation *call;
+    const char *folder;
+    const SondeSession *session;
+    const SondeSessionTarget *target;
+} Launch;
+
+static GPtrArray *split_settings(const SondeSession *session)
+{
+    GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
+    SondeOptions options = {0};
+
+    sonde_options_parse(&options, session->record, NULL);
+    for (const SondeOption *option = options.items; option < options.items + options.n; option++)
+        g_ptr_array_add(
+            items, g_strconcat(option->info->name, *option->text ? "=" : NULL, option->text, NULL));
+    sonde_options_clear(&options);
+    return items;
+}
+
+static gboolean record(const Launch *launch, const char *path, int *status, GError **error)
+{
+    const SondeSessionTarget *target = launch->target;
+    g_autoptr(SondeQuery) options = sonde_query_new();
+    g_autoptr(GPtrArray) settings = split_settings(launch->session);
+    g_autoptr(GString) output = g_string_new(path);
+    g_auto(GStrv) words = NULL;
+    SondeInvocation inner = {target->jvm ? &sonde_cli_record : &sonde_cli_run,
+                             (const char *const[]){target->jvm, NULL},
+                             1,
+                             options,
+                             settings,
+                             .cancel = launch->call->cancel};
+
+    if (target->command) {
+        g_shell_parse_argv(target->command, &inner.n_operands, &words, NULL);
+        inner.operands = (const char *const *)words;
+        if (sonde_cli_is_pattern(path))
+            g_string_replace(output, "%", "%%", 0);
+    } else {
+        sonde_cli_say("Recording %s%s%s.", target->jvm,
+                      target->duration ? " for " : " until it is stopped",
+                      target->duration ? target->duration : "");
+    }
+    sonde_query_set(options, "output", output->str);
+    sonde_query_set(options, "duration", target->duration);
+    sonde_query_set(options, "via", target->via);
+    sonde_query_set(options, "token-file", target->token_file);
+
+    gboolean done = inner.command->run(&inner, error);
+    *status = inner.status;
+    return done;
+}
+
+static gboolean note_run(const Launch *launch, SondeRun *run, const char *path, GError **error)
+{
+    const SondeQuery *options = launch->call->options;
+    const char *name = sonde_query_get(options, "name");
+    g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, error);
+
+    if (!profile)
+        return FALSE;
+    sonde_run_measure(run, profile);
+    run->session = g_strdup(launch->session->name);
+    run->target = g_strdup(launch->target->name);
+    run->note = g_strdup(sonde_query_get(options, "note"));
+    if (launch->target->command)
+        run->status = g_strdup_printf("%d", launch->call->status);
+
+    unsigned number = launch->session->runs->len + 1;
+    for (run->name = g_strdup(name); !run->name; number++) {
+        g_autofree char *candidate = g_strdup_printf("Run %u", number);
+        g_autoptr(GPtrArray) taken = sonde_session_runs(launch->session, candidate, NULL);
+
+        run->name = taken ? NULL : g_steal_pointer(&candidate);
+    }
+    if (!sonde_workspace_save_run(launch->folder, run, error)) {
+        g_prefix_error(error, "The snapshot is “%s”, but it could not be listed: ", path);
+        return FALSE;
+    }
+    sonde_cli_say("Saved “%s” as %s.", run->name, path);
+    return TRUE;
+}
+
+/* A recording that was cut short by an error is kept and listed too. */
+static gboolean run_once(const Launch *launch, GError **error)
+{
+    g_autoptr(SondeRun) run = sonde_run_new(launch->folder, ".", error);
+
+    if (!run)
+        return FALSE;
+
+    g_autofree char *path = sonde_run_path(launch->folder, run->id);
+    gboolean done = record(launch, path, &launch->call->status, error);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return done;
+    return note_run(launch, run, path, done ? error : NULL) && done;
+}
+
+static gboolean enter(const Launch *launch, GError **error)
+{
+    const SondeSessionTarget *target = launch->target;
+    g_autofree char *folder =
+        g_canonicalize_filename(target->folder ? target->folder : ".", launch->folder);
+    g_auto(GStrv) settings = NULL;
+
+    if (g_chdir(folder) != 0) {
+        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno),
+                    "Could not enter the target's folder “%s”: %s.", folder, g_strerror(errno));
+        return FALSE;
+    }
+    g_setenv("PWD", folder, TRUE);
+    if (target->environment)
+        g_shell_parse_argv(target->environment, NULL, &settings, NULL);
+    for (char **setting = settings; setting && *setting; setting++) {
+        g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
+        g_setenv(parts[0], parts[1], TRUE);
+    }
+    return TRUE;
+}
+
+gboolean sonde_cli_session_run(SondeInvocation *call, const SondeWorkspace *workspace,
+                               const SondeSession *session, GError **error)
+{
+    Launch launch = {
+        call, workspace->folder, session,
+        sonde_session_target(session, sonde_query_get(call->options, "target"), error)};
+    int64_t repeat = 1;
+
+    if (!launch.target || !sonde_query_number(call->options, "repeat", &repeat, error))
+        return FALSE;
+    if (repeat == 0)
+        return sonde_usage_error(error, "--repeat takes 1 or more.");
+    if (!enter(&launch, error))
+        return FALSE;
+    while (repeat-- > 0 && call->status == 0 && !g_cancellable_is_cancelled(call->cancel))
+        if (!run_once(&launch, error))
+            return FALSE;
+    return TRUE;
+}
