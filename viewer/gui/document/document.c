@@ -114,6 +114,13 @@ const char *sonde_document_title(SondeDocument *self)
     return name && *name ? name : self->title;
 }
 
+void sonde_document_set_title(SondeDocument *self, const char *title)
+{
+    g_free(self->title);
+    self->title = g_strdup(title);
+    sonde_document_emit(self, SONDE_CHANGE_DATA);
+}
+
 const char *sonde_document_path(SondeDocument *self)
 {
     return self->path;

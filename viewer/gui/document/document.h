@@ -67,6 +67,7 @@ SondeDocumentState sonde_document_state(SondeDocument *self);
 bool sonde_document_is_live(SondeDocument *self);  /* whether it takes commands now */
 bool sonde_document_is_stale(SondeDocument *self); /* its file has changed since it opened */
 const char *sonde_document_title(SondeDocument *self);
+void sonde_document_set_title(SondeDocument *self, const char *title);
 const char *sonde_document_path(SondeDocument *self);          /* NULL for an application */
 const SondeTarget *sonde_document_target(SondeDocument *self); /* NULL for a file */
 const char *sonde_document_failure(SondeDocument *self);       /* why FAILED or RECONNECTING */

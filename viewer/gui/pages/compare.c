@@ -1,6 +1,4 @@
 /* compare.c: the pages of a comparison. */
-#include <sonde/heap.h>
-
 #include "pages/stack-controls.h"
 #include "widgets/names.h"
 #include "widgets/table-view.h"
@@ -40,9 +38,9 @@ static GtkWidget *create_totals(SondeDocument *document)
 {
     unsigned n_before, n = sonde_document_runs(document, &n_before)->len;
     GtkWidget *bar = sonde_ui_toolbar(), *totals = sonde_ui_label("", "heading");
-    g_autofree char *runs =
-        n > 2 ? g_strdup_printf("Means of %u runs before and %u after", n_before, n - n_before)
-              : g_strdup("One run on each side, so noise is not known");
+    g_autofree char *runs = n > 2 ? g_strdup_printf("Means of %u run%s before and %u after",
+                                                    n_before, n_before > 1 ? "s" : "", n - n_before)
+                                  : g_strdup("One run on each side, so noise is not known");
 
     g_object_set_data(G_OBJECT(totals), "document", document);
     sonde_feed_new(document, "methods", show_totals, totals);
@@ -63,41 +61,6 @@ static GtkWidget *create_stacks(SondeDocument *document)
     return box;
 }
 
-static GtkWidget *create_classes(SondeDocument *document)
-{
-    return sonde_table_view_new(document, "classes", "Classes", 0);
-}
-
-static GtkWidget *create_packages(SondeDocument *document)
-{
-    return sonde_table_view_new(document, "packages", "Packages", 0);
-}
-
-static GtkWidget *create_dominators(SondeDocument *document)
-{
-    return sonde_table_view_new(document, "dominators", "Dominators", SONDE_TABLE_OPEN_HOT_PATH);
-}
-
-static GtkWidget *create_memory(SondeDocument *document)
-{
-    static const SondePage classes = {"classes", "Classes", create_classes};
-    static const SondePage packages = {"packages", "Packages", create_packages};
-    static const SondePage dominators = {"dominators", "Dominator Paths", create_dominators};
-    static const SondePage *const views[] = {&classes, &packages, &dominators, NULL};
-
-    return sonde_pager_new(document, "memory", views);
-}
-
-static bool has_heap(SondeDocument *document)
-{
-    SondeProfile *profile = sonde_document_profile(document);
-
-    sonde_profile_lock(profile);
-    bool has = sonde_profile_has_heap(profile);
-    sonde_profile_unlock(profile);
-    return has;
-}
-
 static GtkWidget *create_gc(SondeDocument *document)
 {
     return sonde_table_view_new(document, "gc-summary", "Collections", 0);
@@ -114,6 +77,5 @@ static GtkWidget *create_summary(SondeDocument *document)
 }
 
 const SondePage sonde_compare_stacks_page = {"cpu", "CPU", create_stacks, sonde_has_stacks};
-const SondePage sonde_compare_memory_page = {"memory", "Memory", create_memory, has_heap};
 const SondePage sonde_compare_gc_page = {"gc", "GC", create_gc, has_gc};
 const SondePage sonde_compare_summary_page = {"summary", "Summary", create_summary};

@@ -3,6 +3,8 @@
 #include <signal.h>
 
 #include "pages/source/places.h"
+#include <sonde/workspace.h>
+
 #include "shell/stalls.h"
 #include "shell/theme.h"
 #include "shell/window.h"
@@ -38,7 +40,7 @@ static bool parse(Arguments *arguments, int argc, char **argv)
 
     g_option_context_add_main_entries(context, entries, NULL);
     g_option_context_set_summary(
-        context, "Opens Sonde's window. A SOURCE is a file, a pid, a part of an application's "
+        context, "Opens Sonde's window. A SOURCE is a file, a workspace, a pid, a part of a "
                  "name,\nHOST:PORT or ssh://HOST/PID-OR-NAME.");
     g_option_context_set_description(context, "Examples:\n"
                                               "  sonde-viewer Bootstrap\n"
@@ -53,8 +55,9 @@ static SondeDocument *open_source(SondeWindow *window, const Arguments *argument
 {
     SondeTarget target = {source, true, .token_file = arguments->token_file, .via = arguments->via};
 
-    return sonde_source_is_file(source) ? sonde_window_open_file(window, source)
-                                        : sonde_window_open_target(window, &target);
+    return sonde_is_workspace(source) || sonde_source_is_file(source)
+               ? sonde_window_open_file(window, source)
+               : sonde_window_open_target(window, &target);
 }
 
 static void on_activate(GtkApplication *application, const Arguments *arguments)

@@ -1,5 +1,7 @@
 #include "shell/window.h"
 
+#include <sonde/workspace.h>
+
 #include "shell/document-view.h"
 #include "shell/header.h"
 #include "shell/menus.h"
@@ -8,6 +10,7 @@
 #include "shell/welcome.h"
 #include "widgets/pager.h"
 #include "widgets/ui.h"
+#include "workspace/explorer.h"
 
 enum {
     TABS_WIDTH = 176,
@@ -110,6 +113,11 @@ static void remember_file(void *document)
 
 SondeDocument *sonde_window_open_file(SondeWindow *self, const char *path)
 {
+    if (sonde_is_workspace(path)) {
+        sonde_explorer_open(self, path, NULL);
+        return NULL;
+    }
+
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     SondeDocument *document = turn_to_source(self, whole, NULL);
 
@@ -141,6 +149,11 @@ void sonde_window_add_tab(SondeWindow *self, GtkWidget *content, const char *ico
 void sonde_window_close_tab(SondeWindow *self)
 {
     sonde_tabs_close_current(self->tabs);
+}
+
+void sonde_window_turn_to(SondeWindow *self, GtkWidget *content)
+{
+    sonde_tabs_turn_to(self->tabs, content);
 }
 
 void sonde_window_turn_by(SondeWindow *self, int steps)

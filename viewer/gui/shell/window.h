@@ -9,7 +9,8 @@ G_DECLARE_FINAL_TYPE(SondeWindow, sonde_window, SONDE, WINDOW, GtkApplicationWin
 SondeWindow *sonde_window_new(GtkApplication *application);
 SondeWindow *sonde_window_of(void *widget);
 
-/* These turn to its tab if it is open already. The window owns the document. */
+/* These turn to its tab if it is open already. The window owns the document.
+ * A workspace has none, and gives NULL. */
 SondeDocument *sonde_window_open_file(SondeWindow *self, const char *path);
 SondeDocument *sonde_window_open_target(SondeWindow *self, const SondeTarget *target);
 
@@ -20,6 +21,7 @@ SondeDocument *sonde_window_add_document(SondeWindow *self, SondeDocument *docum
 void sonde_window_add_tab(SondeWindow *self, GtkWidget *content, const char *icon,
                           const char *title, const char *subtitle);
 void sonde_window_close_tab(SondeWindow *self);
+void sonde_window_turn_to(SondeWindow *self, GtkWidget *content);
 void sonde_window_turn_by(SondeWindow *self, int steps);
 
 SondeDocument *sonde_window_document(SondeWindow *self); /* of the tab in front, or NULL */

@@ -54,7 +54,8 @@ void sonde_ui_popup(GtkMenu *menu);
 void sonde_ui_copy(void *widget, const char *text);       /* to the clipboard */
 double sonde_ui_wheel_steps(const GdkEventScroll *event); /* down is positive */
 
-/* A modal dialog with Cancel and a default button that answers GTK_RESPONSE_ACCEPT. */
+/* A modal dialog with Cancel and a default button that answers GTK_RESPONSE_ACCEPT.
+ * `accept` is NULL for none. */
 GtkWidget *sonde_ui_dialog(void *parent_widget, const char *title, const char *accept,
                            GtkGrid **form);
 /* Appends a labelled field to a dialog's form, and returns the field. */

@@ -1,0 +1,183 @@
+/* sessions.c: the explorer's list of sessions, each with its targets. */
+#include "widgets/ui.h"
+#include "workspace/console.h"
+#include "workspace/forms.h"
+#include "workspace/private.h"
+
+enum {
+    REPEATS = 5
+};
+
+/* What a row's buttons act on. The rows are made anew whenever the workspace is read. */
+typedef struct {
+    SondeExplorer *explorer;
+    const SondeSession *session;
+    const SondeSessionTarget *target; /* NULL for the session itself */
+} Item;
+
+static void launch(void *data)
+{
+    const Item *item = data;
+
+    sonde_explorer_launch(item->explorer, item->session, item->target, 1);
+}
+
+static void launch_repeatedly(void *data)
+{
+    const Item *item = data;
+
+    sonde_explorer_launch(item->explorer, item->session, item->target, REPEATS);
+}
+
+static void edit(void *data)
+{
+    const Item *item = data;
+    SondeExplorer *explorer = item->explorer;
+
+    sonde_explorer_hold(explorer);
+    g_autofree char *name =
+        sonde_session_edit(explorer->widget, explorer->folder, item->session, item->target);
+    if (name)
+        sonde_explorer_choose(explorer, name);
+    sonde_explorer_release(explorer, NULL);
+}
+
+static void remove_item(void *data)
+{
+    const Item *item = data;
+    SondeExplorer *explorer = item->explorer;
+    const char *target = item->target ? item->target->name : NULL;
+    g_autofree char *question =
+        g_strdup_printf("Remove “%s”?", target ? target : item->session->name);
+    g_autoptr(GError) error = NULL;
+
+    sonde_explorer_hold(explorer);
+    if (sonde_ui_confirm(explorer->widget, question,
+                         target ? "Its runs stay." : "Its runs and their snapshots are deleted.",
+                         "Remove"))
+        sonde_workspace_remove(explorer->folder, item->session->name, target, &error);
+    sonde_explorer_release(explorer, error);
+}
+
+static void release(SondeExplorer *explorer)
+{
+    sonde_explorer_release(explorer, NULL);
+}
+
+static void show_menu(GtkWidget *button, Item *item)
+{
+    GtkMenu *menu = sonde_ui_menu(item->explorer->sessions);
+
+    sonde_explorer_hold(item->explorer);
+    sonde_ui_keep(menu, item->explorer, (GDestroyNotify)release);
+    if (item->target)
+        gtk_widget_set_sensitive(
+            sonde_ui_menu_item(menu, "Run Five Times, for Error Bars", launch_repeatedly, item),
+            !sonde_console_is_running(item->explorer->console));
+    sonde_ui_menu_item(menu, item->target ? "Edit…" : "Add Target…", edit, item);
+    sonde_ui_menu_item(menu, "Remove…", remove_item, item);
+    gtk_widget_show_all(GTK_WIDGET(menu));
+    gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_WEST, GDK_GRAVITY_NORTH_WEST, NULL);
+}
+
+static GtkWidget *add_button(GtkWidget *box, const char *icon, const char *verb, const char *name)
+{
+    g_autofree char *tip = g_strdup_printf("%s %s", verb, name);
+    GtkWidget *button = sonde_ui_icon_button(icon, tip);
+
+    g_object_set(button, "relief", GTK_RELIEF_NONE, "valign", GTK_ALIGN_CENTER, NULL);
+    gtk_container_add(GTK_CONTAINER(box), button);
+    return button;
+}
+
+static GtkWidget *create_line(Item place)
+{
+    const SondeSessionTarget *target = place.target;
+    const char *name = target ? target->name : place.session->name;
+    const char *detail = !target       ? place.session->record
+                         : target->jvm ? target->jvm
+                                       : target->command;
+    GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
+    GtkWidget *texts = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
+                                    "hexpand", TRUE, "tooltip-text", detail, NULL);
+    GtkWidget *small = sonde_ui_label(detail, "dim-label");
+    Item *item = g_memdup2(&place, sizeof place);
+
+    sonde_ui_keep(line, item, g_free);
+    if (target) {
+        GtkWidget *run = add_button(line, "media-playback-start-symbolic", "Run", name);
+
+        sonde_ui_style(gtk_button_get_image(GTK_BUTTON(run)), "sonde-live");
+        gtk_widget_set_sensitive(run, !sonde_console_is_running(place.explorer->console));
+        g_signal_connect_swapped(run, "clicked", G_CALLBACK(launch), item);
+    }
+    sonde_ui_style(small, "sonde-small");
+    gtk_container_add(GTK_CONTAINER(texts), sonde_ui_label(name, target ? NULL : "heading"));
+    gtk_container_add(GTK_CONTAINER(texts), small);
+    gtk_container_add(GTK_CONTAINER(line), texts);
+    g_signal_connect(add_button(line, "view-more-symbolic", "More for", name), "clicked",
+                     G_CALLBACK(show_menu), item);
+    return line;
+}
+
+static void add_session(SondeExplorer *explorer, const SondeSession *session)
+{
+    GtkContainer *box =
+        g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 4, NULL);
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
+
+    gtk_container_add(box, create_line((Item){explorer, session}));
+    for (unsigned i = 0; i < session->targets->len; i++)
+        gtk_container_add(box, create_line((Item){explorer, session, session->targets->pdata[i]}));
+    sonde_ui_name(row, session->name);
+    gtk_container_add(GTK_CONTAINER(explorer->sessions), row);
+    gtk_widget_show_all(row);
+    if (session == sonde_explorer_session(explorer))
+        gtk_list_box_select_row(GTK_LIST_BOX(explorer->sessions), GTK_LIST_BOX_ROW(row));
+}
+
+static void on_selected(SondeExplorer *explorer, GtkListBoxRow *row)
+{
+    const SondeSession *session =
+        row ? explorer->workspace->sessions->pdata[gtk_list_box_row_get_index(row)] : NULL;
+
+    if (session && session != sonde_explorer_session(explorer))
+        sonde_explorer_choose(explorer, session->name);
+}
+
+void sonde_explorer_show_sessions(SondeExplorer *explorer)
+{
+    g_signal_handlers_block_by_func(explorer->sessions, on_selected, explorer);
+    sonde_ui_remove_children(explorer->sessions);
+    for (unsigned i = 0; explorer->workspace && i < explorer->workspace->sessions->len; i++)
+        add_session(explorer, explorer->workspace->sessions->pdata[i]);
+    g_signal_handlers_unblock_by_func(explorer->sessions, on_selected, explorer);
+}
+
+static void add_new(SondeExplorer *explorer)
+{
+    sonde_explorer_hold(explorer);
+    g_autofree char *name = sonde_session_wizard(explorer->widget, &explorer->folder);
+    if (name)
+        sonde_explorer_choose(explorer, name);
+    sonde_explorer_release(explorer, NULL);
+}
+
+GtkWidget *sonde_explorer_create_sessions(SondeExplorer *explorer)
+{
+    GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
+                                  "width-request", 220, NULL);
+    GtkWidget *bar = sonde_ui_toolbar(), *add = gtk_button_new_with_label("New Session…");
+
+    explorer->sessions = gtk_list_box_new();
+    sonde_ui_name(explorer->sessions, "Sessions");
+    sonde_ui_style(explorer->sessions, "sonde-tabs");
+    sonde_ui_style(explorer->sessions, "sonde-sessions");
+    g_signal_connect_swapped(explorer->sessions, "row-selected", G_CALLBACK(on_selected), explorer);
+    g_signal_connect_swapped(add, "clicked", G_CALLBACK(add_new), explorer);
+    gtk_box_pack_start(GTK_BOX(bar), sonde_ui_label("Sessions", "heading"), TRUE, TRUE, 8);
+    gtk_container_add(GTK_CONTAINER(bar), add);
+    gtk_container_add(GTK_CONTAINER(box), bar);
+    gtk_box_pack_start(GTK_BOX(box), sonde_ui_scrolled(explorer->sessions), TRUE, TRUE, 0);
+    return box;
+}
