@@ -141,11 +141,23 @@ uint32_t sonde_dictionary_note(SondeDictionary *dictionary, const char *text)
     return sonde_dictionary_frame(dictionary, method, 0, SONDE_FRAME_NOTE);
 }
 
+/* A new stack mostly brings a run of entries, each on top of the one before. Those are found by
+ * their place, which spares the index their memory and the reader its cache misses. */
+static uint32_t find_stack(const SondeDictionary *dictionary, uint32_t caller, uint32_t frame)
+{
+    if ((size_t)caller + 1 >= dictionary->stacks.n)
+        return 0;
+
+    const SondeStack *next = &dictionary->stacks.items[caller + 1];
+    if (next->caller == caller && next->frame == frame)
+        return caller + 1;
+    return sonde_index_get(&dictionary->interner->stacks, (uint64_t)caller << 32 | frame);
+}
+
 uint32_t sonde_dictionary_push(SondeDictionary *dictionary, uint32_t caller, uint32_t frame)
 {
     struct SondeInterner *interner = dictionary->interner;
-    uint64_t key = (uint64_t)caller << 32 | frame;
-    uint32_t id = sonde_index_get(&interner->stacks, key);
+    uint32_t id = find_stack(dictionary, caller, frame);
     if (id)
         return id;
 
@@ -154,15 +166,15 @@ uint32_t sonde_dictionary_push(SondeDictionary *dictionary, uint32_t caller, uin
         if (dictionary->stacks.items[caller].frame == interner->full_frame)
             return caller;
         frame = overflow(dictionary, interner->full_frame);
-        key = (uint64_t)caller << 32 | frame;
-        if ((id = sonde_index_get(&interner->stacks, key)))
+        if ((id = find_stack(dictionary, caller, frame)))
             return id;
     }
 
     id = dictionary->stacks.n;
     if (!SONDE_PUSH(dictionary->stacks, (SondeStack){caller, frame}))
         return overflow(dictionary, caller);
-    sonde_index_put(&interner->stacks, key, id);
+    if (id != caller + 1)
+        sonde_index_put(&interner->stacks, (uint64_t)caller << 32 | frame, id);
     return id;
 }
 

@@ -165,11 +165,14 @@ static bool link_types(JfrChunk *chunk)
 {
     for (unsigned i = 0; i < chunk->types->len; i++) {
         JfrType *type = chunk->types->pdata[i];
+        type->n_varints = type->kind == JFR_KIND_STRUCT ? type->fields->len : 0;
         for (unsigned j = 0; j < type->fields->len; j++) {
             JfrField *field = &g_array_index(type->fields, JfrField, j);
             type->slots[field->slot] = field;
             if (!(field->type = jfr_type(chunk, field->type_id)))
                 return false;
+            if (field->array || !(field->pooled || field->type->kind == JFR_KIND_INTEGER || field->type->kind == JFR_KIND_INT32))
+                type->n_varints = 0;
         }
     }
     return chunk->types->len > 0;

@@ -49,6 +49,7 @@ struct JfrType {
     JfrKind kind;
     GArray *fields;
     const JfrField *slots[JFR_N_SLOTS];
+    size_t n_varints; /* if all its fields are that; or else 0 */
     SondeIndex pool; /* key to the value's offset in the chunk */
     /* The importer's. */
     SondeIndex imported; /* key to an id in the dictionary */
@@ -100,6 +101,24 @@ static inline uint64_t jfr_varint(JfrCursor *cursor)
     }
     cursor->failed = true;
     return 0;
+}
+
+/* Most of a recording is stack frames, so this passes them eight bytes at a time. */
+static inline void jfr_skip_varints(JfrCursor *cursor, size_t n)
+{
+    while (n > 0 && cursor->end - cursor->at >= 9) {
+        uint64_t word;
+        memcpy(&word, cursor->at, sizeof word);
+
+        uint64_t ends = ~GUINT64_FROM_LE(word) & UINT64_C(0x8080808080808080);
+        size_t whole = (ends >> 7) * UINT64_C(0x0101010101010101) >> 56;
+        for (; whole > n; whole--)
+            ends ^= UINT64_C(1) << (63 - __builtin_clzll(ends));
+        cursor->at += ends ? 8 - __builtin_clzll(ends) / 8 : 9;
+        n -= ends ? whole : 1;
+    }
+    for (; n > 0 && !cursor->failed; n--)
+        jfr_varint(cursor);
 }
 
 /* A number of items that take a byte or more each. */

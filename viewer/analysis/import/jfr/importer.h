@@ -23,6 +23,7 @@ typedef struct {
     bool has_tlab_events, has_cpu_time_events, marks_cpu_samples; /* in this chunk */
     uint32_t counted;                                             /* the label of untimed samples */
     uint32_t running, waiting, native;                            /* those of wall samples */
+    SondeIndex frames; /* this chunk's, by a hash of their bytes */
     GArray *path;                                                 /* scratch */
     GArray *collections, *readings;                               /* see telemetry.c */
     SondeIndex collection_places;

@@ -138,6 +138,7 @@ static void read_chunk(JfrImporter *importer, Outcome *outcome)
         if (type && type->handler && !type->handler->early)
             handle(importer, type, event, outcome);
     }
+    sonde_index_clear(&importer->frames);
     count_events(chunk, outcome->event_counts);
     outcome->chunks++;
 

@@ -143,9 +143,26 @@ static uint32_t convert_frame(JfrImporter *importer, const JfrRecord *frame)
                                   line > 0 && line <= MAX_LINE ? line : 0, kind);
 }
 
+/* A chunk repeats few frames many times, so they are known by their bytes. */
+static uint32_t read_frame(JfrImporter *importer, const JfrType *type, JfrCursor *cursor)
+{
+    JfrCursor start = *cursor;
+    JfrRecord frame;
+
+    if (!type->n_varints)
+        return jfr_read_record(importer->chunk, type, cursor, &frame) ? convert_frame(importer, &frame) : 0;
+
+    jfr_skip_varints(cursor, type->n_varints);
+    uint64_t key = sonde_hash(start.at, cursor->at - start.at);
+    uint32_t id = sonde_index_get(&importer->frames, key);
+    if (!id && jfr_read_record(importer->chunk, type, &start, &frame))
+        sonde_index_put(&importer->frames, key, id = convert_frame(importer, &frame));
+    return id;
+}
+
 static uint32_t convert_stack(JfrImporter *importer, const JfrRecord *event, JfrSlot slot)
 {
-    JfrRecord trace, frame;
+    JfrRecord trace;
     if (!jfr_follow(importer->chunk, event, slot, &trace))
         return 0;
     const JfrField *frames = trace.type->slots[JFR_FRAMES];
@@ -155,8 +172,8 @@ static uint32_t convert_stack(JfrImporter *importer, const JfrRecord *event, Jfr
     JfrCursor cursor = jfr_cursor_at(importer->chunk, trace.values[JFR_FRAMES]);
     size_t length = jfr_count(&cursor), n = 0;
     uint32_t *path = (uint32_t *)g_array_set_size(importer->path, length + 1)->data;
-    while (n < length && jfr_read_record(importer->chunk, frames->type, &cursor, &frame))
-        path[n++] = convert_frame(importer, &frame);
+    while (n < length && (path[n] = read_frame(importer, frames->type, &cursor)))
+        n++;
     if (jfr_number(&trace, JFR_TRUNCATED) > 0)
         path[n++] = sonde_dictionary_note(importer->dictionary, "[truncated]");
     return sonde_dictionary_stack(importer->dictionary, path, n);

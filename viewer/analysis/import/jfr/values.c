@@ -119,9 +119,13 @@ static int64_t read_array(const JfrChunk *chunk, const JfrField *field, JfrCurso
                           int depth)
 {
     int64_t offset = cursor->at - chunk->start;
+    size_t n = jfr_count(cursor);
 
-    for (size_t n = jfr_count(cursor); n > 0 && !cursor->failed; n--)
-        read_item(chunk, field, cursor, depth);
+    if (!field->pooled && field->type->n_varints)
+        jfr_skip_varints(cursor, n * field->type->n_varints);
+    else
+        for (; n > 0 && !cursor->failed; n--)
+            read_item(chunk, field, cursor, depth);
     return offset;
 }
 
