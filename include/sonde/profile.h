@@ -54,6 +54,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeProfile, sonde_profile_unref)
 /* Opens a file of any format in formats.def, by its content. What opens only in part has notes. */
 SondeProfile *sonde_profile_load(const char *path, const SondeProgress *progress,
                                  GCancellable *cancel, GError **error);
+/* The same where only the samples of one measure are needed, which is faster for some formats.
+ * A NULL `measure` is the default one. */
+SondeProfile *sonde_profile_load_samples(const char *path, const char *measure,
+                                         const SondeProgress *progress, GCancellable *cancel,
+                                         GError **error);
 
 /* Reading. The lock may be taken again by the thread that holds it. */
 void sonde_profile_lock(SondeProfile *profile);

@@ -63,6 +63,7 @@ typedef struct {
     /* Chooses the live command by the options, and adds its arguments. Both may be NULL. The
      * command "memory" sends the profile itself. */
     const char *(*live_request)(const SondeQuery *query, GStrvBuilder *arguments);
+    bool only_samples; /* it needs only those of the query's measure */
 } SondeView;
 
 extern const SondeView *const sonde_views[]; /* ends with NULL */

@@ -1,6 +1,6 @@
 """How fast recordings open: Sonde's snapshots, and JFR files beside the other readers.
 
-Run from tests/: python3 -m bench.reading [snapshot] [jdk] [async-profiler]
+Run from tests/: python3 -m bench.reading [snapshot] [jdk] [jdk-allocations] [async-profiler]
 The JFR files are kept in the cache, since recording them takes a minute.
 """
 
@@ -19,7 +19,7 @@ from harness.product import BUILD, CACHE, SONDE, summary
 from harness.tomcat import Tomcat
 
 JFR_BYTES = 100_000_000
-RECORDED_SECONDS = 20
+RECORDED_SECONDS = 60
 JDK = all_jdks()[25]
 
 
@@ -43,17 +43,25 @@ def snapshot() -> None:
         compare(5, {f"`{view}`": [SONDE, "report", file.name, *view.split()] for view in views})
 
 
+def flags_for(writer: str, path: Path) -> list[str]:
+    jfr = f"-XX:StartFlightRecording=filename={path},settings=profile,maxsize=100m"
+    return {
+        "jdk": [f"{jfr},jdk.ExecutionSample#period=1ms"],
+        "jdk-allocations": [f"{jfr},jdk.ObjectAllocationInNewTLAB#enabled=true", "-XX:TLABSize=4k",
+                            "-XX:-ResizeTLAB"],
+        "async-profiler": [
+            f"-agentpath:{async_profiler()}=start,event=cpu,interval=250us,file={path}"],
+    }[writer]
+
+
 def recording(writer: str) -> Path:
-    """The loaded shop's recording, repeated as the chunks of one large file."""
+    """The loaded shop's recording, repeated until the file is large enough."""
     large = CACHE / "bench" / f"{writer}.jfr"
     if large.exists():
         return large
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "shop.jfr"
-        flag = (f"-XX:StartFlightRecording=filename={path},settings=profile,"
-                "jdk.ExecutionSample#period=1ms" if writer == "jdk" else
-                f"-agentpath:{async_profiler()}=start,event=cpu,interval=250us,file={path}")
-        shop = Tomcat(Path(folder) / "tomcat", agent=None, flags=[flag], jdk=JDK)
+        shop = Tomcat(Path(folder) / "tomcat", agent=None, flags=flags_for(writer, path), jdk=JDK)
         try:
             shop.start_load()
             time.sleep(RECORDED_SECONDS)
@@ -61,7 +69,7 @@ def recording(writer: str) -> Path:
             shop.close()
         data = path.read_bytes()
     large.parent.mkdir(exist_ok=True)
-    large.write_bytes(data * -(-JFR_BYTES // len(data)))
+    large.write_bytes(data * max(round(JFR_BYTES / len(data)), 1))
     return large
 
 
@@ -77,5 +85,5 @@ def jfr(writer: str) -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["snapshot", "jdk", "async-profiler"]:
+    for part in sys.argv[1:] or ["snapshot", "jdk", "jdk-allocations", "async-profiler"]:
         snapshot() if part == "snapshot" else jfr(part)

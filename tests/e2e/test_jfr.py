@@ -48,6 +48,19 @@ def test_public_samples_give_their_counts(name, facts, measure, top):
     assert any(row["cpu_percent"] is not None for row in report(path, "telemetry"))
 
 
+@pytest.mark.skipif(not SAMPLES.exists(), reason="The public samples are absent")
+def test_chunks_of_different_jvms_keep_their_own_names(tmp_path):
+    first = (SAMPLES / "flush_incremental_metadata.jfr").read_bytes()
+    parts = [first, first.replace(b"clearBuffer", b"emptyBuffer"),
+             gzip.decompress((SAMPLES / "cpool-uint64-constant-index.jfr.gz").read_bytes())]
+    expected, path = collections.Counter(), tmp_path / "part"
+    for part in parts:
+        path.write_bytes(part)
+        expected += own_samples(path, "cpu")
+    path.write_bytes(b"".join(parts))
+    assert own_samples(path, "cpu") == expected
+
+
 def record(jdk, path):
     flags = [f"-XX:StartFlightRecording=filename={path},settings=profile", "-Xmx64m"]
     jdk.run("Recorded", agent=None, flags=flags)

@@ -126,19 +126,32 @@ static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
     return FALSE;
 }
 
-SondeProfile *sonde_profile_load(const char *path, const SondeProgress *progress,
-                                 GCancellable *cancel, GError **error)
+static SondeProfile *load_path(SondeInput input, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(SondeProfile) profile = sonde_profile_new();
-    g_autoptr(GBytes) bytes = read_file(path, cancel, &cause);
-    SondeInput input = {.path = path, .bytes = bytes, .progress = progress, .cancel = cancel};
+    g_autoptr(GBytes) bytes = input.bytes = read_file(input.path, input.cancel, &cause);
 
     if (bytes && load(profile, input, &cause))
         return g_steal_pointer(&profile);
 
-    g_autofree char *name = g_filename_display_name(path);
+    g_autofree char *name = g_filename_display_name(input.path);
     g_set_error(error, cause->domain, cause->code, "Could not read “%s”: %s%s", name,
                 cause->message, g_str_has_suffix(cause->message, ".") ? "" : ".");
     return NULL;
+}
+
+SondeProfile *sonde_profile_load(const char *path, const SondeProgress *progress,
+                                 GCancellable *cancel, GError **error)
+{
+    return load_path((SondeInput){path, .progress = progress, .cancel = cancel}, error);
+}
+
+SondeProfile *sonde_profile_load_samples(const char *path, const char *measure,
+                                         const SondeProgress *progress, GCancellable *cancel,
+                                         GError **error)
+{
+    return load_path((SondeInput){path, .only_samples = true, .measure = measure,
+                                  .progress = progress, .cancel = cancel},
+                     error);
 }

@@ -127,11 +127,18 @@ static void say_notes(SondeProfile *profile, const char *source)
             sonde_cli_say("%s: %s", source, properties[i].value);
 }
 
+static SondeProfile *load(SondeInvocation *call, const char *path, GError **error)
+{
+    if (!call->view || !call->view->only_samples)
+        return sonde_profile_load(path, call->progress, call->cancel, error);
+    return sonde_profile_load_samples(path, sonde_query_get(call->options, "measure"),
+                                      call->progress, call->cancel, error);
+}
+
 SondeProfile *sonde_cli_open(SondeInvocation *call, const char *source, GError **error)
 {
-    SondeProfile *profile = sonde_source_is_file(source)
-                                ? sonde_profile_load(source, call->progress, call->cancel, error)
-                                : fetch(call, source, error);
+    SondeProfile *profile = (sonde_source_is_file(source) ? load : fetch)(call, source, error);
+
     if (profile)
         say_notes(profile, source);
     return profile;

@@ -70,6 +70,7 @@ const SondeView sonde_methods_view = {
     .help = "Each method's cost, with its callees and without",
     .options = options,
     .run = run_methods,
+    .only_samples = true,
 };
 
 const SondeView sonde_lines_view = {
@@ -84,4 +85,5 @@ const SondeView sonde_lines_view = {
             {NULL},
         },
     .run = run_lines,
+    .only_samples = true,
 };

@@ -45,6 +45,7 @@ const SondeView sonde_callers_view = {
     .help = "Who calls a method, and how much of its cost each caller causes",
     .options = options,
     .run = run_callers,
+    .only_samples = true,
 };
 
 const SondeView sonde_callees_view = {
@@ -52,4 +53,5 @@ const SondeView sonde_callees_view = {
     .help = "What a method calls, merged over all its callers",
     .options = options,
     .run = run_callees,
+    .only_samples = true,
 };

@@ -87,4 +87,5 @@ const SondeView sonde_tree_view = {
     .help = "The call tree",
     .options = options,
     .run = run,
+    .only_samples = true,
 };

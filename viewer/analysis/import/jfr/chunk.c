@@ -28,10 +28,11 @@ bool jfr_chunk_open(JfrChunk *chunk, const uint8_t *start, const uint8_t *file_e
 
     /* A chunk that was never finished has a size of 0, or a made-up one. */
     int64_t size = header_field(start, 0);
-    bool whole = size > JFR_HEADER_BYTES && size <= file_end - start;
+    int64_t room = MIN(file_end - start, UINT32_MAX); /* for offsets */
+    bool whole = size > JFR_HEADER_BYTES && size <= room;
     *chunk = (JfrChunk){
         .start = start,
-        .end = whole ? start + size : file_end,
+        .end = start + (whole ? size : room),
         .major = start[4] << 8 | start[5],
         .minor = start[6] << 8 | start[7],
         .whole = whole,
@@ -50,7 +51,7 @@ static void free_type(void *data)
 
     g_array_unref(type->fields);
     sonde_index_clear(&type->pool);
-    sonde_index_clear(&type->imported);
+    g_clear_pointer(&type->constants, g_array_unref);
     g_free(type);
 }
 
@@ -65,6 +66,14 @@ JfrType *jfr_type(const JfrChunk *chunk, uint64_t id)
 {
     uint32_t place = sonde_index_get(&chunk->type_places, id);
     return place ? chunk->types->pdata[place - 1] : NULL;
+}
+
+const JfrType *jfr_type_named(const JfrChunk *chunk, const char *name)
+{
+    for (unsigned i = 0; i < chunk->types->len; i++)
+        if (g_str_equal(((JfrType *)chunk->types->pdata[i])->name, name))
+            return chunk->types->pdata[i];
+    return NULL;
 }
 
 static JfrKind kind_named(const char *name)
@@ -111,12 +120,14 @@ static const char *read_string(Metadata *metadata)
     return metadata->cursor.failed ? "" : metadata->strings->pdata[index];
 }
 
-static Attributes read_attributes(Metadata *metadata)
+static Attributes read_attributes(Metadata *metadata, bool wanted)
 {
     Attributes found = {"", "", "", "", ""};
 
     for (size_t n = jfr_count(&metadata->cursor); n > 0; n--) {
         const char *key = read_string(metadata), *value = read_string(metadata);
+        if (!wanted)
+            continue;
         if (g_str_equal(key, "name"))
             found.name = value;
         else if (g_str_equal(key, "id"))
@@ -147,10 +158,11 @@ static JfrType *add_type(JfrChunk *chunk, const Attributes *attributes)
 static void read_element(Metadata *metadata, JfrType *owner, int depth)
 {
     const char *name = read_string(metadata);
-    Attributes attributes = read_attributes(metadata);
-    JfrType *type = g_str_equal(name, "class") ? add_type(metadata->chunk, &attributes) : NULL;
+    bool is_class = g_str_equal(name, "class"), is_field = owner && g_str_equal(name, "field");
+    Attributes attributes = read_attributes(metadata, is_class || is_field);
+    JfrType *type = is_class ? add_type(metadata->chunk, &attributes) : NULL;
 
-    if (owner && g_str_equal(name, "field")) {
+    if (is_field) {
         JfrField field = {
             NULL, g_ascii_strtoull(attributes.class, NULL, 10), slot_named(attributes.name),
             g_str_equal(attributes.constant_pool, "true"), g_str_equal(attributes.dimension, "1")};
@@ -171,7 +183,8 @@ static bool link_types(JfrChunk *chunk)
             type->slots[field->slot] = field;
             if (!(field->type = jfr_type(chunk, field->type_id)))
                 return false;
-            if (field->array || !(field->pooled || field->type->kind == JFR_KIND_INTEGER || field->type->kind == JFR_KIND_INT32))
+            if (field->array || !(field->pooled || field->type->kind == JFR_KIND_INTEGER ||
+                                  field->type->kind == JFR_KIND_INT32))
                 type->n_varints = 0;
         }
     }

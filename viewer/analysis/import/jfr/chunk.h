@@ -44,15 +44,22 @@ typedef struct {
     bool pooled, array; /* a pooled value is a key in its type's constant pool */
 } JfrField;
 
+typedef struct {
+    uint64_t key;
+    uint64_t hash; /* of its bytes */
+    uint32_t offset;
+    uint32_t imported; /* the importer's */
+} JfrConstant;
+
 struct JfrType {
     const char *name;
     JfrKind kind;
     GArray *fields;
     const JfrField *slots[JFR_N_SLOTS];
-    size_t n_varints; /* if all its fields are that; or else 0 */
-    SondeIndex pool; /* key to the value's offset in the chunk */
+    size_t n_varints;  /* if all its fields are that; or else 0 */
+    GArray *constants; /* of JfrConstant; NULL without any */
+    SondeIndex pool;   /* a key to its place in `constants`, plus 1 */
     /* The importer's. */
-    SondeIndex imported; /* key to an id in the dictionary */
     const struct JfrHandler *handler;
     size_t n_events;
 };
@@ -79,7 +86,15 @@ bool jfr_chunk_open(JfrChunk *chunk, const uint8_t *start, const uint8_t *file_e
 bool jfr_chunk_describe(JfrChunk *chunk);
 void jfr_chunk_close(JfrChunk *chunk);
 
-JfrType *jfr_type(const JfrChunk *chunk, uint64_t id); /* or NULL */
+JfrType *jfr_type(const JfrChunk *chunk, uint64_t id);                  /* or NULL */
+const JfrType *jfr_type_named(const JfrChunk *chunk, const char *name); /* or NULL */
+
+static inline JfrConstant *jfr_constant(const JfrType *type, uint64_t key) /* or NULL */
+{
+    uint32_t place = sonde_index_get(&type->pool, key);
+    return place ? &g_array_index(type->constants, JfrConstant, place - 1) : NULL;
+}
+
 /* Notes where a checkpoint event's constants are. */
 void jfr_read_checkpoint(JfrChunk *chunk, JfrCursor *event);
 
@@ -157,3 +172,4 @@ double jfr_real(const JfrRecord *record, JfrSlot slot); /* NAN if there is none 
 bool jfr_follow(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot, JfrRecord *out);
 /* A text, or the name of what the field refers to; "" if there is none. To be freed. */
 char *jfr_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot);
+void jfr_append_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot, GString *text);

@@ -2,7 +2,7 @@
 #include <sonde/table.h>
 
 #include "format.h"
-#include "importer.h"
+#include "survey.h"
 
 /* Times from a damaged file stop at about 30 years, so that sums of them cannot overflow. */
 #define LONGEST_NS 1e18
@@ -32,28 +32,9 @@ int64_t jfr_time(const JfrImporter *importer, const JfrRecord *event)
     return MAX(time_ns, 0);
 }
 
-static const JfrHandler *handler_named(const char *name)
-{
-    const JfrHandler *const lists[] = {jfr_sample_handlers, jfr_telemetry_handlers};
-
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (const JfrHandler *handler = lists[i]; handler->name; handler++)
-            if (g_str_equal(handler->name, name))
-                return handler;
-    return NULL;
-}
-
-static const JfrType *type_named(const JfrChunk *chunk, const char *name)
-{
-    for (unsigned i = 0; i < chunk->types->len; i++)
-        if (g_str_equal(((JfrType *)chunk->types->pdata[i])->name, name))
-            return chunk->types->pdata[i];
-    return NULL;
-}
-
 static bool has_events(const JfrChunk *chunk, const char *name)
 {
-    const JfrType *type = type_named(chunk, name);
+    const JfrType *type = jfr_type_named(chunk, name);
     return type && type->n_events > 0;
 }
 
@@ -63,45 +44,21 @@ static void note_damage(Outcome *outcome, const uint8_t *at)
         outcome->first_damage = at - outcome->file;
 }
 
-static void handle(JfrImporter *importer, const JfrType *type, JfrCursor event, Outcome *outcome)
+static void handle_all(JfrImporter *importer, const GArray *offsets, Outcome *outcome)
 {
-    const uint8_t *start = event.at;
-    JfrRecord record;
+    for (unsigned i = 0; i < offsets->len; i++) {
+        JfrCursor events = jfr_cursor_at(importer->chunk, g_array_index(offsets, uint32_t, i)),
+                  event;
+        JfrRecord record;
+        uint64_t id = 0;
 
-    if (jfr_read_record(importer->chunk, type, &event, &record))
-        type->handler->handle(importer, &record);
-    else
-        note_damage(outcome, start);
-}
-
-typedef struct {
-    const JfrType *type;
-    JfrCursor event;
-} Postponed;
-
-/* Finds the constants, counts the events, and handles those that others depend on. */
-static void survey(JfrImporter *importer, Outcome *outcome)
-{
-    g_autoptr(GArray) early = g_array_new(FALSE, FALSE, sizeof(Postponed));
-    JfrCursor events = jfr_cursor_at(importer->chunk, JFR_HEADER_BYTES), event;
-    uint64_t id;
-
-    while (jfr_next_event(&events, &id, &event)) {
-        JfrType *type = id > JFR_CHECKPOINT_EVENT ? jfr_type(importer->chunk, id) : NULL;
-        if (id == JFR_CHECKPOINT_EVENT)
-            jfr_read_checkpoint(importer->chunk, &event);
-        if (event.failed || (!type && id > JFR_CHECKPOINT_EVENT))
-            note_damage(outcome, event.at);
-        if (type && type->n_events++ == 0)
-            type->handler = handler_named(type->name);
-        if (type && type->handler && type->handler->early)
-            g_array_append_vals(early, &(Postponed){type, event}, 1);
+        const JfrType *type =
+            jfr_next_event(&events, &id, &event) ? jfr_type(importer->chunk, id) : NULL;
+        if (type && jfr_read_record(importer->chunk, type, &event, &record))
+            type->handler->handle(importer, &record);
+        else
+            note_damage(outcome, events.at);
     }
-    if (events.failed || !importer->chunk->whole)
-        note_damage(outcome, events.at);
-    for (unsigned i = 0; i < early->len; i++)
-        handle(importer, g_array_index(early, Postponed, i).type,
-               g_array_index(early, Postponed, i).event, outcome);
 }
 
 static void count_events(const JfrChunk *chunk, GTree *counts)
@@ -116,29 +73,25 @@ static void count_events(const JfrChunk *chunk, GTree *counts)
     }
 }
 
-static void read_chunk(JfrImporter *importer, Outcome *outcome)
+static void read_chunk(JfrImporter *importer, const JfrSurvey *survey, Outcome *outcome)
 {
     JfrChunk *chunk = importer->chunk;
-    JfrCursor events = jfr_cursor_at(chunk, JFR_HEADER_BYTES), event;
-    bool async_profiler = type_named(chunk, "profiler.Log");
-    uint64_t id;
+    bool async_profiler = jfr_type_named(chunk, "profiler.Log");
 
     /* Settings carry over, but a file may hold chunks of both writers. */
     if (async_profiler != importer->settings.async_profiler)
         importer->settings = (JfrSettings){async_profiler};
     importer->ns_per_tick = 1e9 / chunk->ticks_per_second;
-    survey(importer, outcome);
     importer->has_tlab_events = has_events(chunk, "jdk.ObjectAllocationInNewTLAB");
-    const JfrType *states = type_named(chunk, "jdk.types.ThreadState");
+    const JfrType *states = jfr_type_named(chunk, "jdk.types.ThreadState");
     importer->marks_cpu_samples = states && states->pool.n > 2;
     importer->has_cpu_time_events = has_events(chunk, "jdk.CPUTimeSample");
 
-    while (jfr_next_event(&events, &id, &event)) {
-        const JfrType *type = id > JFR_CHECKPOINT_EVENT ? jfr_type(chunk, id) : NULL;
-        if (type && type->handler && !type->handler->early)
-            handle(importer, type, event, outcome);
-    }
-    sonde_index_clear(&importer->frames);
+    jfr_learn_meanings(importer, survey->meanings);
+    handle_all(importer, survey->early, outcome);
+    handle_all(importer, survey->events, outcome);
+    if (survey->damage)
+        jfr_forget_stacks(importer);
     count_events(chunk, outcome->event_counts);
     outcome->chunks++;
 
@@ -198,19 +151,40 @@ static void read_chunks(JfrImporter *importer, const SondeInput *input, const ui
                         Outcome *outcome)
 {
     const uint8_t *at = outcome->file;
-    JfrChunk *chunk = importer->chunk;
+    g_autoptr(JfrSurveyor) surveyor = jfr_surveyor_new(at, end, importer->wanted);
 
-    for (; jfr_chunk_open(chunk, at, end) && !g_cancellable_is_cancelled(input->cancel);
-         at = chunk->end) {
+    for (JfrSurvey *survey;
+         !g_cancellable_is_cancelled(input->cancel) && (survey = jfr_surveyor_next(surveyor));
+         at = survey->chunk.end) {
         sonde_progress_report(input->progress, "Reading", at - outcome->file, end - outcome->file);
-        if (chunk->ticks_per_second > 0 && jfr_chunk_describe(chunk))
-            read_chunk(importer, outcome);
-        else
-            note_damage(outcome, at + JFR_HEADER_BYTES);
-        jfr_chunk_close(chunk);
+        importer->chunk = &survey->chunk;
+        if (survey->damage)
+            note_damage(outcome, survey->damage);
+        if (survey->described)
+            read_chunk(importer, survey, outcome);
     }
     if (at < end)
         note_damage(outcome, at);
+}
+
+/* The default measure is the first that has samples. */
+static void read_wanted(JfrImporter *importer, const SondeInput *input, const uint8_t *end,
+                        Outcome *outcome)
+{
+    int measure = input->measure ? sonde_measure_find(input->measure) : SONDE_MEASURE_CPU;
+    size_t n;
+
+    importer->wanted = input->only_samples && measure >= 0 ? 1U << measure : JFR_EVERYTHING;
+    read_chunks(importer, input, end, outcome);
+    sonde_profile_samples(importer->profile, SONDE_MEASURE_CPU, &n);
+    if (n > 0 || !input->only_samples || input->measure)
+        return;
+
+    importer->wanted = JFR_EVERYTHING;
+    importer->lost_bytes = importer->lost_samples = 0;
+    outcome->chunks = 0;
+    g_tree_remove_all(outcome->event_counts);
+    read_chunks(importer, input, end, outcome);
 }
 
 static gboolean check_version(const SondeInput *input, GError **error)
@@ -235,13 +209,13 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
 
     const uint8_t *file = g_bytes_get_data(bytes, NULL), *end = file + g_bytes_get_size(bytes);
     SondeDictionary *dictionary = sonde_profile_edit_dictionary(profile);
-    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(JfrCursor));
     g_autoptr(GTree) event_counts = g_tree_new((GCompareFunc)strcmp);
     Outcome outcome = {.file = file, .event_counts = event_counts};
     JfrImporter importer = {
         profile,
         dictionary,
-        &(JfrChunk){0},
+        NULL,
         earliest_start(file, end),
         .counted = sonde_dictionary_string(dictionary, "counted"),
         .running = sonde_dictionary_string(dictionary, "running"),
@@ -251,7 +225,8 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
     };
 
     jfr_telemetry_begin(&importer);
-    read_chunks(&importer, input, end, &outcome);
+    read_wanted(&importer, input, end, &outcome);
+    jfr_forget_stacks(&importer);
     jfr_telemetry_end(&importer);
     if (g_cancellable_set_error_if_cancelled(input->cancel, error))
         return FALSE;

@@ -5,27 +5,25 @@
 
 /* What async-profiler gives a function that is not Java. */
 #define NO_DESCRIPTOR "()L;"
+#define RUN_FRAMES 8
 #define MAX_LINE 0xffffff
 
 typedef uint32_t Convert(JfrImporter *importer, const JfrRecord *record, JfrSlot slot);
 
-/* Ids of different kinds share a type's index only in a damaged file, where `kind` parts them. */
+/* A constant is taken as two kinds of thing only in a damaged file, where `kind` parts them. */
 static inline uint32_t once(JfrImporter *importer, const JfrRecord *record, JfrSlot slot,
                             Convert *convert, unsigned kind)
 {
     const JfrField *field = record->type->slots[slot];
-    if (!field)
-        return 0;
-    if (!field->pooled)
-        return convert(importer, record, slot);
+    JfrConstant *constant =
+        field && field->pooled ? jfr_constant(field->type, record->values[slot]) : NULL;
 
-    uint32_t known = sonde_index_get(&field->type->imported, record->values[slot]);
-    if (known && known % 8 == kind)
-        return known / 8;
+    if (constant && constant->imported % 8 == kind)
+        return constant->imported / 8;
 
-    uint32_t id = convert(importer, record, slot);
-    if (id < UINT32_MAX / 8)
-        sonde_index_put(&field->type->imported, record->values[slot], id * 8 + kind);
+    uint32_t id = field ? convert(importer, record, slot) : 0;
+    if (constant && id < UINT32_MAX / 8)
+        constant->imported = id * 8 + kind;
     return id;
 }
 
@@ -143,14 +141,11 @@ static uint32_t convert_frame(JfrImporter *importer, const JfrRecord *frame)
                                   line > 0 && line <= MAX_LINE ? line : 0, kind);
 }
 
-/* A chunk repeats few frames many times, so they are known by their bytes. */
+/* A recording repeats few frames many times, so they are known by their bytes. */
 static uint32_t read_frame(JfrImporter *importer, const JfrType *type, JfrCursor *cursor)
 {
     JfrCursor start = *cursor;
     JfrRecord frame;
-
-    if (!type->n_varints)
-        return jfr_read_record(importer->chunk, type, cursor, &frame) ? convert_frame(importer, &frame) : 0;
 
     jfr_skip_varints(cursor, type->n_varints);
     uint64_t key = sonde_hash(start.at, cursor->at - start.at);
@@ -160,26 +155,91 @@ static uint32_t read_frame(JfrImporter *importer, const JfrType *type, JfrCursor
     return id;
 }
 
+/* Stacks share their outer frames, so a run of those on top of a known stack is one look-up. */
+static uint32_t push_run(JfrImporter *importer, const JfrType *type, uint32_t stack, JfrCursor run)
+{
+    uint64_t key = sonde_hash(run.at, run.end - run.at) + stack * UINT64_C(0x9e3779b97f4a7c15);
+    uint32_t known = sonde_index_get(&importer->runs, key), frames[RUN_FRAMES];
+    size_t n = 0;
+
+    if (known)
+        return known;
+    while (n < RUN_FRAMES && run.at < run.end)
+        frames[n++] = read_frame(importer, type, &run);
+    while (n > 0)
+        stack = sonde_dictionary_push(importer->dictionary, stack, frames[--n]);
+    if (stack)
+        sonde_index_put(&importer->runs, key, stack);
+    return stack;
+}
+
+/* Frames are written from the top, and every writer's are all numbers. */
 static uint32_t convert_stack(JfrImporter *importer, const JfrRecord *event, JfrSlot slot)
 {
     JfrRecord trace;
     if (!jfr_follow(importer->chunk, event, slot, &trace))
         return 0;
     const JfrField *frames = trace.type->slots[JFR_FRAMES];
-    if (!frames || !frames->array || frames->pooled || frames->type->kind != JFR_KIND_STRUCT)
+    if (!frames || !frames->array || frames->pooled || !frames->type->n_varints)
         return 0;
 
     JfrCursor cursor = jfr_cursor_at(importer->chunk, trace.values[JFR_FRAMES]);
-    size_t length = jfr_count(&cursor), n = 0;
-    uint32_t *path = (uint32_t *)g_array_set_size(importer->path, length + 1)->data;
-    while (n < length && (path[n] = read_frame(importer, frames->type, &cursor)))
-        n++;
+    size_t length = jfr_count(&cursor), n_runs = (length + RUN_FRAMES - 1) / RUN_FRAMES;
+    JfrCursor *runs = (JfrCursor *)g_array_set_size(importer->path, n_runs)->data;
+    for (size_t i = 0; i < n_runs; i++) {
+        const uint8_t *start = cursor.at;
+        jfr_skip_varints(&cursor, frames->type->n_varints *
+                                      (i ? RUN_FRAMES : (length - 1) % RUN_FRAMES + 1));
+        runs[i] = (JfrCursor){start, cursor.at};
+    }
+
+    uint32_t stack = 0;
     if (jfr_number(&trace, JFR_TRUNCATED) > 0)
-        path[n++] = sonde_dictionary_note(importer->dictionary, "[truncated]");
-    return sonde_dictionary_stack(importer->dictionary, path, n);
+        stack = sonde_dictionary_push(importer->dictionary, 0,
+                                      sonde_dictionary_note(importer->dictionary, "[truncated]"));
+    while (n_runs > 0)
+        stack = push_run(importer, frames->type, stack, runs[--n_runs]);
+    return stack;
+}
+
+static uint32_t find_stack(JfrImporter *importer, const JfrRecord *event, JfrSlot slot)
+{
+    const JfrConstant *trace = jfr_constant(event->type->slots[slot]->type, event->values[slot]);
+    uint32_t stack = trace ? sonde_index_get(&importer->stacks, trace->hash) : 0;
+
+    if (trace && !stack && (stack = convert_stack(importer, event, slot)))
+        sonde_index_put(&importer->stacks, trace->hash, stack);
+    return stack;
 }
 
 uint32_t jfr_stack(JfrImporter *importer, const JfrRecord *event)
 {
-    return once(importer, event, JFR_STACK_TRACE, convert_stack, AS_STACK);
+    return once(importer, event, JFR_STACK_TRACE, find_stack, AS_STACK);
+}
+
+void jfr_forget_stacks(JfrImporter *importer)
+{
+    sonde_index_clear(&importer->meanings);
+    sonde_index_clear(&importer->frames);
+    sonde_index_clear(&importer->runs);
+    sonde_index_clear(&importer->stacks);
+}
+
+static bool learn(SondeIndex *known, const GArray *meanings)
+{
+    for (unsigned i = 0; i < meanings->len; i++) {
+        JfrMeaning meaning = g_array_index(meanings, JfrMeaning, i);
+        uint32_t before = sonde_index_get(known, meaning.key);
+        if (before ? before != meaning.hash : !sonde_index_put(known, meaning.key, meaning.hash))
+            return false;
+    }
+    return true;
+}
+
+void jfr_learn_meanings(JfrImporter *importer, const GArray *meanings)
+{
+    if (learn(&importer->meanings, meanings))
+        return;
+    jfr_forget_stacks(importer);
+    learn(&importer->meanings, meanings);
 }

@@ -76,7 +76,8 @@ static SondeSample sample_of(JfrImporter *importer, const JfrRecord *event)
 static void add(JfrImporter *importer, SondeMeasure measure, SondeSample sample, int64_t weight)
 {
     sample.weight = MAX(weight, 0);
-    sonde_profile_add_samples(importer->profile, measure, &sample, 1);
+    if (importer->wanted & 1U << measure)
+        sonde_profile_add_samples(importer->profile, measure, &sample, 1);
 }
 
 static void add_ticks(JfrImporter *importer, SondeMeasure measure, SondeSample sample,
@@ -213,17 +214,17 @@ static void on_exception(JfrImporter *importer, const JfrRecord *event)
 }
 
 const JfrHandler jfr_sample_handlers[] = {
-    {"jdk.ActiveSetting", on_setting, true},
-    {"jdk.ExecutionSample", on_execution_sample},
-    {"jdk.NativeMethodSample", on_native_sample},
-    {"jdk.CPUTimeSample", on_cpu_time_sample},
-    {"jdk.CPUTimeSamplesLost", on_lost_samples},
-    {"profiler.WallClockSample", on_wall_sample},
-    {"jdk.ObjectAllocationInNewTLAB", on_tlab_allocation},
-    {"jdk.ObjectAllocationOutsideTLAB", on_tlab_allocation},
-    {"jdk.ObjectAllocationSample", on_allocation_sample},
-    {"jdk.JavaMonitorEnter", on_monitor_enter},
-    {"jdk.ThreadPark", on_park},
-    {"jdk.JavaExceptionThrow", on_exception},
+    {"jdk.ActiveSetting", on_setting, JFR_EVERYTHING, true},
+    {"jdk.ExecutionSample", on_execution_sample, JFR_GIVES(CPU) | JFR_GIVES(WALL)},
+    {"jdk.NativeMethodSample", on_native_sample, JFR_GIVES(WALL)},
+    {"jdk.CPUTimeSample", on_cpu_time_sample, JFR_GIVES(CPU)},
+    {"jdk.CPUTimeSamplesLost", on_lost_samples, JFR_GIVES(CPU)},
+    {"profiler.WallClockSample", on_wall_sample, JFR_GIVES(WALL)},
+    {"jdk.ObjectAllocationInNewTLAB", on_tlab_allocation, JFR_GIVES(ALLOC)},
+    {"jdk.ObjectAllocationOutsideTLAB", on_tlab_allocation, JFR_GIVES(ALLOC)},
+    {"jdk.ObjectAllocationSample", on_allocation_sample, JFR_GIVES(ALLOC)},
+    {"jdk.JavaMonitorEnter", on_monitor_enter, JFR_GIVES(LOCKS)},
+    {"jdk.ThreadPark", on_park, JFR_GIVES(LOCKS)},
+    {"jdk.JavaExceptionThrow", on_exception, JFR_GIVES(EXCEPTIONS)},
     {NULL},
 };

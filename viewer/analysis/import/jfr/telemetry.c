@@ -145,17 +145,17 @@ static void on_information(JfrImporter *importer, const JfrRecord *event)
 }
 
 const JfrHandler jfr_telemetry_handlers[] = {
-    {"jdk.GarbageCollection", on_collection},
-    {"jdk.GCHeapSummary", on_heap_summary},
-    {"jdk.GCHeapMemoryUsage", on_heap_usage},
-    {"jdk.GCHeapConfiguration", on_heap_configuration, true},
-    {"jdk.CPULoad", on_cpu_load},
-    {"jdk.JavaThreadStatistics", on_threads},
-    {"jdk.ClassLoadingStatistics", on_classes},
-    {"jdk.ResidentSetSize", on_resident_size},
-    {"jdk.DataLoss", on_data_loss},
-    {"jdk.JVMInformation", on_information},
-    {"jdk.CPUInformation", on_information},
+    {"jdk.GarbageCollection", on_collection, JFR_TELEMETRY},
+    {"jdk.GCHeapSummary", on_heap_summary, JFR_TELEMETRY},
+    {"jdk.GCHeapMemoryUsage", on_heap_usage, JFR_TELEMETRY},
+    {"jdk.GCHeapConfiguration", on_heap_configuration, JFR_TELEMETRY, true},
+    {"jdk.CPULoad", on_cpu_load, JFR_TELEMETRY},
+    {"jdk.JavaThreadStatistics", on_threads, JFR_TELEMETRY},
+    {"jdk.ClassLoadingStatistics", on_classes, JFR_TELEMETRY},
+    {"jdk.ResidentSetSize", on_resident_size, JFR_TELEMETRY},
+    {"jdk.DataLoss", on_data_loss, JFR_EVERYTHING},
+    {"jdk.JVMInformation", on_information, JFR_TELEMETRY},
+    {"jdk.CPUInformation", on_information, JFR_TELEMETRY},
     {NULL},
 };
 

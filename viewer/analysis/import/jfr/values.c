@@ -59,7 +59,9 @@ int64_t jfr_read_text(JfrCursor *cursor, GString *out)
     /* Surrogates come out as in the JVM's modified UTF-8, which the dictionary joins. */
     while (length-- > 0) {
         gunichar c = (uint16_t)(encoding == TEXT_CHARS ? jfr_varint(cursor) : *cursor->at++);
-        if (out)
+        if (out && c < 0x80)
+            g_string_append_c(out, (char)c);
+        else if (out)
             g_string_append_unichar(out, c);
     }
     return SONDE_UNKNOWN;
@@ -150,6 +152,23 @@ bool jfr_read_record(const JfrChunk *chunk, const JfrType *type, JfrCursor *curs
     return !cursor->failed;
 }
 
+static void read_constant(const JfrChunk *chunk, JfrType *type, JfrCursor *cursor)
+{
+    JfrConstant constant = {jfr_varint(cursor)};
+    const uint8_t *start = cursor->at;
+
+    read_value(chunk, type, cursor, 0);
+    if (cursor->failed)
+        return;
+    constant.offset = start - chunk->start;
+    constant.hash = sonde_hash(start, cursor->at - start);
+    if (!type->constants)
+        type->constants = g_array_new(FALSE, FALSE, sizeof constant);
+    if (!sonde_index_put(&type->pool, constant.key,
+                         g_array_append_val(type->constants, constant)->len))
+        fail(cursor);
+}
+
 void jfr_read_checkpoint(JfrChunk *chunk, JfrCursor *event)
 {
     /* The time, the duration, the distance to the one before, and its purpose. */
@@ -161,14 +180,8 @@ void jfr_read_checkpoint(JfrChunk *chunk, JfrCursor *event)
         JfrType *type = jfr_type(chunk, jfr_varint(event));
         if (!type)
             fail(event);
-        for (size_t n = jfr_count(event); type && n > 0 && !event->failed; n--) {
-            uint64_t key = jfr_varint(event);
-            size_t offset = event->at - chunk->start;
-            read_value(chunk, type, event, 0);
-            if (offset > UINT32_MAX ||
-                (!event->failed && !sonde_index_put(&type->pool, key, offset)))
-                fail(event);
-        }
+        for (size_t n = jfr_count(event); type && n > 0 && !event->failed; n--)
+            read_constant(chunk, type, event);
     }
 }
 
@@ -185,13 +198,19 @@ double jfr_real(const JfrRecord *record, JfrSlot slot)
     return value;
 }
 
+static int64_t offset_of(const JfrType *type, uint64_t key)
+{
+    const JfrConstant *constant = jfr_constant(type, key);
+    return constant ? constant->offset : 0;
+}
+
 /* The offset of a text or a struct, or 0. */
 static int64_t locate(const JfrField *field, int64_t value)
 {
     if (!field || field->array ||
         (field->type->kind != JFR_KIND_STRUCT && field->type->kind != JFR_KIND_TEXT))
         return 0;
-    return field->pooled ? sonde_index_get(&field->type->pool, value) : value;
+    return field->pooled ? offset_of(field->type, value) : value;
 }
 
 bool jfr_follow(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot, JfrRecord *out)
@@ -203,12 +222,11 @@ bool jfr_follow(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot, Jf
            jfr_read_record(chunk, field->type, &cursor, out);
 }
 
-char *jfr_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot)
+void jfr_append_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot, GString *text)
 {
     const JfrField *field = record->type->slots[slot];
     const JfrType *type = field ? field->type : NULL;
     int64_t offset = locate(field, jfr_number(record, slot));
-    GString *text = g_string_new(NULL);
 
     for (int depth = 0; offset && depth < MAX_NESTING; depth++) {
         JfrCursor cursor = jfr_cursor_at(chunk, offset);
@@ -216,7 +234,7 @@ char *jfr_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot)
 
         if (type->kind == JFR_KIND_TEXT) {
             int64_t key = jfr_read_text(&cursor, text);
-            offset = key == SONDE_UNKNOWN ? 0 : sonde_index_get(&type->pool, key);
+            offset = key == SONDE_UNKNOWN ? 0 : offset_of(type, key);
         } else if (type->fields->len == 1) { /* a wrapper, such as Symbol */
             field = &g_array_index(type->fields, JfrField, 0);
             offset = locate(field, read_field(chunk, field, &cursor, 0));
@@ -229,5 +247,12 @@ char *jfr_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot)
             break;
         }
     }
+}
+
+char *jfr_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot)
+{
+    GString *text = g_string_new(NULL);
+
+    jfr_append_text(chunk, record, slot, text);
     return g_string_free(text, FALSE);
 }
