@@ -7,6 +7,7 @@
 #include "agent.h"
 #include "alloc/chance.h"
 #include "alloc/pinning.h"
+#include "alloc/rearm.h"
 #include "vm/queue.h"
 #include "vm/stack.h"
 
@@ -110,7 +111,7 @@ static void record_sample(JNIEnv *jni, SondeAllocation *head, jobject object, jc
     sonde_queue_commit(&write, sizeof *record + n_words * sizeof *record->words);
 }
 
-/* Returns the interval that this thread's sample was drawn with, and notes that of its next. */
+/* Returns the interval that this thread's sample was drawn with, and prepares for its next. */
 static int32_t exchange_drawn(void)
 {
     static _Thread_local uint64_t key;
@@ -120,6 +121,7 @@ static int32_t exchange_drawn(void)
     if ((!self || self->has_ended) && !(self = sonde_threads_current()))
         return now;
     key = self->key;
+    sonde_rearm(self->java_thread, now);
 
     int32_t before = drawn_with[self->index];
     drawn_with[self->index] = now;
@@ -204,6 +206,7 @@ int sonde_alloc_sampler_start(JNIEnv *jni, SondeAllocInterval first, SondeError 
 
     sonde_stacks_init(jni);
     sonde_who_init(jni);
+    sonde_rearm_init();
     if ((err = sonde_threads_observe(jni, &observer))) {
         release();
         return sonde_fail(error, err, "The agent could not list this JVM's threads.");

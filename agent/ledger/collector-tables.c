@@ -51,7 +51,8 @@ static void claim_table(Search *search, const SondeMapping *mapping, uintptr_t b
     bool has_end = next_word > begin && next_word % getpagesize() == 0 &&
                    is_one_reservation(search->mappings, begin, next_word);
 
-    sonde_claims_add(search->claims, begin, has_end ? next_word : mapping->end, SONDE_PART_GC);
+    if (has_end || mapping->kind != SONDE_MAPPING_RESERVED)
+        sonde_claims_add(search->claims, begin, has_end ? next_word : mapping->end, SONDE_PART_GC);
 }
 
 static void look_at(Search *search, const uintptr_t *words, size_t n, bool follows)

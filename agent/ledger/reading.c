@@ -15,6 +15,11 @@
 /* Pages of malloc's arenas are counted here at first. */
 #define ARENAS SONDE_PART_KEPT
 
+enum {
+    MOST_TABLES_PART = 20,
+    TABLES_BASE_BYTES = 4 << 20
+};
+
 typedef struct {
     int pages;
     size_t page_bytes;
@@ -185,6 +190,14 @@ static int64_t move(int64_t *bytes, SondePart from, SondePart to, int64_t amount
     return MAX(amount, 0) - moved;
 }
 
+/* The tables' claims may reach into a neighbour, but no collector's tables exceed this. */
+static void bound_tables(int64_t *bytes, int64_t committed_heap_bytes)
+{
+    int64_t most = committed_heap_bytes / MOST_TABLES_PART + TABLES_BASE_BYTES;
+
+    move(bytes, SONDE_PART_GC, SONDE_PART_UNEXPLAINED, bytes[SONDE_PART_GC] - most);
+}
+
 static void apply_accounts(int64_t *bytes, const SondeAccounts *accounts, int64_t arena_used_bytes)
 {
     /* Another allocator's memory is unexplained, but for what the JVM knows to be in it. */
@@ -226,6 +239,7 @@ static int count_all(Count *count, const SondeMappings *mappings, const SondeAcc
     if (!sonde_resident_totals(&totals) || !count->counted.anonymous_bytes)
         return -ENOTSUP;
     give_rests(count, totals);
+    bound_tables(reading->bytes, count->heap_room);
     apply_accounts(reading->bytes, accounts, malloc_totals.arena_used_bytes);
     return 0;
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.product import report
+from harness.product import report, sonde
 
 MB = 1 << 20
 
@@ -44,9 +44,11 @@ def test_each_leak_shows_in_its_row(jdk, launch):
 
 @pytest.mark.jdks(25)
 def test_a_foreign_mapping_is_unexplained(jdk, launch, tmp_path):
-    jvm = launch("Mapper", classpath=[jdk.compile("jdk22/Mapper.java", tmp_path)])
+    jvm = launch("Mapper", classpath=[jdk.compile("jdk22/Mapper.java", tmp_path)], agent=None,
+                 flags=["-Xmx32m"])
     jvm.obey("")
-    assert ledger(jvm.pid)["unexplained"] == pytest.approx(64 * MB, abs=4 * MB)
+    sonde("attach", jvm.pid)
+    assert ledger(jvm.pid)["unexplained"] == pytest.approx(64 * MB, abs=8 * MB)
 
 
 def test_the_parts_of_tomcat_agree_with_native_memory_tracking(tomcat):

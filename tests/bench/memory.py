@@ -1,0 +1,103 @@
+"""Allocations, leaks and the ledger: python3 -m bench.memory [PART...], from tests/."""
+
+import statistics
+import sys
+import time
+from functools import partial
+from typing import Callable
+
+from bench.common import async_profiler, interleave, spread, table
+from bench.sampling import new_path, throughput_under
+from harness.java import Jdk, Jvm, agent_flags, chosen_jdks
+from harness.product import report, summary
+from harness.stacks import LIBRARIES, parse_collapsed
+
+SIZES = ["size32", "size1k", "size32k", "size512k", "size4m"]
+
+
+def peer_flags(options: str) -> list[str]:
+    return [f"-agentpath:{async_profiler()}=start,collapsed,dot,loglevel=none,{options}"]
+
+
+def cost(jdk: Jdk) -> None:
+    """What a sample takes from the thread. At this interval nearly every allocation is one."""
+    def trial(flags: Callable[[], list[str]], depth: int) -> int:
+        return int(jdk.run("AllocationCost", depth, agent=None,
+                           flags=["-Xbatch", "-XX:-Inline", "-Xmn16m", *flags()]))
+
+    def ours(depth: int) -> int:
+        path = new_path()
+        ns = trial(partial(agent_flags, f"alloc,alloc-interval=128,file={path}"), depth)
+        assert int(summary(path)["alloc_samples_lost"]) == 0
+        return ns
+
+    agents: list[Callable[[], list[str]]] = [
+        lambda: [f"-agentpath:{LIBRARIES / 'libempty-allocation-sampler.so'}=128"],
+        lambda: peer_flags(f"alloc=128,file={new_path()}"),
+    ]
+    rows = []
+    for depth in [16, 64, 256]:
+        costs = interleave(3, {"empty": partial(trial, agents[0], depth),
+                               "peer": partial(trial, agents[1], depth),
+                               "sonde": partial(ours, depth)})
+        empty, peer, sonde = (statistics.median(runs) for runs in costs.values())
+        rows.append([depth, *(spread(runs, 0) for runs in costs.values()),
+                     f"{(sonde - empty) / (peer - empty):.2f}"])
+    table(["Frames", "Empty callback, ns", "async-profiler", "Sonde", "Ratio above empty"], rows)
+
+
+def accuracy(jdk: Jdk) -> None:
+    """Five sizes of 2 GB each, at the default intervals."""
+    ours, theirs = new_path(), new_path()
+    for flags in agent_flags(f"alloc,file={ours}"), peer_flags(f"alloc,total,file={theirs}"):
+        jvm = Jvm(jdk.command("Allocations", agent=None, flags=["-Xmx256m", *flags]))
+        jvm.obey("2048")
+        jvm.finish()
+    peer = parse_collapsed(theirs.read_text())
+    found = {
+        "async-profiler": [sum(n for stack, n in peer.items() if f"Allocations.{name}" in stack)
+                           for name in SIZES],
+        "Sonde": [sum(row["bytes"] for row in report(ours, "allocations")
+                      if row["method"] == f"Allocations.{name}") for name in SIZES],
+    }
+    table([f"Error on JDK {jdk.version}, %", "32 B", "1 KB", "32 KB", "512 KB", "4 MB"],
+          [[name, *(f"{100 * (n / 2**31 - 1):+.1f}" for n in totals)]
+           for name, totals in found.items()])
+
+
+def throughput(jdk: Jdk) -> None:
+    """One warm Tomcat, in one-second windows under each profiler."""
+    throughput_under(jdk, "alloc")
+
+
+def verdict(jdk: Jdk) -> None:
+    """Seconds until three leaks of 400 KB a second are named, under each collector at once."""
+    jvms = {name: Jvm(jdk.command("Leaks", agent="alloc", flags=["-Xmx512m", f"-XX:+Use{name}GC"]))
+            for name in ["Serial", "Parallel", "G1", "Z", "Shenandoah"]}
+    start, named, innocent = time.monotonic(), {}, set()
+    try:
+        while time.monotonic() < start + 30:
+            time.sleep(1)
+            for name, jvm in jvms.items():
+                methods = {row["method"] for row in report(jvm.pid, "leaks")}
+                innocent |= {(name, method) for method in methods if ".leak" not in method}
+                if len(methods) >= 3:
+                    named.setdefault(name, round(time.monotonic() - start))
+    finally:
+        for jvm in jvms.values():
+            jvm.close()
+    table(["Collector", "Named after, s", "Wrongly accused"],
+          [[name, named.get(name, "never"), sum(who == name for who, _ in innocent)]
+           for name in jvms])
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in [cost, accuracy, throughput, verdict]}
+    for jdk in chosen_jdks():
+        for name in (sys.argv[1:] or parts) if jdk.version >= 11 else []:
+            print(f"JDK {jdk.version}. {parts[name].__doc__}\n")
+            parts[name](jdk)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,183 @@
+/* The figures of garbage collection and the leak verdict, on handmade profiles. */
+#include "handmade.h"
+#include "viewer/analysis/memory/verdict.h"
+
+#define MB (INT64_C(1) << 20)
+
+static void add_pause(SondeProfile *profile, int64_t time_ns, int64_t pause_ns, int64_t after_bytes,
+                      int64_t promoted_bytes)
+{
+    static const SondeField fields[] = {{"time_ns", SONDE_FIELD_TIME},
+                                        {"pause_ns", SONDE_FIELD_NUMBER},
+                                        {"after_bytes", SONDE_FIELD_NUMBER},
+                                        {"promoted_bytes", SONDE_FIELD_NUMBER}};
+    static const SondeEventType type = {"gc_pause", SONDE_KEEP_HOUR, fields, SONDE_COUNT(fields)};
+
+    sonde_profile_add_event(profile, &type,
+                            (int64_t[]){time_ns, pause_ns, after_bytes, promoted_bytes});
+}
+
+/* Ten seconds with pauses of 1 to 100 ms, in which 7 bytes are allocated each second. */
+static SondeProfile *busy_collector(void)
+{
+    SondeProfile *profile = sonde_profile_new();
+
+    sonde_profile_cover(profile, (SondeRange){0, 10 * SONDE_SECOND});
+    for (int i = 0; i < 100; i++)
+        add_pause(profile, 100 * SONDE_MS * i, (i * 37 % 100 + 1) * SONDE_MS, 0,
+                  i % 2 ? SONDE_UNKNOWN : 4);
+    for (int second = 1; second <= 10; second++) {
+        sonde_profile_add_gauge(profile, "heap_used_bytes", second * SONDE_SECOND, second);
+        sonde_profile_add_gauge(profile, "allocated_total_bytes", second * SONDE_SECOND, 7 * second);
+    }
+    return profile;
+}
+
+static void percentiles_and_rates_are_exact(void)
+{
+    g_autoptr(SondeProfile) profile = busy_collector();
+
+    assert_view(profile, "gc-summary", "", "pauses paused_ns p50_ns p90_ns p99_ns max_ns",
+                "100 5050000000 50000000 90000000 99000000 100000000");
+    assert_view(profile, "gc-summary", "",
+                "allocated_bytes_per_second promoted_bytes_per_second to_safepoint_mean_ns",
+                "7 20 ?");
+    assert_view(profile, "findings", "", "finding severity", "gc-pressure critical");
+}
+
+static void what_was_not_read_is_unknown(void)
+{
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+
+    sonde_profile_add_gauge(profile, "heap_used_bytes", 1, 10);
+    sonde_profile_add_gauge(profile, "threads", 2, 3);
+    assert_view(profile, "telemetry", "", "time_ns heap_used_bytes threads", "1 10 ?, 2 ? 3");
+    assert_view(profile, "gc-summary", "", "pauses p50_ns allocated_bytes_per_second", "0 ? ?");
+}
+
+static void a_full_container_is_a_finding(void)
+{
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+
+    sonde_profile_add_gauge(profile, "cgroup_limit_bytes", 1, 1000 * MB);
+    sonde_profile_add_gauge(profile, "cgroup_free_bytes", 1, 500 * MB);
+    assert_view(profile, "findings", "", "finding", "");
+    sonde_profile_add_gauge(profile, "cgroup_free_bytes", 2, 50 * MB);
+    assert_view(profile, "findings", "", "finding", "full-container");
+}
+
+/* How long an object that is born at that second lives. */
+typedef double (*Lifetime)(double born);
+
+enum {
+    BASELINE = 13,
+    CHECK = 20
+};
+
+/* What the agent would report of one site that is sampled `rate` times a second. */
+static SondeCensus *simulate(Lifetime lifetime, double rate)
+{
+    SondeCensus *census = g_malloc0(sizeof *census + sizeof *census->sites);
+    SondeSurvivors *site = census->sites;
+    double first = -1;
+
+    *census = (SondeCensus){.checked_ns = CHECK * SONDE_SECOND,
+                            .baseline_ns = BASELINE * SONDE_SECOND, .n_sites = 1};
+    for (int i = 0; i < rate * CHECK; i++) {
+        double born = (i + g_test_rand_double()) / rate, dies = born + lifetime(born);
+        site->baseline_bytes += born < BASELINE && dies > BASELINE ? MB : 0;
+        if (born >= CHECK || dies <= CHECK)
+            continue;
+        first = first < 0 ? born : first;
+        site->samples++;
+        site->parts[(int)((born - first) / (CHECK - first) * SONDE_SURVIVOR_PARTS)] += MB;
+        site->new_bytes += born >= BASELINE ? MB : 0;
+    }
+    site->first_ns = (int64_t)(first * SONDE_SECOND);
+    return census;
+}
+
+static double forever(double born)
+{
+    return 1e9;
+}
+
+static double leak_that_starts_late(double born)
+{
+    return born < 8 ? 0.1 : 1e9;
+}
+
+static double churn(double born)
+{
+    return 0.1;
+}
+
+static double cache_that_has_filled(double born)
+{
+    return born < 12 ? 1e9 : 0;
+}
+
+static double start_up_data_and_churn(double born)
+{
+    return born < 2 ? 1e9 : 1;
+}
+
+static double cache_that_drops_its_oldest(double born)
+{
+    return 12;
+}
+
+static double cache_that_drops_at_random(double born)
+{
+    return g_test_rand_double_range(0, 16);
+}
+
+static void only_steady_growth_is_accused(void)
+{
+    static const struct {
+        Lifetime lifetime;
+        unsigned n_leaks;
+    } cases[] = {
+        {forever, 1}, {leak_that_starts_late, 1}, {churn, 0}, {cache_that_has_filled, 0},
+        {start_up_data_and_churn, 0}, {cache_that_drops_its_oldest, 0},
+        {cache_that_drops_at_random, 0},
+    };
+
+    for (size_t i = 0; i < 100 * G_N_ELEMENTS(cases); i++) {
+        double rate = g_test_rand_double_range(5, 100);
+        g_autofree SondeCensus *census = simulate(cases[i / 100].lifetime, rate);
+        g_autoptr(GArray) leaks = sonde_verdict_leaks(census);
+        g_assert_cmpuint(leaks->len, ==, cases[i / 100].n_leaks);
+        if (leaks->len)
+            g_assert_cmpfloat_with_epsilon(
+                g_array_index(leaks, SondeLeak, 0).bytes_per_minute / (60 * rate * MB), 1, 0.1);
+    }
+}
+
+static void time_is_left_only_while_the_heap_rises(void)
+{
+    for (int slope = 0; slope <= 10; slope += 10) {
+        g_autoptr(SondeProfile) profile = sonde_profile_new();
+        g_autofree SondeCensus *census = simulate(forever, 10);
+        g_autoptr(GArray) leaks = sonde_verdict_leaks(census);
+
+        sonde_profile_cover(profile, (SondeRange){0, CHECK * SONDE_SECOND});
+        sonde_profile_add_gauge(profile, "heap_limit_bytes", 0, 1000 * MB);
+        for (int second = 1; second < CHECK; second++)
+            add_pause(profile, second * SONDE_SECOND, 1, slope * MB * second, 0);
+        int64_t left_ns = sonde_verdict_time_left(profile, leaks);
+        g_assert_cmpint(slope ? (left_ns + SONDE_MS) / SONDE_SECOND : left_ns, ==,
+                        slope ? 80 : SONDE_UNKNOWN);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/gc/statistics", percentiles_and_rates_are_exact);
+    g_test_add_func("/telemetry/unknown", what_was_not_read_is_unknown);
+    g_test_add_func("/ledger/container", a_full_container_is_a_finding);
+    g_test_add_func("/leaks/verdict", only_steady_growth_is_accused);
+    g_test_add_func("/leaks/time-left", time_is_left_only_while_the_heap_rises);
+    return g_test_run();
+}
