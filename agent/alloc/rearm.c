@@ -24,7 +24,8 @@ void sonde_rearm_init(void)
     int waste_limit = sonde_vm_offset("ThreadLocalAllocBuffer::_refill_waste_limit");
     int allocated = sonde_vm_offset("Thread::_allocated_bytes");
 
-    /* Three of the fields are not exported. Those around them show that they are in their places. */
+    /* Three of the fields are not exported. Those around them show that they are in their places.
+     */
     layout.top = buffer + sonde_vm_offset("ThreadLocalAllocBuffer::_top");
     layout.end = buffer + end;
     layout.true_end = layout.end + WORD;

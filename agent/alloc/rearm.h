@@ -2,8 +2,8 @@
  *
  * The JVM takes a sample by moving the end of the thread's allocation buffer up to the sample's
  * place. When an object goes outside the buffer, JDK 11 puts the end back and leaves it there, so
- * nothing in the rest of that buffer is sampled. And it shortens each distance by the size of the last
- * sample, which favours whatever follows. */
+ * nothing in the rest of that buffer is sampled. And it shortens each distance by the size of the
+ * last sample, which favours whatever follows. */
 #pragma once
 
 #include <stdint.h>

@@ -147,6 +147,10 @@ def requests_per_second(tomcat: Tomcat, seconds: float) -> float:
 
 def throughput(jdk: Jdk) -> None:
     """One warm Tomcat, in one-second windows under each profiler at its default interval."""
+    throughput_under(jdk, "cpu")
+
+
+def throughput_under(jdk: Jdk, mode: str) -> None:
     tomcat = Tomcat(new_path(), jdk=jdk)
 
     def tell_peer(command: str) -> None:
@@ -164,9 +168,9 @@ def throughput(jdk: Jdk) -> None:
         requests_per_second(tomcat, 12)
         rates = interleave(24, {
             "Not sampling": partial(window, list, list),
-            "async-profiler": partial(window, partial(tell_peer, "start,event=cpu"),
+            "async-profiler": partial(window, partial(tell_peer, f"start,event={mode}"),
                                       partial(tell_peer, "stop,collapsed")),
-            "Sonde": partial(window, partial(sonde, "start", tomcat.pid, "cpu"),
+            "Sonde": partial(window, partial(sonde, "start", tomcat.pid, mode),
                              partial(sonde, "stop", tomcat.pid)),
         })
     finally:

@@ -28,7 +28,8 @@ static SondeProfile *busy_collector(void)
                   i % 2 ? SONDE_UNKNOWN : 4);
     for (int second = 1; second <= 10; second++) {
         sonde_profile_add_gauge(profile, "heap_used_bytes", second * SONDE_SECOND, second);
-        sonde_profile_add_gauge(profile, "allocated_total_bytes", second * SONDE_SECOND, 7 * second);
+        sonde_profile_add_gauge(profile, "allocated_total_bytes", second * SONDE_SECOND,
+                                7 * second);
     }
     return profile;
 }
@@ -81,8 +82,8 @@ static SondeCensus *simulate(Lifetime lifetime, double rate)
     SondeSurvivors *site = census->sites;
     double first = -1;
 
-    *census = (SondeCensus){.checked_ns = CHECK * SONDE_SECOND,
-                            .baseline_ns = BASELINE * SONDE_SECOND, .n_sites = 1};
+    *census = (SondeCensus){
+        .checked_ns = CHECK * SONDE_SECOND, .baseline_ns = BASELINE * SONDE_SECOND, .n_sites = 1};
     for (int i = 0; i < rate * CHECK; i++) {
         double born = (i + g_test_rand_double()) / rate, dies = born + lifetime(born);
         site->baseline_bytes += born < BASELINE && dies > BASELINE ? MB : 0;
@@ -138,8 +139,12 @@ static void only_steady_growth_is_accused(void)
         Lifetime lifetime;
         unsigned n_leaks;
     } cases[] = {
-        {forever, 1}, {leak_that_starts_late, 1}, {churn, 0}, {cache_that_has_filled, 0},
-        {start_up_data_and_churn, 0}, {cache_that_drops_its_oldest, 0},
+        {forever, 1},
+        {leak_that_starts_late, 1},
+        {churn, 0},
+        {cache_that_has_filled, 0},
+        {start_up_data_and_churn, 0},
+        {cache_that_drops_its_oldest, 0},
         {cache_that_drops_at_random, 0},
     };
 
