@@ -74,7 +74,9 @@ def verdict(jdk: Jdk) -> None:
     """Seconds until three leaks of 400 KB a second are named, under each collector at once."""
     jvms = {name: Jvm(jdk.command("Leaks", agent="alloc", flags=["-Xmx512m", f"-XX:+Use{name}GC"]))
             for name in ["Serial", "Parallel", "G1", "Z", "Shenandoah"]}
-    start, named, innocent = time.monotonic(), {}, set()
+    start = time.monotonic()
+    named: dict[str, int] = {}
+    innocent: set[tuple[str, str]] = set()
     try:
         while time.monotonic() < start + 30:
             time.sleep(1)
