@@ -84,6 +84,7 @@ def test_a_recording_reads_as_the_jdk_reads_it(jdk, tmp_path):
     )
     waits = {row["method"]: row["time_ns"] for row in report(path, "methods", "--measure", "locks")}
     assert waits["Recorded.contend"] >= 40e6
+    assert ("waiter", "main") in {(row["waiter"], row["owner"]) for row in report(path, "locks")}
     assert report(path, "methods", "--measure", "alloc", "--label", "byte[]", "--method", "churn")
 
 

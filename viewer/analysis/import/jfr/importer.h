@@ -28,11 +28,11 @@ typedef struct {
     JfrSettings settings;
     bool has_tlab_events, has_cpu_time_events, marks_cpu_samples; /* in this chunk */
     uint32_t counted;                                             /* the label of untimed samples */
-    uint32_t running, waiting, native;                            /* those of wall samples */
-    SondeIndex meanings;                                          /* see jfr_learn_meanings() */
-    SondeIndex frames, runs, stacks;                              /* ids by a hash of their bytes */
-    GArray *path;                                                 /* scratch */
-    GArray *collections, *readings;                               /* see telemetry.c */
+    uint32_t java, native, awake, asleep; /* those of wall samples; JFR tells no more of a state */
+    SondeIndex meanings;                  /* see jfr_learn_meanings() */
+    SondeIndex frames, runs, stacks;      /* ids by a hash of their bytes */
+    GArray *path;                         /* scratch */
+    GArray *collections, *readings;       /* see telemetry.c */
     SondeIndex collection_places;
     int64_t lost_samples, lost_bytes, heap_limit_bytes;
 } JfrImporter;

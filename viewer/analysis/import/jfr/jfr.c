@@ -218,8 +218,9 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
         NULL,
         earliest_start(file, end),
         .counted = sonde_dictionary_string(dictionary, "counted"),
-        .running = sonde_dictionary_string(dictionary, "running"),
-        .waiting = sonde_dictionary_string(dictionary, "waiting"),
+        .java = sonde_dictionary_string(dictionary, "java"),
+        .awake = sonde_dictionary_string(dictionary, "awake"),
+        .asleep = sonde_dictionary_string(dictionary, "asleep"),
         .native = sonde_dictionary_string(dictionary, "native"),
         .path = path,
     };

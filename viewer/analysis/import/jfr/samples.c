@@ -104,7 +104,7 @@ static void on_wall_sample(JfrImporter *importer, const JfrRecord *event)
 
     sample.count = MAX(jfr_number(event, JFR_SAMPLES), 1);
     add_ticks(importer, SONDE_MEASURE_WALL, sample, wall_interval(&importer->settings),
-              asleep ? importer->waiting : importer->running);
+              asleep ? importer->asleep : importer->awake);
 }
 
 /* With both samplers on, async-profiler 3 marks the CPU's samples STATE_DEFAULT. Earlier releases
@@ -132,8 +132,7 @@ static void on_execution_sample(JfrImporter *importer, const JfrRecord *event)
     SondeSample sample = sample_of(importer, event);
     if (!importer->has_cpu_time_events)
         add_ticks(importer, SONDE_MEASURE_CPU, sample, importer->settings.interval_ns, 0);
-    add_ticks(importer, SONDE_MEASURE_WALL, sample, importer->settings.interval_ns,
-              importer->running);
+    add_ticks(importer, SONDE_MEASURE_WALL, sample, importer->settings.interval_ns, importer->java);
 }
 
 static void on_native_sample(JfrImporter *importer, const JfrRecord *event)
@@ -181,13 +180,28 @@ static void on_allocation_sample(JfrImporter *importer, const JfrRecord *event)
         add_allocation(importer, event, llround(bytes), size);
 }
 
+/* The agent's event of the same name. JFR knows only a monitor's last owner, and not its stack. */
+static const SondeField wait_fields[] = {
+    {"time_ns", SONDE_FIELD_TIME},   {"duration_ns", SONDE_FIELD_NUMBER},
+    {"wait_ns", SONDE_FIELD_NUMBER}, {"count", SONDE_FIELD_NUMBER},
+    {"class", SONDE_FIELD_STRING},   {"waiter", SONDE_FIELD_THREAD},
+    {"stack", SONDE_FIELD_STACK},    {"owner", SONDE_FIELD_THREAD},
+};
+static const SondeEventType wait_type = {"lock_wait", SONDE_KEEP_DETAIL, wait_fields,
+                                         G_N_ELEMENTS(wait_fields)};
+
 static void add_wait(JfrImporter *importer, const JfrRecord *event, uint32_t class_name)
 {
     SondeSample sample = sample_of(importer, event);
+    int64_t wait_ns = jfr_duration(importer, MAX(jfr_number(event, JFR_DURATION), 0));
+    int64_t values[] = {sample.time_ns, wait_ns,
+                        wait_ns,        1,
+                        class_name,     sample.thread,
+                        sample.stack,   jfr_thread(importer, event, JFR_PREVIOUS_OWNER)};
 
     sample.label = class_name;
-    add(importer, SONDE_MEASURE_LOCKS, sample,
-        jfr_duration(importer, jfr_number(event, JFR_DURATION)));
+    add(importer, SONDE_MEASURE_LOCKS, sample, wait_ns);
+    sonde_profile_add_event(importer->profile, &wait_type, values);
 }
 
 static void on_monitor_enter(JfrImporter *importer, const JfrRecord *event)

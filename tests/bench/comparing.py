@@ -1,0 +1,73 @@
+"""How often `diff --fail-over` errs, on real runs of one program and of a slower twin.
+
+    python3 -m bench.comparing
+"""
+
+import random
+import statistics
+import tempfile
+from pathlib import Path
+from typing import Sequence
+
+from bench.common import table
+from harness.java import default_jdk
+from harness.product import report, sonde
+
+SAME_RUNS, SLOWER_RUNS, RUNS_A_SIDE, TRIALS = 20, 10, 5, 100
+JDK = default_jdk()
+
+
+def record(folder: Path, percent: int, number: int) -> Path:
+    stem = folder / f"{percent}-{number}"
+    flags = ["-Xmx64m", "-XX:+UseSerialGC"]
+    JDK.run("Scaled", percent, agent=f"cpu,alloc,file={stem}.sonde", flags=flags)
+    JDK.run("Scaled", percent, f"{stem}.hprof", agent=None, flags=flags)
+    return stem
+
+
+def raises_alarm(before: Sequence[Path], after: Sequence[Path], words: Sequence[str]) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        sides = [Path(folder) / "before", Path(folder) / "after"]
+        for side, runs in zip(sides, (before, after)):
+            side.mkdir()
+            for run in runs:
+                (side / run.name).symlink_to(run)
+        result = sonde("diff", *sides, *words, "--fail-over", "10%", "--limit", 1, status=None)
+    assert result.returncode in (0, 3), result.stderr
+    return result.returncode == 3
+
+
+def judge(same: list[Path], slower: list[Path], column: str, words: Sequence[str]) -> list[object]:
+    chance = random.Random(1)
+    figures = [max(row[column] for row in report(run, *words)) for run in same]
+    false_alarms = found = 0
+    for _ in range(TRIALS):
+        drawn = chance.sample(same, 2 * RUNS_A_SIDE)
+        false_alarms += raises_alarm(drawn[:RUNS_A_SIDE], drawn[RUNS_A_SIDE:], words)
+        found += raises_alarm(drawn[:RUNS_A_SIDE], chance.sample(slower, RUNS_A_SIDE), words)
+    return [f"`{' '.join(words)}`", f"{statistics.stdev(figures) / statistics.mean(figures):.1%}",
+            false_alarms, found]
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        order = [100] * SAME_RUNS + [120] * SLOWER_RUNS
+        random.Random(1).shuffle(order)
+        stems = [(percent, record(Path(folder), percent, i)) for i, percent in enumerate(order)]
+
+        def runs(percent: int, ending: str) -> list[Path]:
+            return [stem.with_suffix(ending) for each, stem in stems if each == percent]
+
+        table(["View", "Spread of runs", f"False alarms in {TRIALS}", f"Found in {TRIALS}"], [
+            judge(runs(100, ending), runs(120, ending), column, words.split())
+            for ending, column, words in [
+                (".sonde", "time_ns", "methods"),
+                (".sonde", "time_ns", "methods --method Busy.hot"),
+                (".sonde", "bytes", "methods --measure alloc"),
+                (".hprof", "retained_bytes", "classes --class Scaled"),
+            ]
+        ])
+
+
+if __name__ == "__main__":
+    main()
