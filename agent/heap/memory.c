@@ -27,23 +27,34 @@ static int send_block(void *call, const uint8_t *bytes, size_t size)
     return err ? err : sonde_call_send(call, sonde_block_copy(&view));
 }
 
+static int send_dump(JNIEnv *jni, SondeCall *call, SondeTranscoding *input, bool redacts,
+                     SondeError *error)
+{
+    SondeGraphWriter *writer = sonde_graph_writer_new(send_block, call);
+
+    sonde_true_sizes_read(jni, &input->sizes);
+    input->sizes.layout.redacted = redacts;
+    int err = writer ? sonde_transcode(call, input, writer, error) : -ENOMEM;
+    sonde_graph_writer_free(writer);
+    sonde_true_sizes_clear(&input->sizes);
+    close(input->dump.fd);
+    return err;
+}
+
 static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, SondeError *error)
 {
-    SondeDump dump;
-    SondeTrueSizes sizes;
-    int err = sonde_dump_take(jni, call, &dump, error);
-    if (err)
-        return err;
+    SondeTranscoding input;
 
-    capture->method = "dumper";
-    capture->pause_ns += dump.pause_ns;
-    sonde_true_sizes_read(jni, &sizes);
-    sizes.layout.redacted = capture->redacts;
-    SondeGraphWriter *writer = sonde_graph_writer_new(send_block, call);
-    err = writer ? sonde_transcode(call, &dump, &sizes, writer, error) : -ENOMEM;
-    sonde_graph_writer_free(writer);
-    sonde_true_sizes_clear(&sizes);
-    close(dump.fd);
+    sonde_origins_take(&input.origins);
+    jobject roll = sonde_transcode_roll(jni, &input.origins);
+    int err = sonde_dump_take(jni, call, &input.dump, error);
+    (*jni)->DeleteLocalRef(jni, roll);
+    if (!err) {
+        capture->method = "dumper";
+        capture->pause_ns += input.dump.pause_ns;
+        err = send_dump(jni, call, &input, capture->redacts, error);
+    }
+    sonde_origins_clear(jni, &input.origins);
     return err;
 }
 

@@ -4,6 +4,9 @@
 
 #include <sonde/text.h>
 
+#include "telemetry/beans.h"
+#include "telemetry/java.h"
+
 #define STEP_BYTES 32768
 #define REPORT_BYTES (4u << 20)
 
@@ -22,6 +25,7 @@ typedef struct {
     SondeCall *call;
     const SondeDump *dump;
     const SondeTrueSizes *sizes;
+    const SondeOrigins *origins;
     SondeGraphWriter *out;
     SondeHprofCursor cursor;
     SondeHprofNames *names;
@@ -162,12 +166,50 @@ static int copy_array(Transcoder *transcoder, const SondeHprofRecord *record, ui
     return 0;
 }
 
+jobject sonde_transcode_roll(JNIEnv *jni, const SondeOrigins *origins)
+{
+    const jsize n = (jsize)origins->objects.n;
+    jclass class = n && sonde_heap_has_room(jni) ? sonde_java_class(jni, "java/lang/Object") : NULL;
+    jobjectArray roll = class ? (*jni)->NewObjectArray(jni, n + 1, class, NULL) : NULL;
+
+    (*jni)->ExceptionClear(jni);
+    for (jsize i = 0; roll && i <= n; i++) {
+        jobject object = (*jni)->NewLocalRef(jni, i ? origins->objects.items[i - 1].object : roll);
+        (*jni)->SetObjectArrayElement(jni, roll, i, object);
+        (*jni)->ExceptionClear(jni);
+        (*jni)->DeleteLocalRef(jni, object);
+    }
+    return roll;
+}
+
+/* Returns whether the array was the roll of followed objects. */
+static bool copy_roll(Transcoder *transcoder, const SondeHprofRecord *record)
+{
+    const size_t n = transcoder->origins->objects.n, width = transcoder->cursor.id_size;
+    if (!n || record->length != n + 1 || record->element_type != SONDE_JAVA_OBJECT)
+        return false;
+
+    const uint8_t *ids = sonde_hprof_peek(&transcoder->cursor, record->body_bytes);
+    if (!ids || sonde_hprof_number(ids, width) != record->id)
+        return false;
+    for (size_t i = 0; i < n; i++) {
+        const uint64_t id = sonde_hprof_number(ids + (i + 1) * width, width);
+        if (id)
+            sonde_origins_write(transcoder->origins, i, id, transcoder->out);
+    }
+    sonde_hprof_skip(&transcoder->cursor, record->body_bytes);
+    return true;
+}
+
 static int copy_record(Transcoder *transcoder, const SondeHprofRecord *record)
 {
     if (record->kind == SONDE_RECORD_ROOT) {
         sonde_graph_root(transcoder->out, record->tag, record->id, record->thread, record->frame);
         return 0;
     }
+    if (copy_roll(transcoder, record))
+        return 0;
+
     const uint32_t found = record->class_id
                                ? sonde_index_get(&transcoder->class_by_id, record->class_id)
                                : transcoder->primitive_arrays[record->element_type];
@@ -255,9 +297,10 @@ static int copy_all(Transcoder *transcoder)
     return err ? err : sonde_graph_finish(transcoder->out);
 }
 
-int sonde_transcode(SondeCall *call, const SondeDump *dump, const SondeTrueSizes *sizes,
-                    SondeGraphWriter *writer, SondeError *error)
+int sonde_transcode(SondeCall *call, const SondeTranscoding *input, SondeGraphWriter *writer,
+                    SondeError *error)
 {
+    const SondeDump *dump = &input->dump;
     unsigned id_size;
     uint64_t first_record;
     int64_t epoch_ms;
@@ -266,7 +309,8 @@ int sonde_transcode(SondeCall *call, const SondeDump *dump, const SondeTrueSizes
 
     Transcoder transcoder = {call,
                              dump,
-                             sizes,
+                             &input->sizes,
+                             &input->origins,
                              writer,
                              sonde_hprof_cursor(dump->fd, id_size, first_record),
                              sonde_hprof_names_new(id_size)};

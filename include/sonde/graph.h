@@ -37,7 +37,9 @@ typedef struct {
 
 static inline SondeGraphText sonde_graph_text(const char *text)
 {
-    return (SondeGraphText){text, strnlen(text, UINT16_MAX)};
+    const size_t size = strlen(text);
+
+    return (SondeGraphText){text, size < UINT16_MAX ? size : UINT16_MAX};
 }
 
 typedef struct {

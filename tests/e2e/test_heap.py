@@ -256,6 +256,26 @@ def test_the_dumper_redacts_too_and_duplicates_are_still_found(launch, tmp_path)
     assert "redacted" in sonde("report", redacted, "objects", "--string", "a", status=1).stderr
 
 
+def test_followed_objects_have_their_allocation_stack_and_age(launch, tmp_path):
+    jvm = launch("Hoard", 30000, flags=DUMPER, agent="alloc")
+    wait_for(lambda: any(row["live_bytes"] for row in report(jvm.pid, "allocations")))
+    path = snapshot(jvm, tmp_path / "heap.sonde")
+    followed = [row for row in report(path, "objects", "--class", "byte[]")
+                if (row["allocated_in"] or "").startswith("Hoard$Order.<init>:")]
+    assert followed and all(row["shallow_bytes"] == 1016 and row["age_ns"] > 0 for row in followed)
+    assert " ← Hoard.add:" in followed[0]["allocation_stack"]
+    assert by_class(path)["Hoard$Order"]["retained_bytes"] == 30000 * (24 + 1016)
+
+
+@pytest.mark.jdks(21, 25)
+def test_a_parked_virtual_threads_stack_has_its_size(jdk, launch, tmp_path):
+    classes = jdk.compile("jdk21/Parked.java", tmp_path / "classes")
+    jvm = launch("Parked", 20, classpath=[classes], flags=["-XX:+UseSerialGC"])
+    chunk = "jdk.internal.vm.StackChunk"
+    ours = by_class(snapshot(jvm, tmp_path / "heap.hprof", "hprof"), "--scope", "all")[chunk]
+    assert ours["shallow_bytes"] == by_class(jvm.pid)[chunk]["shallow_bytes"]
+
+
 def test_a_cut_memory_snapshot_opens_as_partial(launch, tmp_path):
     whole = snapshot(launch("Hoard", 20000, flags=DUMPER), tmp_path / "whole.sonde")
     (tmp_path / "cut.sonde").write_bytes(whole.read_bytes()[:whole.stat().st_size * 2 // 3])

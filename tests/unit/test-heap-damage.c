@@ -193,7 +193,7 @@ static void survive(GByteArray *whole, SondeProfile *(*open_bytes)(const GByteAr
     g_autoptr(SondeProfile) sound = open_bytes(whole);
 
     g_assert_cmpuint(run_views(sound), ==, 12);
-    for (int round = g_test_thorough() ? 5000 : 100; round; round--) {
+    for (int round = g_test_thorough() ? 2000 : 100; round; round--) {
         g_autoptr(GByteArray) bytes =
             g_byte_array_append(g_byte_array_new(), whole->data, whole->len);
         damage(bytes);

@@ -2,6 +2,8 @@
 
 /* The fields that HotSpot injects into java.lang.Class: about right from JDK 8 to 25. */
 #define CLASS_HIDDEN_BYTES 36
+/* And into a StackChunk, besides one reference. Its frames make its size vary. */
+#define CHUNK_HIDDEN_BYTES 14
 
 /* HotSpot injects fields into these or pads them against false sharing, in one JDK or another. */
 static const char *const padded_classes[] = {
@@ -106,6 +108,8 @@ SondeLayout sonde_sizes_work_out(SondeCatalog *catalog, const SondeOutline *outl
         const SondeHeapClass *super = class->super;
         ends[class->number] =
             add_fields(class, &layout, super ? ends[super->number] : layout.header_bytes, packed);
+        if (g_str_equal(class->name, "jdk.internal.vm.StackChunk"))
+            ends[class->number] += layout.reference_bytes + CHUNK_HIDDEN_BYTES;
         hides[class->number] =
             (super && hides[super->number]) || g_strv_contains(padded_classes, class->name);
         if (!class->instance_bytes) {

@@ -1,0 +1,26 @@
+/* origins.h: where and when the objects that `alloc` follows were made, copied for one capture. */
+#pragma once
+
+#include <jni.h>
+
+#include <sonde/graph.h>
+
+typedef struct {
+    jweak object;
+    uint32_t first_frame, n_frames;
+    uint32_t collections_survived;
+    int64_t age_ns;
+} SondeOrigin;
+
+typedef struct {
+    SONDE_ARRAY(SondeOrigin) objects;
+    SONDE_ARRAY(SondeGraphFrame) frames;
+} SondeOrigins;
+
+/* Any Java thread. Without memory, it takes what it can. */
+void sonde_origins_take(SondeOrigins *origins);
+void sonde_origins_clear(JNIEnv *jni, SondeOrigins *origins);
+
+/* Writes the stack and the age of the nth object, which has that id. Allocates nothing. */
+void sonde_origins_write(const SondeOrigins *origins, size_t nth, uint64_t id,
+                         SondeGraphWriter *writer);
