@@ -171,5 +171,6 @@ bool sonde_eh_find(const SondeLibrary *library, uintptr_t pc, SondeEhEntry *entr
     entry->code.end = entry->code.begin + read_pointer(&reader, encoding & FORM_MASK);
     uint64_t size = sonde_eh_unsigned(&reader);
     entry->program = (SondeSpan){reader.at + size, reader.end};
-    return !reader.has_failed && size <= MAX_RECORD && sonde_span_has(entry->code, pc);
+    return !reader.has_failed && size <= MAX_RECORD && entry->code.begin <= pc &&
+           pc < entry->code.end;
 }
