@@ -78,8 +78,11 @@ static bool scan_mirror(uintptr_t mirror)
 
 static void scan_elements(uintptr_t array, const SondeClass *class)
 {
-    for (size_t i = sonde_oop_length(array); i-- > 0;)
+    for (size_t i = sonde_oop_length(array); i-- > 0;) {
         mark(sonde_oop_at(array, class->bytes + (i << class->element_shift)));
+        if (i % 65536 == 65535)
+            sonde_child_beat();
+    }
 }
 
 static inline void scan(uintptr_t object)

@@ -2,11 +2,13 @@
 
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "child.h"
 #include "classes.h"
 #include "mark.h"
 
+#define PIECE_BYTES ((size_t)1 << 20)
 #define RELEASE_BYTES ((uintptr_t)16 << 20)
 
 static SondeGraphWriter *graph;
@@ -142,7 +144,11 @@ static void write_array(uintptr_t array, const SondeClass *class)
     if (class->kind == SONDE_CLASS_PRIMITIVE_ARRAY) {
         size_t bytes = (size_t)length << class->element_shift;
         sonde_graph_primitive_array(graph, array, class->number, length, bytes);
-        sonde_graph_elements(graph, (const void *)(array + class->bytes), bytes);
+        for (size_t at = 0; at < bytes; at += PIECE_BYTES) {
+            sonde_graph_elements(graph, (const void *)(array + class->bytes + at),
+                                 MIN(bytes - at, PIECE_BYTES));
+            sonde_child_beat();
+        }
         return;
     }
     sonde_graph_array(graph, array, class->number, length);

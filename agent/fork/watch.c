@@ -16,11 +16,11 @@
 /* A child that gets nowhere is stuck after this long asleep, or after this much CPU time. Waiting
  * for a CPU or for swap does not count. */
 #define MAX_ASLEEP_NS SONDE_SECOND
-#define MAX_SPINNING_NS (30 * SONDE_SECOND)
+#define MAX_SPINNING_NS (3 * SONDE_SECOND)
 
 typedef struct {
     uint64_t heartbeat;
-    int64_t awake_at_ns, cpu_ns;
+    int64_t cpu_ns, asleep_ns;
 } Progress;
 
 /* A core copies about 2 GB a second, and the watch may be late. */
@@ -70,23 +70,23 @@ static int64_t cpu_ns_of(pid_t pid)
 
 static bool is_stuck(const SondeWatch *watch, Progress *last)
 {
-    Progress now = {watch->status->heartbeat, sonde_now_ns(), cpu_ns_of(watch->child)};
+    Progress now = {watch->status->heartbeat, cpu_ns_of(watch->child)};
 
     if (now.heartbeat != last->heartbeat) {
         *last = now;
         return false;
     }
+    /* The naps add up: HotSpot waits for some locks by sleeping a millisecond at a time. */
     char state = state_of(watch->child);
-    if (strchr("RDZ", state) || (state == 'S' && watch->status->is_sending))
-        last->awake_at_ns = now.awake_at_ns;
-    return now.awake_at_ns - last->awake_at_ns > MAX_ASLEEP_NS ||
-           now.cpu_ns - last->cpu_ns > MAX_SPINNING_NS;
+    if (!strchr("RDZ", state) && (state != 'S' || !watch->status->is_sending))
+        last->asleep_ns += PERIOD_NS;
+    return last->asleep_ns > MAX_ASLEEP_NS || now.cpu_ns - last->cpu_ns > MAX_SPINNING_NS;
 }
 
 static void *run(void *data)
 {
     SondeWatch *watch = data;
-    Progress last = {.awake_at_ns = sonde_now_ns()};
+    Progress last = {0};
 
     pthread_setname_np(pthread_self(), "sonde-watch");
     while (!watch->is_over && !watch->verdict) {
