@@ -42,8 +42,15 @@ static int64_t cache_bytes(const char *folder, const char *key)
     return bytes == SONDE_UNKNOWN ? 0 : bytes;
 }
 
-static void tighten(SondeRoom *room, const Hierarchy *hierarchy, const char *folder)
+typedef struct {
+    SondeRoom *room;
+    const Hierarchy *hierarchy;
+} Tightening;
+
+static void tighten(const char *folder, void *data)
 {
+    SondeRoom *room = ((Tightening *)data)->room;
+    const Hierarchy *hierarchy = ((Tightening *)data)->hierarchy;
     int64_t limit = sonde_file_number(folder, hierarchy->limit, "");
     if (limit == SONDE_UNKNOWN || (room->limit_bytes != SONDE_UNKNOWN && limit > INT64_MAX / 2))
         return;
@@ -58,15 +65,25 @@ static void tighten(SondeRoom *room, const Hierarchy *hierarchy, const char *fol
         *room = (SondeRoom){left, limit, true};
 }
 
-/* Any ancestor may set the limit. In a container, only the root of the path may exist. */
-static void tighten_along(SondeRoom *room, const Hierarchy *hierarchy, char *path)
+void sonde_cgroups_visit(const char *marker, const char *root,
+                         void (*visit)(const char *folder, void *data), void *data)
 {
-    char folder[PATH_MAX];
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+    char line[2048], folder[PATH_MAX], *path = NULL;
 
+    if (!groups)
+        return;
+    while (!path && fgets(line, sizeof line, groups))
+        path = strstr(line, marker);
+    fclose(groups);
+    if (!path)
+        return;
+
+    path += strlen(marker) - 1;
     for (char *end = path + strcspn(path, "\n"); end; end = strrchr(path, '/')) {
         *end = '\0';
-        snprintf(folder, sizeof folder, "%s%s", hierarchy->root, path);
-        tighten(room, hierarchy, folder);
+        snprintf(folder, sizeof folder, "%s%s", root, path);
+        visit(folder, data);
     }
 }
 
@@ -79,17 +96,8 @@ static int64_t machine_bytes(const char *key)
 SondeRoom sonde_room(void)
 {
     SondeRoom room = {machine_bytes("MemAvailable:"), machine_bytes("MemTotal:")};
-    FILE *groups = fopen("/proc/self/cgroup", "re");
-    char line[2048];
 
-    if (!groups)
-        return room;
-    while (fgets(line, sizeof line, groups))
-        for (const Hierarchy *at = hierarchies; at < hierarchies + SONDE_COUNT(hierarchies); at++) {
-            char *marker = strstr(line, at->marker);
-            if (marker)
-                tighten_along(&room, at, marker + strlen(at->marker) - 1);
-        }
-    fclose(groups);
+    for (const Hierarchy *at = hierarchies; at < hierarchies + SONDE_COUNT(hierarchies); at++)
+        sonde_cgroups_visit(at->marker, at->root, tighten, &(Tightening){&room, at});
     return room;
 }

@@ -50,6 +50,7 @@ static Pulse pulses[SONDE_MAX_THREADS];
 static Watch watches[SONDE_MAX_THREADS];
 static int64_t round_ns, step_ns, settled_ns, started_ns, n_rounds;
 static atomic_bool is_started;
+static pid_t own_tid;
 
 static void on_began(SondeVmThread *thread)
 {
@@ -116,7 +117,13 @@ static void examine(JNIEnv *jni, uint32_t index, int64_t cpu_ns)
     count_idle_rounds(pulse, watch);
     pulse->cpu_ns = cpu_ns;
     watch->cpu_credit_ns = add_credit(watch->cpu_credit_ns, used_ns);
-    pulse->is_still = sonde_look_at(jni, thread, &look);
+    if (thread->tid == own_tid && watch->cpu_credit_ns < step_ns / 2) {
+        /* The thread that looks would always find itself running. */
+        look = (SondeLook){SONDE_STATE_WAITING, sonde_kept_note(jni, SONDE_NOTE_NO_JAVA_FRAMES)};
+        pulse->is_still = true;
+    } else {
+        pulse->is_still = sonde_look_at(jni, thread, &look);
+    }
     if (pulse->is_still) {
         sonde_stretches_see_still(jni, &watch->stretches, round_ns, &look);
         return;
@@ -194,6 +201,7 @@ static void run_round(JNIEnv *jni)
     step_ns = now_ns - round_ns;
     round_ns = now_ns;
     n_rounds++;
+    own_tid = sonde_task_self();
 
     sonde_stacks_refresh(jni);
     sonde_glimpses_take(jni, SONDE_GLIMPSE_WALL, take_glimpse);

@@ -18,6 +18,8 @@ public final class Load {
             "/products",
             "/products",
             "/prices",
+            "/checkout",
+            "/checkout",
             "/invoice");
 
     private Load() {}

@@ -11,6 +11,12 @@ typedef struct {
 /* The tightest of the machine and the cgroups above the process. Page cache counts as free. */
 SondeRoom sonde_room(void);
 
+/* Gives the folder of the process's cgroup, and then of each ancestor, as any may set a limit. In a
+ * container, only the last may exist. `marker` ends with the path's first slash in /proc/self/cgroup.
+ */
+void sonde_cgroups_visit(const char *marker, const char *root,
+                         void (*visit)(const char *folder, void *data), void *data);
+
 /* The number after `key` in a small file, such as "MemTotal:" in /proc/meminfo; with "", the one
  * that the file starts with. SONDE_UNKNOWN if there is none. */
 int64_t sonde_file_number(const char *folder, const char *name, const char *key);

@@ -1,5 +1,7 @@
 """Waits for locks, deadlocks and thread dumps."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from pytest import approx
 
@@ -111,3 +113,18 @@ def test_a_fight_has_no_deadlock_and_costs_no_safepoint(jdk, launch, tmp_path):
     assert sum(row["wait_ns"] for row in rows if row["owner"]) > 0.9 * total > 0
     assert all(row["owner"] != row["waiter"] for row in rows)
     assert sum(row["wait_ns"] for row in report(jvm.pid, "blame")) >= total
+
+
+def test_the_demo_s_hot_lock_and_deadlock_are_findings(tomcat):
+    server = tomcat(agent="locks")
+    server.get("/deadlock")
+    with ThreadPoolExecutor(6) as customers:
+        def findings():
+            list(customers.map(server.get, ["/checkout"] * 24))
+            found = rows_by("finding", server.pid, "findings", "--thread", "http-*")
+            return {"deadlock", "hot-lock"} <= set(found) and found
+
+        found = wait_for(findings)
+    assert found["deadlock"]["subject"] in ("restocking", "audit")
+    blamed = [row["method"] for row in report(server.pid, "blame") if "OrderBook" in row["class"]]
+    assert blamed[0].startswith("com.shop.CheckoutServlet$OrderBook.")

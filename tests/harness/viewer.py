@@ -173,6 +173,11 @@ class Viewer:
         self.point(target, at=(end, 0.3))
         self._xdotool("mouseup", 1)
 
+    def turn_wheel(self, key: str, button: int, times: int) -> None:
+        """With a key held down, 30 steps a second. Button 4 is up and 5 is down."""
+        self._xdotool("keydown", key, "click", "--repeat", times, "--delay", 33, button,
+                      "keyup", key)
+
     def page(self, *tabs: str) -> None:
         """Turns to a page, and to a tab within it: page("CPU", "Methods")."""
         for tab in tabs:

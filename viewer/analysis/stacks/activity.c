@@ -1,6 +1,6 @@
 #include <sonde/activity.h>
 
-#include <sonde/stacks.h>
+#include "selection.h"
 
 #define MOST_BINS 100000
 #define SHORTEST_BIN_NS (10 * SONDE_MS) /* the usual interval; shorter bins show only a comb */
@@ -49,23 +49,45 @@ static void charge(SondeTrack *track, size_t bin, int64_t amount)
     track->peak = MAX(track->peak, track->bins[bin]);
 }
 
+static void charge_both(SondeActivity *activity, SondeTrack *track, size_t bin, int64_t amount)
+{
+    charge(&activity->all, bin, amount);
+    if (track)
+        charge(track, bin, amount);
+}
+
+/* A wall sample with a state lasts, and belongs to each bin that it reaches. */
+static void spread(SondeActivity *activity, SondeTrack *track, const SondeSample *sample)
+{
+    int64_t from_ns = MAX(sample->time_ns, activity->begin_ns);
+
+    for (size_t bin = ((uint64_t)from_ns - activity->begin_ns) / activity->bin_ns; bin < activity->n_bins; bin++) {
+        int64_t begin_ns = activity->begin_ns + (int64_t)bin * activity->bin_ns;
+        int64_t part_ns = sonde_overlap((SondeRange){begin_ns, sonde_sum(begin_ns, activity->bin_ns)},
+                                        sample->time_ns, sample->weight);
+        if (part_ns <= 0)
+            return;
+        charge_both(activity, track, bin, part_ns);
+    }
+}
+
 static void fill_tracks(SondeActivity *activity, const SondeStacks *stacks, SondeProfile *profile,
                         SondeTrack *const *by_thread)
 {
+    const uint8_t *states = stacks->selection->states;
     size_t n;
     const SondeSample *samples = sonde_profile_samples(profile, stacks->measure, &n);
 
     for (const SondeSample *sample = samples; sample < samples + n; sample++) {
         SondeCost cost;
         size_t bin = ((uint64_t)sample->time_ns - activity->begin_ns) / activity->bin_ns;
-        if (sample->time_ns < activity->begin_ns || bin >= activity->n_bins ||
-            sonde_stacks_node_of(stacks, sample, &cost) == SONDE_NO_NODE)
+        if (sonde_stacks_node_of(stacks, sample, &cost) == SONDE_NO_NODE)
             continue;
-
-        int64_t amount = stacks->tree.nodes[0].weighed ? cost.weight : cost.count;
-        charge(&activity->all, bin, amount);
-        if (by_thread[sample->thread])
-            charge(by_thread[sample->thread], bin, amount);
+        if (states && states[sample->label] != SONDE_STATE_NONE)
+            spread(activity, by_thread[sample->thread], sample);
+        else if (sample->time_ns >= activity->begin_ns && bin < activity->n_bins)
+            charge_both(activity, by_thread[sample->thread], bin,
+                        stacks->tree.nodes[0].weighed ? cost.weight : cost.count);
     }
 }
 

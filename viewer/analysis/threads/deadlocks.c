@@ -5,6 +5,7 @@
 
 enum {
     CYCLE,
+    PLACE,
     THREAD,
     CLASS,
     OWNER,
@@ -16,6 +17,7 @@ enum {
 
 static const SondeColumn columns[] = {
     {"cycle", "Cycle", SONDE_COLUMN_INTEGER, SONDE_COLUMN_KEY},
+    {"place", "Place in the Cycle", SONDE_COLUMN_INTEGER, SONDE_COLUMN_DETAIL},
     {"thread", "Thread", SONDE_COLUMN_TEXT, SONDE_COLUMN_KEY},
     {"class", "Waits For", SONDE_COLUMN_CLASS},
     {"owner", "Held By", SONDE_COLUMN_TEXT},
@@ -47,6 +49,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         SondeRow *row = sonde_table_add(table, NULL);
         row->tag = stacks[i];
         row->cells[CYCLE].number = cycles[i];
+        const SondeRow *before = row->index ? sonde_table_row(table, NULL, row->index - 1) : NULL;
+        row->cells[PLACE].number = before && before->cells[CYCLE].number == cycles[i] ? before->cells[PLACE].number + 1 : 1;
         row->cells[THREAD].text = dictionary->strings.items[threads[i]];
         row->cells[CLASS].text = sonde_string_or_null(dictionary, classes[i]);
         row->cells[OWNER].text = dictionary->strings.items[owners[i]];

@@ -7,7 +7,8 @@
 enum {
     CLASS,
     METHOD,
-    OWNER_METHOD = METHOD + 3,
+    OWNER = METHOD + 3,
+    OWNER_METHOD,
     OWNER_LINE,
     WAIT,
     COUNT,
@@ -18,6 +19,7 @@ enum {
 static const SondeColumn columns[] = {
     {"class", "Lock", SONDE_COLUMN_CLASS, SONDE_COLUMN_KEY},
     SONDE_FRAME_COLUMNS("Waiting In", 0),
+    {"owner", "Owner", SONDE_COLUMN_TEXT, SONDE_COLUMN_KEY},
     {"owner_method", "Owner In", SONDE_COLUMN_METHOD},
     {"owner_line", "Line", SONDE_COLUMN_INTEGER},
     {"wait_ns", "Time Waited", SONDE_COLUMN_DURATION, SONDE_COLUMN_SHARE},
@@ -48,15 +50,18 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
     g_autofree uint32_t *alike = sonde_stacks_alike(dictionary);
     g_autoptr(GArray) pieces = sonde_pieces_select(profile, query);
+    bool by_owner = sonde_query_get(query, "by-owner");
     SondeSums sums = {sonde_table_new("lock-stacks", columns, G_N_ELEMENTS(columns))};
 
     for (unsigned i = 0; i < pieces->len; i++) {
         const SondePiece *piece = &g_array_index(pieces, SondePiece, i);
-        SondeSumKey key = {{piece->class, alike[piece->stack], alike[piece->owner_stack]}};
+        SondeSumKey key = {{piece->class, alike[piece->stack], alike[piece->owner_stack], by_owner ? piece->owner : 0}};
         bool is_new;
         SondeRow *row = sonde_sums_row(&sums, key, &is_new);
         if (is_new)
             describe(sums.table, row, dictionary, piece);
+        const char *owner = sonde_thread_or_null(dictionary, piece->owner);
+        row->cells[OWNER].text = is_new || g_strcmp0(owner, row->cells[OWNER].text) == 0 ? owner : "[several]";
         sonde_cell_add(&row->cells[WAIT], piece->wait_ns);
         sonde_cell_add(&row->cells[COUNT], piece->count);
     }
@@ -64,7 +69,11 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     return sonde_sums_finish(&sums, WAIT);
 }
 
-static const SondeViewOption options[] = {SONDE_WAIT_OPTIONS, {NULL}};
+static const SondeViewOption options[] = {
+{"by-owner", NULL, "Keep the owners apart"},
+SONDE_WAIT_OPTIONS,
+{NULL},
+};
 
 const SondeView sonde_lock_stacks_view = {
     .name = "lock-stacks",

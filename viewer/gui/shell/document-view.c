@@ -1,5 +1,6 @@
 #include "shell/document-view.h"
 
+#include "pages/threads/deadlocks.h"
 #include "shell/notices.h"
 #include "shell/status-bar.h"
 #include "shell/window.h"
@@ -116,6 +117,7 @@ GtkWidget *sonde_document_view_new(SondeDocument *document)
         (View){document, sonde_document_is_comparison(document) ? comparison_pages : usual_pages,
                gtk_box_new(GTK_ORIENTATION_VERTICAL, 0)};
     g_object_set_data_full(G_OBJECT(widget), "sonde-view", view, view_free);
+    gtk_container_add(GTK_CONTAINER(widget), sonde_deadlock_alarm_new(document));
     gtk_container_add(GTK_CONTAINER(widget), sonde_notices_new(document));
     gtk_box_pack_start(GTK_BOX(widget), view->body, TRUE, TRUE, 0);
     g_signal_connect_object(document, "show", G_CALLBACK(on_show), widget, G_CONNECT_SWAPPED);

@@ -1,0 +1,141 @@
+"""The modes wall and locks beside async-profiler, virtual threads, and the timeline's frame rate.
+
+    PYTHONPATH=tests python3 -m bench.threads [wall] [locks] [virtual] [timeline]
+"""
+
+import functools
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Callable, Optional, Sequence
+
+from bench.common import async_profiler, interleave, spread, table
+from harness.java import Jdk, Jvm, agent_flags, all_jdks, default_jdk
+from harness.product import BUILD, summary
+from harness.scenes import play
+
+ROUNDS = int(os.environ.get("SONDE_ROUNDS", 3))
+
+
+def start(main: str, flags: Sequence[str], jdk: Optional[Jdk] = None,
+          classpath: Sequence[object] = ()) -> Jvm:
+    jvm = Jvm((jdk or default_jdk()).command(main, agent=None, flags=flags, classpath=classpath))
+    jvm.expect("ready")
+    return jvm
+
+
+def profilers(folder: Path, ours: str, theirs: str) -> dict[str, list[str]]:
+    return {
+        "No agent": [],
+        "Sonde": agent_flags(ours),
+        "async-profiler": [f"-agentpath:{async_profiler()}=start,{theirs},file={folder}/a.jfr"],
+    }
+
+
+def cpu_seconds(pid: int) -> float:
+    return time.clock_gettime((~pid << 3) | 2)  # the clock of a whole process
+
+
+def idle_load(flags: Sequence[str]) -> float:
+    jvm = start("Stalls", ["-Dthreads=2000", *flags])
+    play(jvm, "idle")
+    time.sleep(1)
+    before, began = cpu_seconds(jvm.pid), time.monotonic()
+    time.sleep(2)
+    load = 100 * (cpu_seconds(jvm.pid) - before) / (time.monotonic() - began)
+    if any("libsonde" in flag for flag in flags):
+        print("Sonde's interval:", summary(jvm.pid)["wall_interval_ns"], "ns", file=sys.stderr)
+    jvm.close()
+    return load
+
+
+def wall(folder: Path) -> None:
+    rows = []
+    for interval in ["10ms", "50ms"]:
+        trials = profilers(folder, f"wall,interval={interval}", f"wall={interval}")
+        loads = interleave(ROUNDS, {name: functools.partial(idle_load, flags)
+                                    for name, flags in trials.items()})
+        base, ours, theirs = map(statistics.median, loads.values())
+        rows.append([interval, *map(spread, loads.values()), f"{(ours - base) / (theirs - base):.2f}"])
+    table(["% of a core", *trials, "Ratio of the added CPU"], rows)
+
+
+def fight(scene: str, flags: Sequence[str]) -> tuple[float, float]:
+    jvm = start("Locks", ["-Dmillis=700", *flags])
+    play(jvm, scene)
+    before = cpu_seconds(jvm.pid)
+    turns = int(play(jvm, scene)) + int(play(jvm, scene))
+    used = cpu_seconds(jvm.pid) - before
+    jvm.close()
+    return turns / 1.4e3, used / turns * 1e6
+
+
+def locks(folder: Path) -> None:
+    rows = []
+    trials = profilers(folder, "locks", "lock=0")
+    for scene in ["fightOverMonitor", "fightOverLock", "fightOverFairLock"]:
+        results = interleave(ROUNDS, {name: functools.partial(fight, scene, flags)
+                                      for name, flags in trials.items()})
+        for column, unit in enumerate(["1,000 turns a second", "µs of CPU a turn"]):
+            rows.append([scene, unit, *(spread([run[column] for run in runs])
+                                        for runs in results.values())])
+    table(["Workload", "Figure", *trials], rows)
+
+
+def million(jdk: Jdk, classes: Path, flags: Sequence[str]) -> float:
+    jvm = start("Virtuals", ["-Xms2g", "-Xmx2g", *flags], jdk, [classes])
+    seconds = int(play(jvm, "million")) / 1e9
+    jvm.close()
+    return seconds
+
+
+def virtual(folder: Path) -> None:
+    rows = []
+    trials = {"Empty agent": [f"-agentpath:{BUILD}/tests/libempty-agent.so"],
+              "Sonde, idle": agent_flags("")}
+    for jdk in [jdk for jdk in all_jdks().values() if jdk.version >= 21]:
+        classes = jdk.compile("jdk21/Virtuals.java", folder / str(jdk.version))
+        times = interleave(ROUNDS, {name: functools.partial(million, jdk, classes, flags)
+                                    for name, flags in trials.items()})
+        empty, ours = map(statistics.median, times.values())
+        rows.append([f"JDK {jdk.version}", *(spread(each, 2) for each in times.values()),
+                     f"{ours / empty:.2f}"])
+    table(["Seconds", *trials, "Ratio"], rows)
+
+
+def timeline(folder: Path) -> None:
+    from harness.lanes import AREA
+    from harness.viewer import Viewer
+
+    subprocess.run([BUILD / "tests" / "make-hour", folder / "hour.sonde"], check=True)
+    stalls, rows = folder / "stalls", []
+    window = Viewer(folder, "hour.sonde", "--page", "threads",
+                    environment={"SONDE_STALLS": str(stalls)})
+    window.description(AREA, "pool-")
+    for layout in ["By pool", "Each thread"]:
+        window.point(AREA, at=(0.6, 0.5))
+        time.sleep(1)
+        seen = len(stalls.read_text().splitlines())
+        for key, button, times in [("ctrl", 4, 20), ("shift", 5, 40), ("ctrl", 4, 60), ("ctrl", 5, 80)]:
+            window.turn_wheel(key, button, times)
+        turns = [int(line.split()[1]) / 1e6 for line in stalls.read_text().splitlines()[seen:]]
+        rows.append([layout, len(turns), spread(turns or [0])])
+        window.click("Group by Pool", "check box")
+    window.close()
+    table(["Lanes", "Frames over 5 ms, of 200", "Their length in ms"], rows)
+
+
+def main() -> None:
+    parts: list[Callable[[Path], None]] = [wall, locks, virtual, timeline]
+    for part in parts:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+/* locks.c: who waited for whom, above the pairs of stacks behind the row in focus. */
+#include "pages/threads/parts.h"
+#include "widgets/ui.h"
+
+static void follow_lock(void *pairs)
+{
+    static const char *const keys[] = {"class", "waiter", "owner"};
+    SondeTableView *locks = g_object_get_data(pairs, "source");
+    const SondeRow *row = sonde_row_in_focus(locks);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        sonde_feed_set(sonde_table_view_feed(pairs), keys[i],
+                       row ? sonde_table_view_text(locks, row, keys[i]) : NULL);
+}
+
+static void on_grouping_changed(GtkComboBox *combo, SondeTableView *locks)
+{
+    sonde_table_view_reset(locks);
+    sonde_feed_set(sonde_table_view_feed(locks), "by", gtk_combo_box_get_active_id(combo));
+}
+
+static GtkWidget *create_toolbar(GtkWidget *locks)
+{
+    GtkWidget *bar = sonde_ui_toolbar();
+    GtkComboBoxText *combo = GTK_COMBO_BOX_TEXT(gtk_combo_box_text_new());
+
+    gtk_combo_box_text_append(combo, "class", "By Class");
+    gtk_combo_box_text_append(combo, "waiter", "By Waiter");
+    gtk_combo_box_text_append(combo, "owner", "By Owner");
+    gtk_combo_box_text_append(combo, "all", "By Class, Waiter and Owner");
+    g_signal_connect_object(combo, "changed", G_CALLBACK(on_grouping_changed), locks, 0);
+    gtk_combo_box_set_active(GTK_COMBO_BOX(combo), 0);
+    sonde_ui_name(combo, "Grouping");
+    gtk_container_add(GTK_CONTAINER(bar), GTK_WIDGET(combo));
+    return bar;
+}
+
+static GtkWidget *create(SondeDocument *document)
+{
+    static const char *const modes[] = {"locks", NULL};
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+    GtkWidget *locks = sonde_table_view_new(document, "locks", "Contended Locks", 0);
+    GtkWidget *pairs = sonde_table_view_new(document, "lock-stacks", "Places", 0);
+
+    sonde_table_view_set_columns(SONDE_TABLE_VIEW(pairs),
+                                 "method line owner_method owner_line wait_ns count");
+    g_object_set_data(G_OBJECT(pairs), "source", locks);
+    sonde_follow_focus(locks, follow_lock, pairs);
+    GtkWidget *stacks = sonde_ui_split(
+        GTK_ORIENTATION_HORIZONTAL, sonde_stack_pane_of(document, "Waiter's Stack", pairs, false),
+        sonde_stack_pane_of(document, "Owner's Stack", pairs, true), 0.5);
+    GtkWidget *details =
+        sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_ui_section("Places", pairs), stacks, 0.4);
+
+    gtk_container_add(GTK_CONTAINER(box), create_toolbar(locks));
+    gtk_box_pack_start(GTK_BOX(box), sonde_ui_split(GTK_ORIENTATION_VERTICAL, locks, details, 0.28),
+                       TRUE, TRUE, 0);
+    return sonde_offer_modes(document, modes, "Shows who waited for which lock, and who held it.",
+                             "Record Locks", box);
+}
+
+static bool applies(SondeDocument *document)
+{
+    return sonde_document_target(document) ||
+           sonde_document_has_measure(document, SONDE_MEASURE_LOCKS);
+}
+
+const SondePage sonde_locks_page = {"locks", "Locks", create, applies};
