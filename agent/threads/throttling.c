@@ -55,7 +55,8 @@ static void tick(JNIEnv *jni)
 
     int64_t periods = sonde_file_number(group.folder, "cpu.stat", "nr_periods ");
     int64_t throttled = sonde_file_number(group.folder, "cpu.stat", "nr_throttled ");
-    int64_t time = sonde_file_number(group.folder, "cpu.stat", hierarchies[group.hierarchy].time_key);
+    int64_t time =
+        sonde_file_number(group.folder, "cpu.stat", hierarchies[group.hierarchy].time_key);
     if (periods < 0 || throttled < 0 || time < 0)
         return;
     sonde_recorder_gauge("cpu_periods", periods);

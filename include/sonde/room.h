@@ -12,7 +12,8 @@ typedef struct {
 SondeRoom sonde_room(void);
 
 /* Gives the folder of the process's cgroup, and then of each ancestor, as any may set a limit. In a
- * container, only the last may exist. `marker` ends with the path's first slash in /proc/self/cgroup.
+ * container, only the last may exist. `marker` ends with the path's first slash in
+ * /proc/self/cgroup.
  */
 void sonde_cgroups_visit(const char *marker, const char *root,
                          void (*visit)(const char *folder, void *data), void *data);

@@ -16,17 +16,18 @@ static void add_second(SondeEncoder *encoder, SondeDictionary *dictionary, GRand
                        int64_t begin_ns)
 {
     uint32_t labels[SONDE_N_STATES];
-    uint32_t stack = sonde_dictionary_push(dictionary, 0, sonde_dictionary_note(dictionary, "[made up]"));
+    uint32_t stack =
+        sonde_dictionary_push(dictionary, 0, sonde_dictionary_note(dictionary, "[made up]"));
 
     for (int state = 0; state < SONDE_N_STATES; state++)
         labels[state] = sonde_dictionary_string(dictionary, sonde_state_names[state]);
     for (uint32_t thread = 1; thread <= THREADS; thread++) {
         int n = thread % 50 ? 1 : 20;
         for (int i = 0; i < n; i++)
-            sonde_encoder_sample(encoder, SONDE_MEASURE_WALL,
-                                 &(SondeSample){begin_ns + i * SONDE_SECOND / n, SONDE_SECOND / n,
-                                                100 / n, thread, stack,
-                                                labels[g_rand_int_range(random, 0, SONDE_N_STATES)]});
+            sonde_encoder_sample(
+                encoder, SONDE_MEASURE_WALL,
+                &(SondeSample){begin_ns + i * SONDE_SECOND / n, SONDE_SECOND / n, 100 / n, thread,
+                               stack, labels[g_rand_int_range(random, 0, SONDE_N_STATES)]});
     }
 }
 
@@ -44,8 +45,9 @@ int main(int argc, char **argv)
     }
     for (int64_t time_ns = 0; !err && time_ns < SECONDS * SONDE_SECOND; time_ns += SONDE_SECOND) {
         add_second(encoder, dictionary, random, time_ns);
-        SondeBlock *block = sonde_encoder_flush(encoder, &(SondeFlushInfo){time_ns, time_ns + SONDE_SECOND});
-        err = !block || sonde_write_all(fd, block->data, block->size);
+        SondeBlock *block =
+            sonde_encoder_flush(encoder, &(SondeFlushInfo){time_ns, time_ns + SONDE_SECOND});
+        err = !block || sonde_write_all(fd, block->bytes, block->size);
         sonde_block_unref(block);
     }
     sonde_encoder_free(encoder);

@@ -59,8 +59,9 @@ def wall(folder: Path) -> None:
         trials = profilers(folder, f"wall,interval={interval}", f"wall={interval}")
         loads = interleave(ROUNDS, {name: functools.partial(idle_load, flags)
                                     for name, flags in trials.items()})
-        base, ours, theirs = map(statistics.median, loads.values())
-        rows.append([interval, *map(spread, loads.values()), f"{(ours - base) / (theirs - base):.2f}"])
+        base, ours, theirs = (statistics.median(each) for each in loads.values())
+        rows.append([interval, *map(spread, loads.values()),
+                     f"{(ours - base) / (theirs - base):.2f}"])
     table(["% of a core", *trials, "Ratio of the added CPU"], rows)
 
 
@@ -101,7 +102,7 @@ def virtual(folder: Path) -> None:
         classes = jdk.compile("jdk21/Virtuals.java", folder / str(jdk.version))
         times = interleave(ROUNDS, {name: functools.partial(million, jdk, classes, flags)
                                     for name, flags in trials.items()})
-        empty, ours = map(statistics.median, times.values())
+        empty, ours = (statistics.median(each) for each in times.values())
         rows.append([f"JDK {jdk.version}", *(spread(each, 2) for each in times.values()),
                      f"{ours / empty:.2f}"])
     table(["Seconds", *trials, "Ratio"], rows)
@@ -120,8 +121,8 @@ def timeline(folder: Path) -> None:
         window.point(AREA, at=(0.6, 0.5))
         time.sleep(1)
         seen = len(stalls.read_text().splitlines())
-        for key, button, times in [("ctrl", 4, 20), ("shift", 5, 40), ("ctrl", 4, 60), ("ctrl", 5, 80)]:
-            window.turn_wheel(key, button, times)
+        for turn in [("ctrl", 4, 20), ("shift", 5, 40), ("ctrl", 4, 60), ("ctrl", 5, 80)]:
+            window.turn_wheel(*turn)
         turns = [int(line.split()[1]) / 1e6 for line in stalls.read_text().splitlines()[seen:]]
         rows.append([layout, len(turns), spread(turns or [0])])
         window.click("Group by Pool", "check box")

@@ -74,9 +74,11 @@ static void a_pool_s_lane_agrees_with_the_totals_over_any_range(void)
     g_assert_cmpuint(lanes->lanes->len, ==, 1);
 
     for (int trial = 0; trial < 200; trial++) {
-        int64_t begin_ns = g_test_rand_int_range(0, 600000), step_ns = g_test_rand_int_range(1, 90000);
+        int64_t begin_ns = g_test_rand_int_range(0, 600000),
+                step_ns = g_test_rand_int_range(1, 90000);
         SondeMix mixes[3];
-        sonde_lane_mix(lanes->lanes->pdata[0], (SondeRange){begin_ns, begin_ns + 3 * step_ns}, 3, mixes);
+        sonde_lane_mix(lanes->lanes->pdata[0], (SondeRange){begin_ns, begin_ns + 3 * step_ns}, 3,
+                       mixes);
 
         g_autoptr(SondeTable) totals =
             run(profile, "threads", (SondeRange){begin_ns + 2 * step_ns, begin_ns + 3 * step_ns});

@@ -61,10 +61,12 @@ static void spread(SondeActivity *activity, SondeTrack *track, const SondeSample
 {
     int64_t from_ns = MAX(sample->time_ns, activity->begin_ns);
 
-    for (size_t bin = ((uint64_t)from_ns - activity->begin_ns) / activity->bin_ns; bin < activity->n_bins; bin++) {
+    for (size_t bin = ((uint64_t)from_ns - activity->begin_ns) / activity->bin_ns;
+         bin < activity->n_bins; bin++) {
         int64_t begin_ns = activity->begin_ns + (int64_t)bin * activity->bin_ns;
-        int64_t part_ns = sonde_overlap((SondeRange){begin_ns, sonde_sum(begin_ns, activity->bin_ns)},
-                                        sample->time_ns, sample->weight);
+        int64_t part_ns =
+            sonde_overlap((SondeRange){begin_ns, sonde_sum(begin_ns, activity->bin_ns)},
+                          sample->time_ns, sample->weight);
         if (part_ns <= 0)
             return;
         charge_both(activity, track, bin, part_ns);

@@ -50,7 +50,9 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         row->tag = stacks[i];
         row->cells[CYCLE].number = cycles[i];
         const SondeRow *before = row->index ? sonde_table_row(table, NULL, row->index - 1) : NULL;
-        row->cells[PLACE].number = before && before->cells[CYCLE].number == cycles[i] ? before->cells[PLACE].number + 1 : 1;
+        row->cells[PLACE].number = before && before->cells[CYCLE].number == cycles[i]
+                                       ? before->cells[PLACE].number + 1
+                                       : 1;
         row->cells[THREAD].text = dictionary->strings.items[threads[i]];
         row->cells[CLASS].text = sonde_string_or_null(dictionary, classes[i]);
         row->cells[OWNER].text = dictionary->strings.items[owners[i]];

@@ -48,7 +48,8 @@ void sonde_check_deadlock(SondeFindings *findings, SondeProfile *profile, const 
         .evidence = sonde_findings_printf(
             findings, "Since %s, “%s” waits in %s for a %s that “%s” holds.",
             sonde_findings_figure(findings, SONDE_COLUMN_TIME, cell(table, row, "time_ns").number),
-            cell(table, row, "thread").text, or_else(cell(table, row, "method").text, "unknown code"),
+            cell(table, row, "thread").text,
+            or_else(cell(table, row, "method").text, "unknown code"),
             or_else(cell(table, row, "class").text, "lock"), cell(table, row, "owner").text),
         .view = "deadlocks",
         .page = "threads/deadlocks",
@@ -99,7 +100,8 @@ void sonde_check_hot_lock(SondeFindings *findings, SondeProfile *profile, const 
 
     const char *class = cell(table, row, "class").text;
     int64_t wait_ns = cell(table, row, "wait_ns").number;
-    double waiters = (double)wait_ns / (double)recorded_ns(findings, profile, query, SONDE_MEASURE_LOCKS);
+    double waiters =
+        (double)wait_ns / (double)recorded_ns(findings, profile, query, SONDE_MEASURE_LOCKS);
     if (wait_ns < LEAST_WAIT_NS || waiters < LEAST_WAITERS)
         return;
 
@@ -113,7 +115,8 @@ void sonde_check_hot_lock(SondeFindings *findings, SondeProfile *profile, const 
         .evidence = sonde_findings_printf(
             findings, "They waited %s in all, which is %.1f threads at any time.%s",
             sonde_findings_figure(findings, SONDE_COLUMN_DURATION, wait_ns), waiters,
-            holder ? sonde_findings_printf(findings, " Its owners were mostly in %s.", holder) : ""),
+            holder ? sonde_findings_printf(findings, " Its owners were mostly in %s.", holder)
+                   : ""),
         .view = "lock-stacks",
         .page = "threads/locks",
         .method = holder,
@@ -146,8 +149,8 @@ void sonde_check_exception_storm(SondeFindings *findings, SondeProfile *profile,
         .evidence = sonde_findings_printf(
             findings, "%s of %s are %s from %s.",
             sonde_findings_figure(findings, SONDE_COLUMN_COUNT, cell(table, row, "count").number),
-            sonde_findings_figure(findings, SONDE_COLUMN_COUNT, all), or_else(class, "of no known class"),
-            or_else(method, "unknown code")),
+            sonde_findings_figure(findings, SONDE_COLUMN_COUNT, all),
+            or_else(class, "of no known class"), or_else(method, "unknown code")),
         .view = "exceptions",
         .page = "threads/exceptions",
         .method = method,
@@ -157,7 +160,8 @@ void sonde_check_exception_storm(SondeFindings *findings, SondeProfile *profile,
 
 static double growth(SondeProfile *profile, const SondeQuery *query, const char *name)
 {
-    SondeGauge gauge = sonde_gauge_within(sonde_gauge_find(profile, name), sonde_query_range(query));
+    SondeGauge gauge =
+        sonde_gauge_within(sonde_gauge_find(profile, name), sonde_query_range(query));
     return gauge.n ? (double)sonde_gauge_last(gauge) - (double)gauge.points[0].value : 0;
 }
 
@@ -174,7 +178,9 @@ void sonde_check_throttling(SondeFindings *findings, SondeProfile *profile, cons
         .severity = SONDE_SEVERITY_WARNING,
         .text = "The container's CPU quota stops the application's threads.",
         .evidence = sonde_findings_printf(
-            findings, "It ran out in %.0f%% of the scheduler's periods, and CPUs were withheld for %s in all.",
+            findings,
+            "It ran out in %.0f%% of the scheduler's periods, and CPUs were withheld for %s in "
+            "all.",
             100 * throttled / periods,
             sonde_findings_figure(findings, SONDE_COLUMN_DURATION,
                                   sonde_round(growth(profile, query, "throttled_ns")))),

@@ -55,13 +55,15 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 
     for (unsigned i = 0; i < pieces->len; i++) {
         const SondePiece *piece = &g_array_index(pieces, SondePiece, i);
-        SondeSumKey key = {{piece->class, alike[piece->stack], alike[piece->owner_stack], by_owner ? piece->owner : 0}};
+        SondeSumKey key = {{piece->class, alike[piece->stack], alike[piece->owner_stack],
+                            by_owner ? piece->owner : 0}};
         bool is_new;
         SondeRow *row = sonde_sums_row(&sums, key, &is_new);
         if (is_new)
             describe(sums.table, row, dictionary, piece);
         const char *owner = sonde_thread_or_null(dictionary, piece->owner);
-        row->cells[OWNER].text = is_new || g_strcmp0(owner, row->cells[OWNER].text) == 0 ? owner : "[several]";
+        row->cells[OWNER].text =
+            is_new || g_strcmp0(owner, row->cells[OWNER].text) == 0 ? owner : "[several]";
         sonde_cell_add(&row->cells[WAIT], piece->wait_ns);
         sonde_cell_add(&row->cells[COUNT], piece->count);
     }
@@ -70,9 +72,9 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 }
 
 static const SondeViewOption options[] = {
-{"by-owner", NULL, "Keep the owners apart"},
-SONDE_WAIT_OPTIONS,
-{NULL},
+    {"by-owner", NULL, "Keep the owners apart"},
+    SONDE_WAIT_OPTIONS,
+    {NULL},
 };
 
 const SondeView sonde_lock_stacks_view = {

@@ -24,7 +24,8 @@ static GPtrArray *cycle_in_focus(SondeTableView *view)
 
     for (unsigned i = 0; focus && i < sonde_table_count(table, NULL); i++) {
         SondeRow *row = sonde_table_row(table, NULL, i);
-        if (sonde_table_view_number(view, row, "cycle") != sonde_table_view_number(view, focus, "cycle"))
+        if (sonde_table_view_number(view, row, "cycle") !=
+            sonde_table_view_number(view, focus, "cycle"))
             continue;
         int64_t place = sonde_table_view_number(view, row, "place");
         g_ptr_array_set_size(cycle, MAX((int)cycle->len, (int)place));
@@ -67,7 +68,8 @@ static void paint_arrow(cairo_t *cr, const Ring *ring, unsigned from)
     cairo_set_line_width(cr, 2);
     cairo_stroke(cr);
     for (int corner = -1; tip != before && corner <= 1; corner++) {
-        double complex point = tip + (corner ? 11 : -2) * cexp(I * (carg(before - tip) + 0.4 * corner));
+        double complex point =
+            tip + (corner ? 11 : -2) * cexp(I * (carg(before - tip) + 0.4 * corner));
         cairo_line_to(cr, creal(point), cimag(point));
     }
     cairo_fill(cr);
@@ -108,7 +110,8 @@ static const char *short_text(SondeTableView *view, const SondeRow *row, const c
 static gboolean on_draw(GtkWidget *area, cairo_t *cr, SondeTableView *view)
 {
     g_autoptr(GPtrArray) cycle = cycle_in_focus(view);
-    double width = gtk_widget_get_allocated_width(area), height = gtk_widget_get_allocated_height(area);
+    double width = gtk_widget_get_allocated_width(area),
+           height = gtk_widget_get_allocated_height(area);
     Ring ring = {width / 2 + height / 2 * I, MIN((width - BOX_WIDTH) / 2 - 12, 240),
                  MIN(height / 2 - BOX_HEIGHT / 2.0 - 12, cycle->len > 2 ? 160 : 80),
                  MIN(cycle->len, MOST_DRAWN)};
@@ -158,7 +161,8 @@ static GtkWidget *create(SondeDocument *document)
     sonde_follow_focus(table, update_cycle, area);
     return sonde_ui_split(GTK_ORIENTATION_VERTICAL, table,
                           sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, area,
-                                         sonde_stack_pane_of(document, "Stack", table, false), 0.55),
+                                         sonde_stack_pane_of(document, "Stack", table, false),
+                                         0.55),
                           0.3);
 }
 
@@ -179,8 +183,8 @@ static void update_alarm(void *bar)
     if (n <= GPOINTER_TO_SIZE(g_object_get_data(bar, "raised")))
         return;
 
-    g_autofree char *text = g_strdup_printf(
-        "Deadlock: %zu %s in a cycle of locks.", n, n == 1 ? "thread is caught" : "threads are caught");
+    g_autofree char *text = g_strdup_printf("Deadlock: %zu %s in a cycle of locks.", n,
+                                            n == 1 ? "thread is caught" : "threads are caught");
     g_object_set_data(bar, "raised", GSIZE_TO_POINTER(n));
     gtk_label_set_text(g_object_get_data(bar, "label"), text);
     gtk_widget_set_visible(bar, TRUE);

@@ -45,7 +45,8 @@ static void show_owners(const Pane *pane, const char *waiter, SondeRange time)
     sonde_table_view_set_table(pane->owners, table);
 }
 
-void sonde_moment_pane_show(GtkWidget *widget, const SondeThreadLane *lane, const SondeMoment *moment)
+void sonde_moment_pane_show(GtkWidget *widget, const SondeThreadLane *lane,
+                            const SondeMoment *moment)
 {
     const Pane *pane = pane_of(widget);
     g_autofree char *heading = describe(sonde_document_profile(pane->document), lane->name, moment);
@@ -61,7 +62,8 @@ void sonde_moment_pane_show(GtkWidget *widget, const SondeThreadLane *lane, cons
 GtkWidget *sonde_moment_pane_new(SondeDocument *document)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), *bar = sonde_ui_toolbar();
-    GtkWidget *owners = sonde_table_view_new(document, NULL, "Owners Meanwhile", SONDE_TABLE_NO_SEARCH);
+    GtkWidget *owners =
+        sonde_table_view_new(document, NULL, "Owners Meanwhile", SONDE_TABLE_NO_SEARCH);
     GtkWidget *close = sonde_ui_icon_button("window-close-symbolic", "Hide the Stack");
     Pane *pane = g_new(Pane, 1);
 

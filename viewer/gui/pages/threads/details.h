@@ -6,4 +6,5 @@
 #include "document/document.h"
 
 GtkWidget *sonde_moment_pane_new(SondeDocument *document);
-void sonde_moment_pane_show(GtkWidget *pane, const SondeThreadLane *lane, const SondeMoment *moment);
+void sonde_moment_pane_show(GtkWidget *widget, const SondeThreadLane *lane,
+                            const SondeMoment *moment);

@@ -105,7 +105,8 @@ void sonde_draw_lanes(const SondeCanvas *canvas)
 
         if (lane->members) {
             sonde_paint_ink(canvas->cr, canvas->area, 0.05);
-            cairo_rectangle(canvas->cr, 0, y, canvas->plot->x + canvas->plot->width, SONDE_LANE_HEIGHT);
+            cairo_rectangle(canvas->cr, 0, y, canvas->plot->x + canvas->plot->width,
+                            SONDE_LANE_HEIGHT);
             cairo_fill(canvas->cr);
         }
         draw_name(canvas, lane, y + SONDE_LANE_HEIGHT / 2.0);
@@ -132,7 +133,8 @@ static void draw_link(const SondeCanvas *canvas, double x, int from, int to)
     cairo_t *cr = canvas->cr;
     double down = to > from ? 1 : -1, middle = SONDE_LANE_HEIGHT / 2.0;
     double start = top_of(canvas, from) + middle;
-    double tip = CLAMP(top_of(canvas, to) + middle - down * BAR_HEIGHT / 2, -20, canvas->plot->height + 20);
+    double tip =
+        CLAMP(top_of(canvas, to) + middle - down * BAR_HEIGHT / 2, -20, canvas->plot->height + 20);
 
     cairo_arc(cr, x, start, 2.5, 0, 2 * G_PI);
     cairo_fill(cr);

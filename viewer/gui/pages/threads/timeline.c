@@ -47,7 +47,8 @@ static void lay_out(Timeline *timeline)
     timeline->rows.search = sonde_document_search(timeline->document);
     sonde_lane_rows_update(&timeline->rows);
     for (unsigned i = 0; i < MIN(timeline->rows.shown->len, 50); i++)
-        g_string_append_printf(names, "%s\n", ((SondeThreadLane *)timeline->rows.shown->pdata[i])->name);
+        g_string_append_printf(names, "%s\n",
+                               ((SondeThreadLane *)timeline->rows.shown->pdata[i])->name);
     atk_object_set_description(gtk_widget_get_accessible(timeline->area), names->str);
     fit_scrollbar(timeline);
     gtk_widget_queue_draw(timeline->area);
@@ -56,7 +57,8 @@ static void lay_out(Timeline *timeline)
 static void paint_lanes(void *owner, GtkWidget *area, cairo_t *cr, const SondePlot *plot)
 {
     Timeline *timeline = owner;
-    SondeCanvas canvas = {area, cr, plot, &timeline->rows, gtk_adjustment_get_value(timeline->scroll)};
+    SondeCanvas canvas = {area, cr, plot, &timeline->rows,
+                          gtk_adjustment_get_value(timeline->scroll)};
 
     if (timeline->rows.lanes && timeline->rows.shown->len == 0) {
         sonde_paint_ink(cr, area, 0.55);
@@ -150,7 +152,8 @@ static bool click_lane(void *owner, int64_t time_ns, double y)
     if (!lane)
         return false;
     if (lane->members)
-        sonde_lane_rows_set_open(&timeline->rows, lane, !sonde_lane_rows_is_open(&timeline->rows, lane));
+        sonde_lane_rows_set_open(&timeline->rows, lane,
+                                 !sonde_lane_rows_is_open(&timeline->rows, lane));
     else if (time_ns == SONDE_UNKNOWN)
         sonde_document_toggle_option(timeline->document, "thread", lane->name);
     else
@@ -215,11 +218,13 @@ static GtkWidget *create_plots(Timeline *timeline)
                                                      describe_lane, click_lane};
     GtkGrid *grid = GTK_GRID(gtk_grid_new());
     GtkWidget *load = sonde_time_area_new(timeline->document, &load_client, timeline);
-    GtkWidget *area = timeline->area = sonde_time_area_new(timeline->document, &lanes_client, timeline);
+    GtkWidget *area = timeline->area =
+        sonde_time_area_new(timeline->document, &lanes_client, timeline);
 
     sonde_ui_name(load, "Load");
     sonde_ui_name(area, "Thread States");
-    gtk_widget_set_size_request(load, SONDE_LANE_GUTTER + 120, SONDE_LOAD_HEIGHT + SONDE_RULER_HEIGHT);
+    gtk_widget_set_size_request(load, SONDE_LANE_GUTTER + 120,
+                                SONDE_LOAD_HEIGHT + SONDE_RULER_HEIGHT);
     g_object_set(area, "expand", TRUE, "height-request", 3 * SONDE_LANE_HEIGHT, NULL);
     g_signal_connect(area, "scroll-event", G_CALLBACK(on_scroll), timeline->scroll);
     g_signal_connect_swapped(area, "size-allocate", G_CALLBACK(fit_scrollbar), timeline);
@@ -229,7 +234,8 @@ static GtkWidget *create_plots(Timeline *timeline)
     gtk_grid_attach(grid, create_toolbar(timeline), 0, 0, 2, 1);
     gtk_grid_attach(grid, load, 0, 1, 1, 1);
     gtk_grid_attach(grid, area, 0, 2, 1, 1);
-    gtk_grid_attach(grid, gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, timeline->scroll), 1, 2, 1, 1);
+    gtk_grid_attach(grid, gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, timeline->scroll), 1, 2, 1,
+                    1);
     return GTK_WIDGET(grid);
 }
 
@@ -239,8 +245,9 @@ static GtkWidget *create(SondeDocument *document)
     static const SondeJob job = {compute, (GDestroyNotify)sonde_lanes_free};
     Timeline *timeline = g_new(Timeline, 1);
 
-    *timeline = (Timeline){document, .scroll = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0)),
-                           .details = sonde_moment_pane_new(document)};
+    *timeline =
+        (Timeline){document, .scroll = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0)),
+                   .details = sonde_moment_pane_new(document)};
     sonde_lane_rows_init(&timeline->rows);
     GtkWidget *page = sonde_offer_modes(
         document, modes, "Shows what every thread does, and whom it waits for.", "Record Threads",
