@@ -81,7 +81,8 @@ def test_a_separate_base_still_gets_the_options_of_its_home(tmp_path):
     sonde("integrate", "tomcat", base, "--name", "the shop")
     assert "-Dmine=1" in java_arguments(home, base, "run", tmp_path)
 
-    jvm = Jvm([str(home / "bin/catalina.sh"), "run"], env={**os.environ, "CATALINA_BASE": str(base)})
+    jvm = Jvm([str(home / "bin/catalina.sh"), "run"],
+              env={**os.environ, "CATALINA_BASE": str(base)})
     try:
         jvm.socket()
         assert ask("status", jvm.pid)["name"] == "the shop"
@@ -106,7 +107,8 @@ def test_bad_hosts_are_named_and_left_as_they_were(tmp_path):
     assert not any(tmp_path.iterdir())
 
     setenv = make_home(tmp_path / "home") / "bin/setenv.sh"
-    for text, mode, cause in [("A=1\n".encode("utf-16"), 0o644, "UTF-8"), (b"", 0o444, "read-only")]:
+    for text, mode, cause in [("A=1\n".encode("utf-16"), 0o644, "UTF-8"),
+                              (b"", 0o444, "read-only")]:
         setenv.write_bytes(text)
         setenv.chmod(mode)
         before = tree(tmp_path)
@@ -142,7 +144,7 @@ def test_the_drop_in_is_valid_and_leaves_the_services_variable_alone(tmp_path):
 
 @needs_root
 def test_a_service_works_in_its_sandbox(tmp_path):
-    """Does with namespaces what systemd does for User, PrivateTmp, ProtectSystem and ProtectHome."""
+    """Namespaces stand in for systemd's User, PrivateTmp, ProtectSystem and ProtectHome."""
     script = f"""
         mount -t tmpfs -o mode=755 none /etc/systemd/system
         cd /etc/systemd/system

@@ -39,11 +39,6 @@ static const char *find_obstacle(const SondeJvm *jvm)
         return "is still starting, so it was not signalled. Try again in a moment.";
     if (jvm->kind == SONDE_JVM_OPENJ9)
         return "is an OpenJ9 JVM, to which Sonde cannot attach. Start it with -agentpath.";
-#ifdef __GLIBC__
-    if (jvm->uses_musl)
-        return "uses the musl C library, as Alpine does, and this agent is built for glibc. "
-               "Run it on an image with glibc.";
-#endif
     if (jvm->allows_attach == 0 || sonde_jvm_flag(jvm, "DisableAttachMechanism") == 1)
         return "forbids attaching. Restart it without -XX:+DisableAttachMechanism, or with "
                "-agentpath.";
@@ -114,6 +109,6 @@ gboolean sonde_jvms_attach(int pid, const char *options, GCancellable *cancel, G
         return FALSE;
 
     g_autoptr(SondeJvm) jvm = wait_until_ready(pid, cancel, error);
-    g_autoptr(SondePlacement) placement = jvm ? sonde_placement_new(&jvm->process, error) : NULL;
+    g_autoptr(SondePlacement) placement = jvm ? sonde_placement_new(&jvm->process, jvm->uses_musl, error) : NULL;
     return placement && load(jvm, placement->path, options ? options : "", cancel, error);
 }

@@ -10,6 +10,7 @@
 #include <sonde/client.h>
 
 #define LIBRARY_NAME "libsonde.so"
+#define MUSL_NAME "libsonde-musl.so"
 
 /* Whether the process can read this very file, under the same name. */
 static bool is_visible(const SondeProcess *process, const char *path)
@@ -88,7 +89,23 @@ static bool copy_below(SondePlacement *placement, const char *parent, const char
     return true;
 }
 
-SondePlacement *sonde_placement_new(const SondeProcess *process, GError **error)
+static char *find_agent(const SondeProcess *process, bool for_musl, GError **error)
+{
+#ifdef __GLIBC__
+    if (for_musl) {
+        char *path = sonde_installed_path("lib/sonde/" MUSL_NAME, NULL);
+        if (!path)
+            g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                        "Process %d uses the musl C library, as Alpine does. Install Sonde from "
+                        "its packages, or build that agent with scripts/build-musl.",
+                        process->pid);
+        return path;
+    }
+#endif
+    return sonde_agent_path(error);
+}
+
+SondePlacement *sonde_placement_new(const SondeProcess *process, bool for_musl, GError **error)
 {
     g_autoptr(SondePlacement) placement = g_new(SondePlacement, 1);
     *placement = (SondePlacement){.parent = -1, .process = *process};
@@ -98,10 +115,12 @@ SondePlacement *sonde_placement_new(const SondeProcess *process, GError **error)
     g_autofree char *maps = sonde_process_text(process->pid, "maps");
     if (maps)
         placement->path = sonde_process_library(process->pid, maps, "/" LIBRARY_NAME, &deleted);
+    if (maps && !placement->path)
+        placement->path = sonde_process_library(process->pid, maps, "/" MUSL_NAME, &deleted);
     if (placement->path)
         return g_steal_pointer(&placement);
 
-    g_autofree char *agent = sonde_agent_path(error);
+    g_autofree char *agent = find_agent(process, for_musl, error);
     if (!agent)
         return NULL;
     if (is_visible(process, agent)) {

@@ -11,7 +11,7 @@ typedef struct {
     SondeProcess process;
 } SondePlacement;
 
-SondePlacement *sonde_placement_new(const SondeProcess *process, GError **error);
+SondePlacement *sonde_placement_new(const SondeProcess *process, bool for_musl, GError **error);
 /* Removes the copy. A library that is loaded stays so, and can be loaded again by its old name. */
 void sonde_placement_free(SondePlacement *placement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondePlacement, sonde_placement_free)

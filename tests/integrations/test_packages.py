@@ -1,0 +1,175 @@
+"""The agent's one file, the installed tree, completion, and the packages on a fresh Debian."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness.java import Jvm
+from harness.product import AGENT, BUILD, CACHE, CLASSES, ROOT, SONDE, sonde, wait_for
+from harness.steering import method_times, needs_root
+
+MUSL_AGENT = AGENT.with_name("libsonde-musl.so")
+PROFILE = """cd "$(mktemp -d)" && "$SONDE" run -o a.sonde -- java -cp /work Busy 1 &&
+    "$SONDE" report a.sonde methods | grep Busy.hot"""
+
+
+def output(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    return result.stdout
+
+
+def needed(library):
+    return set(re.findall(r"NEEDED.*\[(?!ld-linux)(.*)\]", output("readelf", "-d", library)))
+
+
+def test_the_agent_needs_only_glibc_2_28_and_exports_only_its_entry_points():
+    assert needed(AGENT) <= {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"}
+    imports = re.findall(r"(\S+)@GLIBC_2\.(\d+)", output("nm", "-Du", AGENT))
+    assert imports and [name for name, minor in imports if int(minor) > 28] == []
+    exports = output("nm", "-Dj", "--defined-only", AGENT).split()
+    assert [name for name in exports if not name.startswith(("Agent_On", "Java_"))] == []
+
+
+def test_an_installed_tree_moves_and_its_desktop_files_are_valid(tmp_path):
+    output("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
+    tree = (tmp_path / "first").rename(tmp_path / "moved here")
+    assert output(tree / "bin/sonde", "agent-path") == f"{tree}/lib/sonde/libsonde.so\n"
+    assert not any("gtk" in name for name in needed(tree / "bin/sonde"))
+
+    assert output("desktop-file-validate", tree / "share/applications/sonde-viewer.desktop") == ""
+    checked = subprocess.run(["appstreamcli", "validate", "--no-net", *tree.glob("share/metainfo/*")],
+                             capture_output=True, text=True).stdout
+    assert "Validation" in checked and not re.search("^E:", checked, re.M)
+    for page, words in [("sonde", ["sonde record", "--trigger"]), ("sonde-viewer", ["--via"])]:
+        shown = subprocess.run(["man", "--warnings", "-l", tree / f"share/man/man1/{page}.1.gz"],
+                               capture_output=True, text=True,
+                               env={**os.environ, "LC_ALL": "C.UTF-8", "MANWIDTH": "200"})
+        assert shown.stderr == "" and all(word in shown.stdout for word in words)
+
+
+@pytest.mark.parametrize("line, expected", [
+    ("rec", ["record"]), ("report a.sonde --limit 3 meth", ["methods"]), ("start 1 trac", ["tracing"]),
+    ("report a.sonde tree --inv", ["--invert"]), ("ps --format j", ["json"]),
+    ("report a.", ["a.sonde"]), ("integrate t", ["tomcat"]),
+])
+def test_bash_and_zsh_complete(line, expected, tmp_path):
+    (tmp_path / "a.sonde").touch()
+    bash = f""". {ROOT}/packaging/sonde.bash; COMP_WORDS=(sonde {line}); COMP_CWORD={len(line.split())}
+        _sonde {SONDE}; echo "${{COMPREPLY[@]}}" """
+    assert output("bash", "-c", bash, cwd=tmp_path).split() == expected
+    zsh = f"""_describe() {{ print -l -- ${{(P)2}} }}; _files() {{ print -l * }}
+        words=({SONDE} {line}); CURRENT=$#words; () {{ . {ROOT}/packaging/sonde.zsh }}"""
+    offered = [row.split(":")[0] for row in output("zsh", "-fc", zsh, cwd=tmp_path).splitlines()]
+    assert expected[0] in offered
+
+
+@pytest.mark.slow
+def test_a_jvm_on_glibc_2_28_is_attached_to_and_sampled(tmp_path):
+    prefix = CACHE / "glibc-2.28"
+    if not prefix.exists():
+        output("micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c",
+               "conda-forge", "--no-deps", "sysroot_linux-64=2.28")
+    old = prefix / "x86_64-conda-linux-gnu/sysroot/lib64"
+    home = CACHE / "jdk/11/lib/jvm"
+    # The launcher finds its JDK from its own path, so it gets a copy that names the old loader.
+    java = tmp_path / "bin/java"
+    java.parent.mkdir()
+    shutil.copy(home / "bin/java", java)
+    for part in ("lib", "conf"):
+        (tmp_path / part).symlink_to(home / part)
+    output("patchelf", "--set-interpreter", old / "ld-linux-x86-64.so.2", java)
+    jvm = Jvm([str(java), "-cp", str(CLASSES), "Busy"],
+              env={"LD_LIBRARY_PATH": f"{tmp_path}/lib/server:{old}:/usr/lib/x86_64-linux-gnu"})
+    try:
+        jvm.expect("ready")
+        assert "libc-2.28.so" in Path(f"/proc/{jvm.pid}/maps").read_text()
+        sonde("start", jvm.pid, "cpu")
+        wait_for(lambda: "Busy.hot" in method_times(jvm.pid))
+    finally:
+        jvm.close()
+
+
+@pytest.mark.skipif(not MUSL_AGENT.exists(), reason="needs scripts/build-musl")
+def test_musl_loads_its_agent(tmp_path):
+    assert needed(MUSL_AGENT) == {"libc.so"}
+    source = """#include <dlfcn.h>
+        int main(int n, char **a) { void *h = dlopen(a[1], RTLD_NOW);
+                                    return !h || !dlsym(h, "Agent_OnAttach"); }"""
+    output("musl-gcc", "-xc", "-", "-o", tmp_path / "load", input=source)
+    output(tmp_path / "load", MUSL_AGENT)
+
+
+class Debian:
+    """A fresh root. Its commands have their own mounts and pids, so nothing outlives them."""
+
+    def __init__(self, root):
+        self.root = root
+        mirror, release = output("apt-get", "indextargets", "--format", "$(REPO_URI) $(RELEASE)",
+                                 "Created-By: Packages", "Label: Debian").split()[:2]
+        cached = CACHE / f"{release}-root.tar"
+        if not cached.exists():
+            output("debootstrap", "--variant=minbase", release, root, mirror)
+            output("tar", "-C", root, "-cf", cached, ".")
+        else:
+            root.mkdir()
+            output("tar", "-C", root, "-xf", cached)
+        (root / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
+        (root / "usr/sbin/policy-rc.d").chmod(0o755)
+        (root / "etc/dpkg/dpkg.cfg.d/quick").write_text("force-unsafe-io\n")
+        (root / "work").mkdir()
+        shutil.copy(CLASSES / "Busy.class", root / "work")
+        self.run("apt-get update")
+
+    def run(self, script, user="root"):
+        enter = """mount --rbind "$0" "$0" && mount -t proc none "$0/proc" &&
+            mount --rbind /dev "$0/dev" && exec chroot "$0" su - "$1" -c "$2" """
+        return output("unshare", "--mount", "--pid", "--fork", "sh", "-c", enter, self.root, user,
+                      f"set -e; export DEBIAN_FRONTEND=noninteractive; {script}")
+
+    def install(self, *packages):
+        self.run("apt-get install -y --no-install-recommends " + " ".join(packages))
+
+
+@pytest.fixture
+def debian(tmp_path):
+    yield Debian(tmp_path / "root")
+    shutil.rmtree(tmp_path / "root")
+
+
+@pytest.mark.slow
+@needs_root
+def test_the_packages_on_a_fresh_debian(debian):
+    output("cpack", "-B", debian.root / "work", cwd=BUILD)
+    debian.install("default-jre-headless")
+    debian.run(f"tar -C /opt -xf /work/*.tar.gz; SONDE=$(echo /opt/*/bin/sonde); {PROFILE}")
+
+    debian.install("/work/sonde_*.deb", "tomcat10")
+    debian.run(f"SONDE=sonde; {PROFILE}; ! dpkg -s libgtk-3-0")
+    assert "cpu" in debian.run("""
+        sonde integrate tomcat tomcat10 cpu >/dev/null
+        sed -i 's/<Connector port="8080"/<Connector address="127.0.0.1" port="0"/' \\
+            /etc/tomcat10/server.xml
+        CATALINA_HOME=/usr/share/tomcat10 CATALINA_BASE=/var/lib/tomcat10 CATALINA_TMPDIR=/tmp \\
+            setpriv --reuid tomcat --regid tomcat --clear-groups \\
+            sh /usr/libexec/tomcat10/tomcat-start.sh >/dev/null 2>&1 &
+        timeout 100 sh -c 'until sonde status tomcat 2>/dev/null; do sleep 0.2; done'
+        sonde integrate tomcat tomcat10 --undo >/dev/null; ! test -e /var/lib/tomcat10/bin""")
+
+    debian.install("/work/sonde-viewer_*.deb")
+    assert debian.run("sonde-viewer --version").startswith("sonde-viewer")
+
+
+@pytest.mark.slow
+@needs_root
+def test_a_user_with_sudo_builds_from_git_and_runs_the_readmes_commands(debian):
+    debian.install("sudo", "git")
+    output("git", "clone", "--bare", "--no-hardlinks", ROOT, debian.root / "work/sonde.git")
+    debian.run("useradd -m ann; echo 'ann ALL=NOPASSWD: ALL' > /etc/sudoers.d/ann; chown -R ann /work")
+    assert "shop." in debian.run("git clone -q file:///work/sonde.git; sonde/scripts/demo", "ann")
+    debian.run(f"cd sonde; sudo cmake --install build; SONDE=sonde; {PROFILE}", "ann")
+    debian.run("sonde/scripts/test", "ann")
