@@ -10,6 +10,7 @@ typedef enum {
     SONDE_MENU_FILE,
     SONDE_MENU_APPLICATION, /* controls the live JVM */
     SONDE_MENU_VIEW,
+    SONDE_MENU_TOOLS,
     SONDE_MENU_HELP,
     /* The context menu of every row and frame that is a method. The click has selected it, so it
      * is sonde_document_method(). */

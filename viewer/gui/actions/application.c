@@ -35,6 +35,21 @@ static void collect_garbage(SondeWindow *window, SondeDocument *document)
     sonde_document_command(document, "gc", NULL, NULL, NULL);
 }
 
+static void detach(SondeWindow *window, SondeDocument *document)
+{
+    if (sonde_ui_confirm(window, "Detach the agent?",
+                         "The application runs on. The agent forgets its data, so snapshots can "
+                         "no longer be saved; what is on screen stays.", "Detach"))
+        sonde_document_command(document, "detach", NULL, NULL, NULL);
+}
+
+static void exit_application(SondeWindow *window, SondeDocument *document)
+{
+    if (sonde_ui_confirm(window, "End the application?",
+                         "The recording is finished, and then the application exits.", "End It"))
+        sonde_document_command(document, "exit", NULL, NULL, NULL);
+}
+
 const SondeAction sonde_record_action = {
     "record",     "Record CPU or Stop",   SONDE_MENU_APPLICATION,
     "<Control>r", sonde_document_is_live, record,
@@ -49,4 +64,10 @@ const SondeAction sonde_reset_action = {
 const SondeAction sonde_collect_garbage_action = {
     "collect-garbage",      "Collect Garbage", SONDE_MENU_APPLICATION, NULL,
     sonde_document_is_live, collect_garbage,   .starts_section = true,
+};
+const SondeAction sonde_detach_action = {
+    "detach", "Detach…", SONDE_MENU_APPLICATION, NULL, sonde_document_is_live, detach, .starts_section = true,
+};
+const SondeAction sonde_exit_action = {
+    "exit", "Stop and End the Application…", SONDE_MENU_APPLICATION, NULL, sonde_document_is_live, exit_application,
 };

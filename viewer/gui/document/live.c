@@ -113,7 +113,9 @@ static SondeClient *reconnect(SondeDocument *self)
         if (g_cancellable_is_cancelled(self->closed))
             return NULL;
         SondeClient *client = sonde_document_connect(self, self->closed, &error);
-        if (client || !remote || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+        if (client || !remote || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG) ||
+            g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ||
+            g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NOT_CONNECTED))
             return client;
         post_state(self, SONDE_DOCUMENT_RECONNECTING, NULL, error);
     }

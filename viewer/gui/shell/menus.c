@@ -84,6 +84,7 @@ GtkWidget *sonde_menus_new(SondeWindow *window)
     add_menu(window, bar, SONDE_MENU_FILE, "_File");
     add_menu(window, bar, SONDE_MENU_APPLICATION, "_Application");
     add_menu(window, bar, SONDE_MENU_VIEW, "_View");
+    add_menu(window, bar, SONDE_MENU_TOOLS, "_Tools");
     add_menu(window, bar, SONDE_MENU_HELP, "_Help");
     add_menu(window, bar, SONDE_MENU_METHOD, NULL);
     add_menu(window, bar, SONDE_MENU_NONE, NULL);

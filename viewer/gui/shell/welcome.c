@@ -4,6 +4,7 @@
 
 #include "actions/action.h"
 #include "shell/recent.h"
+#include "shell/targets.h"
 #include "widgets/ui.h"
 
 enum {
@@ -23,6 +24,21 @@ static SondeCell cell(SondeTable *table, const SondeRow *row, const char *column
     return row->cells[sonde_table_find_column(table, column)];
 }
 
+/* Coarse, because the list is made again whenever a row's text changes. */
+static void describe_uptime(GString *text, int64_t uptime_ns)
+{
+    int minutes = (int)(uptime_ns / (60 * SONDE_SECOND)), hours = minutes / 60;
+
+    if (hours >= 48)
+        g_string_append_printf(text, " · up %d days", hours / 24);
+    else if (hours >= 2)
+        g_string_append_printf(text, " · up %d hours", hours);
+    else if (minutes >= 2)
+        g_string_append_printf(text, " · up %d minutes", minutes);
+    else
+        g_string_append(text, " · just started");
+}
+
 static char *describe_jvm(SondeTable *jvms, const SondeRow *jvm)
 {
     static const char *const details[][2] = {
@@ -36,6 +52,9 @@ static char *describe_jvm(SondeTable *jvms, const SondeRow *jvm)
         if (value && *value)
             g_string_append_printf(text, " · %s%s", details[i][1], value);
     }
+    int64_t uptime_ns = cell(jvms, jvm, "uptime_ns").number;
+    if (uptime_ns != SONDE_UNKNOWN)
+        describe_uptime(text, uptime_ns);
     return g_string_free(text, FALSE);
 }
 
@@ -63,10 +82,12 @@ static bool has_changed(GtkWidget *card, SondeTable *jvms)
 {
     g_autoptr(GString) state = g_string_new(NULL);
 
-    for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);)
-        g_string_append_printf(state, "%d %d %s\n", (int)cell(jvms, walk.row, "pid").number,
+    for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);) {
+        g_autofree char *details = describe_jvm(jvms, walk.row);
+        g_string_append_printf(state, "%s %d %s\n", details,
                                (int)cell(jvms, walk.row, "agent").number,
                                cell(jvms, walk.row, "name").text);
+    }
     if (g_strcmp0(g_object_get_data(G_OBJECT(card), "state"), state->str) == 0)
         return false;
     g_object_set_data_full(G_OBJECT(card), "state", g_strdup(state->str), g_free);
@@ -182,6 +203,7 @@ GtkWidget *sonde_welcome_new(void)
                                          "dim-label"));
     gtk_container_add(GTK_CONTAINER(column), create_buttons());
     add_section(column, "Running JVMs", create_jvms());
+    add_section(column, "Remote JVMs", sonde_targets_card());
     add_section(column, "Recent Files", create_recent());
     return page;
 }

@@ -5,6 +5,7 @@
 #include <sonde/activity.h>
 
 #include "document/feed.h"
+#include "widgets/marker-track.h"
 #include "widgets/names.h"
 #include "widgets/paint.h"
 #include "widgets/time-area.h"
@@ -204,6 +205,7 @@ GtkWidget *sonde_timeline_new(SondeDocument *document, const char *measure)
     sonde_ui_name(timeline->all, "Timeline");
     sonde_ui_name(timeline->threads, "Thread tracks");
     gtk_box_pack_start(GTK_BOX(box), sonde_ui_scrolled(timeline->threads), TRUE, TRUE, 0);
+    gtk_container_add(GTK_CONTAINER(box), sonde_marker_track_new(document, GUTTER));
     gtk_container_add(GTK_CONTAINER(box), timeline->all);
     sonde_feed_set(timeline->feed, "bins", "250");
     sonde_feed_follow(timeline->feed, SONDE_CHANGE_DATA | SONDE_CHANGE_ZOOM);
