@@ -12,6 +12,10 @@
 #include "vm/raw.h"
 #include "vm/tasks.h"
 
+#ifndef sigev_notify_thread_id /* as in older glibc */
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 int64_t sonde_trigger_tick_ns(void)
 {
     struct timespec tick;
@@ -25,7 +29,7 @@ int sonde_trigger_open_timer(SondeTrigger *trigger, pid_t tid, int signo, int64_
     struct itimerspec times = {{interval_ns / SONDE_SECOND, interval_ns % SONDE_SECOND}, {0, 1}};
     int id;
 
-    event._sigev_un._tid = tid;
+    event.sigev_notify_thread_id = tid;
     if (syscall(SYS_timer_create, sonde_task_cpu_clock(tid), &event, &id) != 0)
         return -errno;
     *trigger = (SondeTrigger){SONDE_TRIGGER_TIMER, id};

@@ -13,6 +13,10 @@
 #define BATCH 128
 #define MAX_NAME 2048
 
+#ifndef __GLIBC__ /* musl has one kind */
+#define PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP PTHREAD_RWLOCK_INITIALIZER
+#endif
+
 static jvmtiEnv *jvmti;
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static SondeTraceFilter *filters[SONDE_N_PROBE_KINDS];

@@ -12,6 +12,12 @@
 #define SONDE_MS INT64_C(1000000)
 #define SONDE_SECOND INT64_C(1000000000)
 
+/* glibc's macro, for musl. */
+#ifndef __GLIBC__
+#define TEMP_FAILURE_RETRY(call) \
+    ({ long result_; do result_ = (call); while (result_ == -1 && errno == EINTR); result_; })
+#endif
+
 /* A figure that is not known. It is shown as unknown, never as zero. */
 #define SONDE_UNKNOWN INT64_MIN
 
