@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "agent.h"
@@ -17,8 +18,6 @@ enum {
     PAGE = 4096,
     MAX_NATIVE_STACK_BYTES = 8 << 20
 };
-
-extern void *__libc_stack_end;
 
 static const char *obstacle = "a check of this JVM";
 static intptr_t jni_offset; /* of the JNIEnv in a JavaThread */
@@ -106,13 +105,14 @@ void sonde_stacks_refresh(JNIEnv *jni)
 
 /* Capturing */
 
-/* glibc keeps a thread's descriptor at the top of its stack. The pages up to there are tried once,
+/* The C library keeps a thread's descriptor at the top of its stack, and the kernel puts the random
+ * bytes at the top of the first thread's. The pages up to there are tried once,
  * as a library may have switched to a stack of its own. Signal-safe. */
 static SondeSpan native_stack(SondeVmThread *thread, uintptr_t sp)
 {
     if (!thread->stack_high)
         thread->stack_low = thread->stack_high =
-            thread->tid == getpid() ? (uintptr_t)__libc_stack_end : (uintptr_t)pthread_self();
+            thread->tid == getpid() ? getauxval(AT_RANDOM) & -(uintptr_t)16 : (uintptr_t)pthread_self();
     if (thread->stack_high - sp > MAX_NATIVE_STACK_BYTES)
         return (SondeSpan){sp, sp};
 
