@@ -111,8 +111,9 @@ void sonde_stacks_refresh(JNIEnv *jni)
 static SondeSpan native_stack(SondeVmThread *thread, uintptr_t sp)
 {
     if (!thread->stack_high)
-        thread->stack_low = thread->stack_high =
-            thread->tid == getpid() ? getauxval(AT_RANDOM) & -(uintptr_t)16 : (uintptr_t)pthread_self();
+        thread->stack_low = thread->stack_high = thread->tid == getpid()
+                                                     ? getauxval(AT_RANDOM) & -(uintptr_t)16
+                                                     : (uintptr_t)pthread_self();
     if (thread->stack_high - sp > MAX_NATIVE_STACK_BYTES)
         return (SondeSpan){sp, sp};
 

@@ -14,8 +14,14 @@
 
 /* glibc's macro, for musl. */
 #ifndef __GLIBC__
-#define TEMP_FAILURE_RETRY(call) \
-    ({ long result_; do result_ = (call); while (result_ == -1 && errno == EINTR); result_; })
+#define TEMP_FAILURE_RETRY(call)                                                                   \
+    ({                                                                                             \
+        long result_;                                                                              \
+        do                                                                                         \
+            result_ = (call);                                                                      \
+        while (result_ == -1 && errno == EINTR);                                                   \
+        result_;                                                                                   \
+    })
 #endif
 
 /* A figure that is not known. It is shown as unknown, never as zero. */

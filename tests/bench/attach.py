@@ -43,7 +43,7 @@ def attach_ms(folder: Path, tool: str) -> float:
 
 
 def bandwidth(folder: Path) -> list[float]:
-    """KB/s of TLS from a loaded Tomcat: over the first 5 s, which name the stacks, and the next 15."""
+    """KB/s of TLS from a loaded Tomcat: over the first 5 s, and the next 15."""
     token = make_token(folder / "token")
     server = warm_tomcat(folder / "live", f"listen=127.0.0.1:0,token-file={token}")
     server.start_load()

@@ -49,7 +49,7 @@ class Link:
                 pending.put((time.monotonic() + self._delay, data))
         pending.put((0, b""))
 
-    def _write(self, pending: "queue.SimpleQueue[tuple[float, bytes]]", sink: socket.socket) -> None:
+    def _write(self, pending: queue.SimpleQueue[tuple[float, bytes]], sink: socket.socket) -> None:
         with contextlib.suppress(OSError):
             while (item := pending.get())[1]:
                 time.sleep(max(item[0] - time.monotonic(), 0))

@@ -2,14 +2,17 @@
 
 import os
 import shutil
+import socket
 import subprocess
 from pathlib import Path
 
 import pytest
+from PIL import ImageGrab
 
-from harness.java import default_jdk
-from harness.product import BUILD, CACHE, PATIENCE, ROOT, report, summary
-from harness.steering import tree
+from harness import desktop
+from harness.java import Jvm, default_jdk
+from harness.product import BUILD, CACHE, PATIENCE, ROOT, report, summary, wait_for
+from harness.steering import tell, tree
 
 HERE = Path(__file__).parent
 JARS = Path("/usr/share/java")
@@ -54,6 +57,14 @@ def build_driver(folder, bundles):
     return folder
 
 
+def stand_in_for_junit(folder):
+    """Eclipse's runner asks for JUnit by a bundle's name. The tests get the project's own."""
+    (folder / "META-INF").mkdir(parents=True)
+    (folder / "META-INF/MANIFEST.MF").write_text(
+        "Bundle-ManifestVersion: 2\nBundle-SymbolicName: org.junit\nBundle-Version: 4.13.2\n")
+    return folder
+
+
 class Eclipse:
     def __init__(self, folder):
         self.folder, self.home, self.sonde = folder, folder / "my eclipse", folder / "my sonde"
@@ -74,6 +85,7 @@ class Eclipse:
         """This install has no p2, so the bundles in dropins are listed here."""
         bundles = fetch_bundles()
         bundles += [*self.home.glob("dropins/*.jar"), build_driver(self.folder / "driver", bundles)]
+        bundles.append(stand_in_for_junit(self.folder / "junit"))
         (framework,) = PLUGINS.glob("org.eclipse.osgi-*.jar")
         early = ("org.eclipse.equinox.common-", "org.eclipse.core.runtime-", "org.apache.felix.scr",
                  "org.eclipse.equinox.event-")
@@ -116,3 +128,30 @@ def test_profiling_an_application_and_a_test_opens_the_viewer(eclipse):
         rows = report(files[name], "methods")
         assert [(row["method"], row["calls"]) for row in rows] == [("Primes.isPrime", calls)]
     assert any(path.isdigit() for path in opened)
+
+
+@pytest.mark.slow
+def test_the_workbench_has_the_tab_and_opens_a_line(eclipse, tmp_path):
+    eclipse.integrate()
+    display = desktop.screen(*desktop.LAPTOP)
+    ide = Jvm(eclipse.command("org.eclipse.ui.ide.workbench"), env={
+        **os.environ, "DISPLAY": display, "XDG_CACHE_HOME": str(tmp_path), "NO_AT_BRIDGE": "1"})
+
+    def request(line):
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(str(tmp_path / "sonde/eclipse/socket"))
+            connection.sendall(line)
+            return connection.recv(100)
+
+    try:
+        ide.expect("ready")
+        wait_for((tmp_path / "sonde/eclipse/socket").exists)
+        assert request(b"Absent 1\n") == b"missing\n"
+        assert request(b"Primes$1 7\n") == b"opened\n"
+        wait_for(lambda: tell(ide, "selection") == "Primes.java 7")
+        ide.send("configure")
+        wait_for(lambda: tell(ide, "tab") == "Profile Configurations")
+        (BUILD / "screenshots").mkdir(exist_ok=True)
+        ImageGrab.grab(xdisplay=display).save(BUILD / "screenshots/eclipse.png")
+    finally:
+        ide.close()

@@ -28,7 +28,8 @@ def needed(library):
 
 
 def test_the_agent_needs_only_glibc_2_28_and_exports_only_its_entry_points():
-    assert needed(AGENT) <= {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"}
+    assert needed(AGENT) <= {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2",
+                             "librt.so.1"}
     imports = re.findall(r"(\S+)@GLIBC_2\.(\d+)", output("nm", "-Du", AGENT))
     assert imports and [name for name, minor in imports if int(minor) > 28] == []
     exports = output("nm", "-Dj", "--defined-only", AGENT).split()
@@ -42,7 +43,7 @@ def test_an_installed_tree_moves_and_its_desktop_files_are_valid(tmp_path):
     assert not any("gtk" in name for name in needed(tree / "bin/sonde"))
 
     assert output("desktop-file-validate", tree / "share/applications/sonde-viewer.desktop") == ""
-    checked = subprocess.run(["appstreamcli", "validate", "--no-net", *tree.glob("share/metainfo/*")],
+    checked = subprocess.run(["appstreamcli", "validate", "--no-net", *tree.rglob("*info.xml")],
                              capture_output=True, text=True).stdout
     assert "Validation" in checked and not re.search("^E:", checked, re.M)
     for page, words in [("sonde", ["sonde record", "--trigger"]), ("sonde-viewer", ["--via"])]:
@@ -53,13 +54,15 @@ def test_an_installed_tree_moves_and_its_desktop_files_are_valid(tmp_path):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("rec", ["record"]), ("report a.sonde --limit 3 meth", ["methods"]), ("start 1 trac", ["tracing"]),
+    ("rec", ["record"]), ("report a.sonde --limit 3 meth", ["methods"]),
+    ("start 1 trac", ["tracing"]),
     ("report a.sonde tree --inv", ["--invert"]), ("ps --format j", ["json"]),
     ("report a.", ["a.sonde"]), ("integrate t", ["tomcat"]),
 ])
 def test_bash_and_zsh_complete(line, expected, tmp_path):
     (tmp_path / "a.sonde").touch()
-    bash = f""". {ROOT}/packaging/sonde.bash; COMP_WORDS=(sonde {line}); COMP_CWORD={len(line.split())}
+    bash = f""". {ROOT}/packaging/sonde.bash; COMP_WORDS=(sonde {line})
+        COMP_CWORD={len(line.split())}
         _sonde {SONDE}; echo "${{COMPREPLY[@]}}" """
     assert output("bash", "-c", bash, cwd=tmp_path).split() == expected
     zsh = f"""_describe() {{ print -l -- ${{(P)2}} }}; _files() {{ print -l * }}
@@ -169,7 +172,8 @@ def test_the_packages_on_a_fresh_debian(debian):
 def test_a_user_with_sudo_builds_from_git_and_runs_the_readmes_commands(debian):
     debian.install("sudo", "git")
     output("git", "clone", "--bare", "--no-hardlinks", ROOT, debian.root / "work/sonde.git")
-    debian.run("useradd -m ann; echo 'ann ALL=NOPASSWD: ALL' > /etc/sudoers.d/ann; chown -R ann /work")
+    debian.run("useradd -m ann; echo 'ann ALL=NOPASSWD: ALL' > /etc/sudoers.d/ann")
+    debian.run("chown -R ann /work")
     assert "shop." in debian.run("git clone -q file:///work/sonde.git; sonde/scripts/demo", "ann")
     debian.run(f"cd sonde; sudo cmake --install build; SONDE=sonde; {PROFILE}", "ann")
     debian.run("sonde/scripts/test", "ann")

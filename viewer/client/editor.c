@@ -29,7 +29,8 @@ static unsigned choose_line(const SondeListing *listing)
 static gboolean ask_eclipse(const SondeListing *listing, GCancellable *cancel, GError **error)
 {
     g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "sonde/eclipse/socket", NULL);
-    g_autofree char *request = g_strdup_printf("%s %u\n", listing->class_name, choose_line(listing));
+    g_autofree char *request =
+        g_strdup_printf("%s %u\n", listing->class_name, choose_line(listing));
     g_autoptr(GSocketAddress) address = g_unix_socket_address_new(path);
     g_autoptr(GSocket) socket = g_socket_new(G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_STREAM, 0, error);
     char answer[16] = "";
@@ -116,7 +117,8 @@ gboolean sonde_editor_open(const SondeEditor *editor, const SondeListing *listin
     if (!file)
         return FALSE;
 
-    g_autofree char *terminal = *editor->programs ? NULL : find_program("x-terminal-emulator xterm");
+    g_autofree char *terminal =
+        *editor->programs ? NULL : find_program("x-terminal-emulator xterm");
     g_autofree char *script = g_strconcat(command, " ", editor->arguments, NULL);
     g_autofree char *line = g_strdup_printf("%u", MAX(choose_line(listing), 1));
     char *words[] = {terminal, "-e", "/bin/sh", "-c", script, "sh", file, line, NULL};

@@ -109,6 +109,7 @@ gboolean sonde_jvms_attach(int pid, const char *options, GCancellable *cancel, G
         return FALSE;
 
     g_autoptr(SondeJvm) jvm = wait_until_ready(pid, cancel, error);
-    g_autoptr(SondePlacement) placement = jvm ? sonde_placement_new(&jvm->process, jvm->uses_musl, error) : NULL;
+    g_autoptr(SondePlacement) placement =
+        jvm ? sonde_placement_new(&jvm->process, jvm->uses_musl, error) : NULL;
     return placement && load(jvm, placement->path, options ? options : "", cancel, error);
 }

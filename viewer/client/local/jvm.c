@@ -85,7 +85,8 @@ static void read_command(SondeJvm *jvm, GBytes *counters)
     g_autofree char *all_flags = sonde_counters_text(counters, "java.rt.vmArgs");
     g_autofree char *command = sonde_counters_text(counters, "sun.rt.javaCommand");
     add_words(flags, all_flags);
-    if (command && *command && !strstr(command, main)) {
+    if (command && *command && !g_str_has_prefix(command, main) &&
+        !g_str_has_suffix(main, ".java")) {
         g_free(main);
         main = g_strndup(command, strcspn(command, " "));
     }

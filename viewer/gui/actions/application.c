@@ -39,7 +39,8 @@ static void detach(SondeWindow *window, SondeDocument *document)
 {
     if (sonde_ui_confirm(window, "Detach the agent?",
                          "The application runs on. The agent forgets its data, so snapshots can "
-                         "no longer be saved; what is on screen stays.", "Detach"))
+                         "no longer be saved; what is on screen stays.",
+                         "Detach"))
         sonde_document_command(document, "detach", NULL, NULL, NULL);
 }
 
@@ -66,8 +67,15 @@ const SondeAction sonde_collect_garbage_action = {
     sonde_document_is_live, collect_garbage,   .starts_section = true,
 };
 const SondeAction sonde_detach_action = {
-    "detach", "Detach…", SONDE_MENU_APPLICATION, NULL, sonde_document_is_live, detach, .starts_section = true,
+    "detach",
+    "Detach…",
+    SONDE_MENU_APPLICATION,
+    NULL,
+    sonde_document_is_live,
+    detach,
+    .starts_section = true,
 };
 const SondeAction sonde_exit_action = {
-    "exit", "Stop and End the Application…", SONDE_MENU_APPLICATION, NULL, sonde_document_is_live, exit_application,
+    "exit", "Stop and End the Application…", SONDE_MENU_APPLICATION,
+    NULL,   sonde_document_is_live,          exit_application,
 };

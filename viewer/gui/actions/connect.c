@@ -49,7 +49,8 @@ static void update(const Form *form)
     g_autofree char *second = text_of(form, 1);
 
     for (int i = 0; i < 2; i++) {
-        gtk_label_set_text(GTK_LABEL(gtk_grid_get_child_at(form->grid, 0, 1 + i)), ways[way].labels[i]);
+        gtk_label_set_text(GTK_LABEL(gtk_grid_get_child_at(form->grid, 0, 1 + i)),
+                           ways[way].labels[i]);
         sonde_ui_name(form->fields[i], ways[way].labels[i]);
         gtk_entry_set_placeholder_text(GTK_ENTRY(form->fields[i]), ways[way].hints[i]);
     }
@@ -57,7 +58,8 @@ static void update(const Form *form)
                                       way == WAY_PORT ? "folder-open-symbolic" : NULL);
     gtk_label_set_text(GTK_LABEL(form->note), ways[way].note);
     gtk_dialog_set_response_sensitive(GTK_DIALOG(form->dialog), GTK_RESPONSE_ACCEPT,
-                                      *first && (way != WAY_PORT || (*second && strchr(first, ':'))));
+                                      *first &&
+                                          (way != WAY_PORT || (*second && strchr(first, ':'))));
 }
 
 static void browse(GtkEntry *entry)

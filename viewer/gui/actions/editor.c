@@ -29,7 +29,8 @@ static void choose(SondeWindow *window, SondeDocument *document)
 {
     GtkGrid *form;
     g_autoptr(GtkWidget) dialog = g_object_ref(sonde_ui_dialog(window, "Editor", "_Use", &form));
-    GtkComboBox *editors = GTK_COMBO_BOX(sonde_ui_form_row(form, "Open in", gtk_combo_box_text_new()));
+    GtkComboBox *editors =
+        GTK_COMBO_BOX(sonde_ui_form_row(form, "Open in", gtk_combo_box_text_new()));
     const SondeEditor *chosen = chosen_editor();
 
     for (const SondeEditor *editor = sonde_editors; editor->name; editor++)
@@ -50,7 +51,8 @@ static gboolean request_run(void *data, const SondeProgress *progress, GCancella
     const Request *request = data;
 
     sonde_profile_lock(request->profile);
-    g_autoptr(GPtrArray) listings = sonde_listings_new(request->profile, request->query, 1, cancel, error);
+    g_autoptr(GPtrArray) listings =
+        sonde_listings_new(request->profile, request->query, 1, cancel, error);
     sonde_profile_unlock(request->profile);
     if (listings && !listings->len)
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "%s is not a Java method.",

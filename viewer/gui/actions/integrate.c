@@ -31,7 +31,10 @@ static void preview(const Form *form)
     g_autoptr(SondePlan) plan = make_plan(form, &error);
     g_autofree char *changes = plan ? sonde_plan_describe(plan) : NULL;
 
-    show(form, !plan ? error->message : *changes ? changes : "There is nothing to change.",
+    show(form,
+         !plan      ? error->message
+         : *changes ? changes
+                    : "There is nothing to change.",
          changes && *changes);
 }
 
@@ -56,7 +59,8 @@ static void fill(Form *form, GtkGrid *grid)
         gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(form->hosts), (*host)->title);
     gtk_combo_box_set_active(GTK_COMBO_BOX(form->hosts), 0);
     form->where = sonde_ui_form_row(grid, "Where", sonde_ui_folder_entry(""));
-    form->undo = sonde_ui_form_row(grid, "", gtk_check_button_new_with_label("Take Sonde out again"));
+    form->undo =
+        sonde_ui_form_row(grid, "", gtk_check_button_new_with_label("Take Sonde out again"));
 
     form->preview = sonde_ui_paragraph("", "monospace");
     g_object_set(form->preview, "selectable", TRUE, "yalign", 0.0, "margin", 6, "wrap-mode",
@@ -73,7 +77,8 @@ static void fill(Form *form, GtkGrid *grid)
 static void run(SondeWindow *window, SondeDocument *document)
 {
     GtkGrid *grid;
-    g_autoptr(GtkWidget) dialog = g_object_ref(sonde_ui_dialog(window, "Integrate", "_Apply", &grid));
+    g_autoptr(GtkWidget) dialog =
+        g_object_ref(sonde_ui_dialog(window, "Integrate", "_Apply", &grid));
     Form form = {dialog};
 
     gtk_window_set_default_size(GTK_WINDOW(dialog), 820, 480);
@@ -85,5 +90,8 @@ static void run(SondeWindow *window, SondeDocument *document)
 }
 
 const SondeAction sonde_integrate_action = {
-    "integrate", "Integrate with Tomcat, a Service or Eclipse…", SONDE_MENU_TOOLS, .run = run,
+    "integrate",
+    "Integrate with Tomcat, a Service or Eclipse…",
+    SONDE_MENU_TOOLS,
+    .run = run,
 };

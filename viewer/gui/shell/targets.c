@@ -16,7 +16,8 @@ static GPtrArray *list_groups(GKeyFile *preferences)
     GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
 
     for (char **group = all; *group; group++)
-        if (g_str_has_prefix(*group, GROUP) && g_key_file_has_key(preferences, *group, "name", NULL))
+        if (g_str_has_prefix(*group, GROUP) &&
+            g_key_file_has_key(preferences, *group, "name", NULL))
             g_ptr_array_insert(groups, 0, g_strdup(*group));
     return groups;
 }

@@ -1,4 +1,5 @@
-/* targets.h: the JVMs that the user has connected to by name. A token's path is kept, never its text. */
+/* targets.h: the JVMs that the user has connected to by name. A token's path is kept, never its
+ * text. */
 #pragma once
 
 #include "shell/window.h"

@@ -86,10 +86,10 @@ static char *describe(void *owner, int64_t time_ns, double y)
         return NULL;
 
     g_autofree char *length = sonde_value_format(SONDE_COLUMN_DURATION, length_of(marker));
-    return g_markup_printf_escaped("<b>%s</b>\n%s on %s\n<span alpha='65%%'>Click to choose %s.</span>",
-                                   marker->name, length_of(marker) ? length : "Marked",
-                                   marker->thread,
-                                   length_of(marker) ? "this time" : "the time until the next mark");
+    return g_markup_printf_escaped(
+        "<b>%s</b>\n%s on %s\n<span alpha='65%%'>Click to choose %s.</span>", marker->name,
+        length_of(marker) ? length : "Marked", marker->thread,
+        length_of(marker) ? "this time" : "the time until the next mark");
 }
 
 static bool click(void *owner, int64_t time_ns, double y)

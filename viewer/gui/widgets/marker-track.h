@@ -1,6 +1,7 @@
 /* marker-track.h: the moments and spans that the application named, on the document's time axis.
  *
- * A click chooses a span's range, or that from a moment to the next. It hides while there are none. */
+ * A click chooses a span's range, or that from a moment to the next. It hides while there are none.
+ */
 #pragma once
 
 #include "document/document.h"
