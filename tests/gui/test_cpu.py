@@ -126,7 +126,10 @@ def test_a_live_tree_keeps_its_selection_and_a_dragged_range_filters_it(launch, 
 
     window.page("Overview")
     window.description("Heap chart", "Limit")
-    window.context_menu("Heap chart", "Save as PNG…")
+    window.click("Heap chart")
+    window.press("Left", "shift+Left", "Menu")
+    window.find(re.compile("^Range: "), "push button")
+    window.click("Save as PNG…", "menu item")
     window.choose_file(tmp_path / "heap.png")
     window.wait((tmp_path / "heap.png").exists)
     assert len(Image.open(tmp_path / "heap.png").getcolors(1 << 20)) > 20

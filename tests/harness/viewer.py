@@ -57,6 +57,7 @@ class Viewer:
         }
         self._environment.pop("NO_AT_BRIDGE", None)
         self._xdotool("mousemove", 0, 0)
+        self.started = time.monotonic()
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [VIEWER, *map(str, arguments)], cwd=folder, env=self._environment,

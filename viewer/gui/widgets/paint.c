@@ -137,3 +137,11 @@ double sonde_paint_key(cairo_t *cr, GtkWidget *widget, GdkRGBA colour, const cha
     }
     return 14 + sonde_paint_text(cr, widget, text, x + 14, y, 0, 0) + 12;
 }
+
+void sonde_paint_focus(cairo_t *cr, GtkWidget *widget)
+{
+    if (gtk_widget_has_visible_focus(widget))
+        gtk_render_focus(gtk_widget_get_style_context(widget), cr, 0, 0,
+                         gtk_widget_get_allocated_width(widget),
+                         gtk_widget_get_allocated_height(widget));
+}

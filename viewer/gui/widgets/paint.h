@@ -33,3 +33,6 @@ void sonde_paint_name(cairo_t *cr, GtkWidget *widget, const char *text, double x
 /* An entry of a legend, likewise: a swatch and its text. The width includes the gap after it. */
 double sonde_paint_key(cairo_t *cr, GtkWidget *widget, GdkRGBA colour, const char *text, double x,
                        double y);
+
+/* Marks a widget that the keyboard has reached. */
+void sonde_paint_focus(cairo_t *cr, GtkWidget *widget);

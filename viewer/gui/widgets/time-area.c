@@ -210,6 +210,7 @@ static gboolean on_draw(GtkWidget *widget, cairo_t *cr, Area *area)
 
     sonde_time_area_paint(widget, cr, gtk_widget_get_allocated_width(widget),
                           gtk_widget_get_allocated_height(widget));
+    sonde_paint_focus(cr, widget);
     if (is_inside(&plot, x)) {
         sonde_paint_ink(cr, widget, 0.55);
         paint_rule(cr, x, 0, plot.height);
@@ -235,6 +236,7 @@ static gboolean on_press(GtkWidget *widget, GdkEventButton *event, Area *area)
 
     if (event->button != GDK_BUTTON_PRIMARY || event->type != GDK_BUTTON_PRESS)
         return FALSE;
+    gtk_widget_grab_focus(widget);
     area->is_pressed = true;
     area->press_x = event->x;
     area->anchor_ns = opposite_edge(area, &plot, event->x);
@@ -303,6 +305,29 @@ static gboolean on_scroll(GtkWidget *widget, GdkEventScroll *event, Area *area)
     return TRUE;
 }
 
+/* The first press chooses the first or the last tenth of the shown time. */
+static gboolean on_key(GtkWidget *widget, GdkEventKey *event, Area *area)
+{
+    SondeRange shown = sonde_document_shown_time(area->document);
+    SondeRange range = sonde_document_range(area->document);
+    int64_t tenth = length_of(shown) / 10;
+    int64_t step = event->keyval == GDK_KEY_Right ? tenth / 2 : -tenth / 2;
+
+    if ((event->keyval != GDK_KEY_Left && event->keyval != GDK_KEY_Right) ||
+        event->state & (GDK_CONTROL_MASK | GDK_MOD1_MASK))
+        return FALSE;
+    if (sonde_range_is_all(range))
+        range = step > 0 ? (SondeRange){shown.begin_ns, shown.begin_ns + tenth}
+                         : (SondeRange){shown.end_ns - tenth, shown.end_ns};
+    else
+        range = (SondeRange){range.begin_ns + (event->state & GDK_SHIFT_MASK ? 0 : step),
+                             range.end_ns + step};
+    if (range.begin_ns < range.end_ns && range.begin_ns < shown.end_ns &&
+        range.end_ns > shown.begin_ns)
+        sonde_document_set_range(area->document, range);
+    return TRUE;
+}
+
 static gboolean on_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, GtkTooltip *tooltip,
                            Area *area)
 {
@@ -330,7 +355,7 @@ GtkWidget *sonde_time_area_new(SondeDocument *document, const SondeTimeAreaClien
     *area = (Area){document, *client, owner};
     sonde_ui_keep(widget, g_object_ref(document), g_object_unref);
     g_object_set_data_full(G_OBJECT(widget), "sonde-time-area", area, g_free);
-    gtk_widget_set_has_tooltip(widget, TRUE);
+    g_object_set(widget, "has-tooltip", TRUE, "can-focus", client->ruler, NULL);
     gtk_widget_add_events(widget, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK |
                                       GDK_POINTER_MOTION_MASK | GDK_LEAVE_NOTIFY_MASK |
                                       GDK_SCROLL_MASK | GDK_SMOOTH_SCROLL_MASK);
@@ -340,6 +365,7 @@ GtkWidget *sonde_time_area_new(SondeDocument *document, const SondeTimeAreaClien
     g_signal_connect(widget, "motion-notify-event", G_CALLBACK(on_motion), area);
     g_signal_connect(widget, "leave-notify-event", G_CALLBACK(on_leave), area);
     g_signal_connect(widget, "scroll-event", G_CALLBACK(on_scroll), area);
+    g_signal_connect(widget, "key-press-event", G_CALLBACK(on_key), area);
     g_signal_connect(widget, "query-tooltip", G_CALLBACK(on_tooltip), area);
     sonde_document_observe(document,
                            SONDE_CHANGE_DATA | SONDE_CHANGE_RANGE | SONDE_CHANGE_THREADS |

@@ -99,7 +99,7 @@ static void on_exited(GObject *object, GAsyncResult *result, void *data)
                                                      : 128 + g_subprocess_get_term_sig(process);
     g_autofree char *title = g_strdup_printf("Ended with status %d", status);
 
-    show_state(console, status ? title : "Ended");
+    show_state(console, status == 128 + SIGTERM ? "Stopped" : status ? title : "Ended");
     console->ended(console->owner);
 }
 

@@ -45,7 +45,8 @@ static void open_selected(SondeExplorer *explorer)
 }
 
 /* The runs to compare, before and then after, or NULL. Runs of one name are repetitions, so each
- * side has all of its name. Without two names in the selection, the name before is the other. */
+ * side has all of its name. Without two names in the selection, the other is the one before,
+ * or else the latest. */
 static GPtrArray *choose_sides(SondeExplorer *explorer, unsigned *n_before)
 {
     const SondeSession *session = sonde_explorer_session(explorer);
@@ -62,7 +63,11 @@ static GPtrArray *choose_sides(SondeExplorer *explorer, unsigned *n_before)
             if (!g_str_equal(name_of(*run), name_of(after)))
                 before = *run;
     }
-    if (!before)
+    if (!before) {
+        before = after;
+        after = session->runs->pdata[session->runs->len - 1];
+    }
+    if (g_str_equal(name_of(before), name_of(after)))
         return NULL;
 
     GPtrArray *sides = sonde_session_runs(session, name_of(before), NULL);

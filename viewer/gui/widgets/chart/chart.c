@@ -300,15 +300,17 @@ static void paint_picture(GtkWidget *widget, cairo_t *cr, double width, double h
     sonde_time_area_paint(SONDE_CHART(widget)->area, cr, width, height - HEADER);
 }
 
-static gboolean on_button(SondeChart *self, GdkEvent *event)
+static gboolean show_menu(SondeChart *self)
 {
-    if (!gdk_event_triggers_context_menu(event))
-        return FALSE;
-
     GtkMenu *menu = sonde_ui_menu(self->area);
     sonde_picture_add_items(menu, GTK_WIDGET(self), self->title, 900, 320, paint_picture);
     sonde_ui_popup(menu);
     return TRUE;
+}
+
+static gboolean on_button(SondeChart *self, GdkEvent *event)
+{
+    return gdk_event_triggers_context_menu(event) && show_menu(self);
 }
 
 static void redraw(void *widget)
@@ -400,6 +402,7 @@ GtkWidget *sonde_chart_new(SondeDocument *document, const char *title, SondeColu
     gtk_container_add(GTK_CONTAINER(self), self->header);
     gtk_box_pack_start(GTK_BOX(self), self->area, TRUE, TRUE, 0);
     g_signal_connect_swapped(self->header, "draw", G_CALLBACK(on_draw_header), self);
+    g_signal_connect_swapped(self->area, "popup-menu", G_CALLBACK(show_menu), self);
     g_signal_connect_swapped(self->area, "button-press-event", G_CALLBACK(on_button), self);
     sonde_document_observe(document, SONDE_CHANGE_DATA | SONDE_CHANGE_HOVER | SONDE_CHANGE_ZOOM,
                            redraw, self->header);

@@ -145,6 +145,7 @@ static gboolean draw_graph(SondeFlameGraph *self, cairo_t *cr)
     sonde_flame_paint(self, cr, gtk_widget_get_allocated_width(self->area),
                       gtk_adjustment_get_value(self->scroll),
                       gtk_widget_get_allocated_height(self->area));
+    sonde_paint_focus(cr, self->area);
     return FALSE;
 }
 
