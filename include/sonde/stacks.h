@@ -65,7 +65,8 @@ typedef struct {
     struct SondeSelection *selection;
 } SondeStacks;
 
-/* With `by_line`, each line of a method is a site of its own. */
+/* With `by_line`, each line of a method is a site of its own. The same question may get the same
+ * stacks again, so do not change them. */
 SondeStacks *sonde_stacks_new(SondeProfile *profile, const SondeQuery *query, bool by_line,
                               GCancellable *cancel, GError **error);
 void sonde_stacks_free(SondeStacks *stacks); /* accepts NULL */

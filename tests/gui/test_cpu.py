@@ -133,3 +133,15 @@ def test_a_live_tree_keeps_its_selection_and_a_dragged_range_filters_it(launch, 
     window.choose_file(tmp_path / "heap.png")
     window.wait((tmp_path / "heap.png").exists)
     assert len(Image.open(tmp_path / "heap.png").getcolors(1 << 20)) > 20
+
+
+def test_search_and_zoom_reach_frames_too_thin_to_draw(viewer, tmp_path):
+    (tmp_path / "thin.txt").write_text("main;wide 999990\nmain;thin;deep;needle;needle 10\n")
+    window = viewer("thin.txt", "--page", "cpu")
+    window.click("Flame graph", "drawing area", at=(0.5, 0.9))
+    window.press("Down", "Down", "Left", "Return")
+    window.description("Flame graph", "thin")
+    window.wait(lambda: window.press("Down") or "needle" in window.description("Flame graph"))
+    window.press("BackSpace", "ctrl+f")
+    window.type("needle")
+    window.description("Flame graph", "Matched: 10 (")

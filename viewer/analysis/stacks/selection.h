@@ -45,3 +45,8 @@ void sonde_selection_free(SondeSelection *selection);
 /* Why a query's result is empty or lacks something, to be freed; or NULL. */
 char *sonde_selection_explain(SondeProfile *profile, const SondeQuery *query, SondeMeasure measure,
                               bool empty);
+
+/* As sonde_stacks_new(), but always anew. */
+SondeStacks *sonde_stacks_build(SondeProfile *profile, const SondeQuery *query,
+                                SondeMeasure measure, bool by_line, GCancellable *cancel,
+                                GError **error);

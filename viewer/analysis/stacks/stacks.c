@@ -216,31 +216,36 @@ static void merge_samples(SondeStacks *stacks, SondeProfile *profile, SondeFilte
     stacks->sites = (SondeSite *)g_array_free(merge.sites, FALSE);
 }
 
-SondeStacks *sonde_stacks_new(SondeProfile *profile, const SondeQuery *query, bool by_line,
-                              GCancellable *cancel, GError **error)
+SondeStacks *sonde_stacks_build(SondeProfile *profile, const SondeQuery *query,
+                                SondeMeasure measure, bool by_line, GCancellable *cancel,
+                                GError **error)
 {
-    int measure = sonde_query_measure(query, profile, error);
     g_autoptr(SondeFilter) filter =
-        measure < 0 ? NULL : sonde_filter_new(sonde_profile_dictionary(profile), query, error);
+        sonde_filter_new(sonde_profile_dictionary(profile), query, error);
     if (!filter || g_cancellable_set_error_if_cancelled(cancel, error))
         return NULL;
 
-    SondeStacks *stacks = g_new(SondeStacks, 1);
+    SondeStacks *stacks = g_atomic_rc_box_new(SondeStacks);
     *stacks = (SondeStacks){measure, by_line, measure == SONDE_MEASURE_TRACED,
                             .selection = sonde_selection_new(profile, query, measure)};
     merge_samples(stacks, profile, filter, query);
     return stacks;
 }
 
-void sonde_stacks_free(SondeStacks *stacks)
+static void clear_stacks(void *data)
 {
-    if (!stacks)
-        return;
+    SondeStacks *stacks = data;
+
     sonde_selection_free(stacks->selection);
     g_free(stacks->tree.nodes);
     g_free(stacks->sites);
     g_free(stacks->note);
-    g_free(stacks);
+}
+
+void sonde_stacks_free(SondeStacks *stacks)
+{
+    if (stacks)
+        g_atomic_rc_box_release_full(stacks, clear_stacks);
 }
 
 uint32_t sonde_stacks_node_of(const SondeStacks *stacks, const SondeSample *sample, SondeCost *cost)

@@ -3,11 +3,15 @@
 
 /* Keys that widgets handle themselves. */
 static const char *const moves[][2] = {
-    {"<Control>1...9", "Turn to a page"},  {"<Alt>1...9", "Turn to a view in the page"},
-    {"Left Right", "Collapse and expand"}, {"asterisk", "Expand a whole subtree"},
-    {"Return", "Zoom into a frame"},       {"BackSpace", "Zoom out of a frame"},
+    {"<Control>1...9", "Turn to a page"},
+    {"<Alt>1...9", "Turn to a view in the page"},
+    {"Left Right", "Collapse and expand"},
+    {"asterisk", "Expand a whole subtree"},
+    {"Return", "Zoom into a frame"},
+    {"BackSpace", "Zoom out of a frame"},
     {"<Shift>Left <Shift>Right", "Choose a range on a chart"},
-    {"Menu", "Open the context menu"},     {"F10", "Open the menus"},
+    {"Menu", "Open the context menu"},
+    {"F10", "Open the menus"},
 };
 
 static GtkContainer *add_group(GtkContainer *section, const char *title)

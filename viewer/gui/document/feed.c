@@ -82,7 +82,7 @@ static void *run_view(Run *run, GError **error)
                       : sonde_view_run(run->view, run->profile, run->query, run->cancel, error);
 
     if (table && run->shape)
-        return run->shape(table, run->cancel, error);
+        return run->shape(table, run->query, run->cancel, error);
     return g_steal_pointer(&table);
 }
 
@@ -368,6 +368,8 @@ void sonde_feed_ignore(SondeFeed *feed, const char *options)
 
 void sonde_feed_follow(SondeFeed *feed, unsigned changes)
 {
+    if (changes == feed->follows)
+        return;
     feed->follows = changes;
     sonde_feed_refresh(feed);
 }

@@ -38,7 +38,8 @@ void sonde_feed_ignore(SondeFeed *feed, const char *options);
  * disabled while there is none. With ZOOM its range is the shown time. */
 void sonde_feed_follow(SondeFeed *feed, unsigned changes);
 /* Turns each table into another result, still on the worker thread. Set it before the first run. */
-typedef void *(*SondeFeedShape)(SondeTable *table, GCancellable *cancel, GError **error);
+typedef void *(*SondeFeedShape)(SondeTable *table, const SondeQuery *query, GCancellable *cancel,
+                                GError **error);
 void sonde_feed_set_shape(SondeFeed *feed, SondeFeedShape shape, GDestroyNotify free);
 void sonde_feed_set_enabled(SondeFeed *feed, bool enabled);
 void sonde_feed_refresh(SondeFeed *feed);

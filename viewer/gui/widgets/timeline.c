@@ -180,11 +180,14 @@ static void on_result(void *widget, void *activity, const GError *error)
     gtk_widget_queue_draw(widget);
 }
 
-static void follow_measure(void *widget)
+static void follow_document(void *widget)
 {
     Timeline *timeline = timeline_of(widget);
     const char *chosen = sonde_measures[sonde_document_measure(timeline->document)].name;
+    bool is_zoomed = !sonde_range_is_all(sonde_document_zoom(timeline->document));
 
+    /* Asked for all time, it shares its stacks with the views below it. */
+    sonde_feed_follow(timeline->feed, SONDE_CHANGE_DATA | (is_zoomed ? SONDE_CHANGE_ZOOM : 0));
     sonde_feed_set(timeline->feed, "measure", timeline->measure ? timeline->measure : chosen);
 }
 
@@ -208,8 +211,8 @@ GtkWidget *sonde_timeline_new(SondeDocument *document, const char *measure)
     gtk_container_add(GTK_CONTAINER(box), sonde_marker_track_new(document, GUTTER));
     gtk_container_add(GTK_CONTAINER(box), timeline->all);
     sonde_feed_set(timeline->feed, "bins", "250");
-    sonde_feed_follow(timeline->feed, SONDE_CHANGE_DATA | SONDE_CHANGE_ZOOM);
-    sonde_document_observe(document, SONDE_CHANGE_DATA | SONDE_CHANGE_OPTIONS, follow_measure, box);
-    follow_measure(box);
+    sonde_document_observe(document, SONDE_CHANGE_DATA | SONDE_CHANGE_OPTIONS | SONDE_CHANGE_ZOOM,
+                           follow_document, box);
+    follow_document(box);
     return box;
 }

@@ -15,7 +15,8 @@ typedef struct {
     unsigned depth;
 } Origin;
 
-void *sonde_tiles_from_table(SondeTable *table, GCancellable *cancel, GError **error)
+void *sonde_tiles_from_table(SondeTable *table, const SondeQuery *query, GCancellable *cancel,
+                             GError **error)
 {
     const int class = sonde_table_find_column(table, "class"),
               id = sonde_table_find_column(table, "id");

@@ -19,7 +19,8 @@ typedef struct {
 
 /* A SondeFeedShape. Returns an array of SondeTile, parents first, whose first stands for the whole
  * table. */
-void *sonde_tiles_from_table(SondeTable *table, GCancellable *cancel, GError **error);
+void *sonde_tiles_from_table(SondeTable *table, const SondeQuery *query, GCancellable *cancel,
+                             GError **error);
 
 void sonde_tiles_lay_out(GArray *tiles, double width, double height);
 

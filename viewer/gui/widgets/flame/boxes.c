@@ -4,12 +4,19 @@
 
 #include "widgets/names.h"
 
+/* Boxes are opened down to this fraction of the width on screen. */
+enum {
+    DETAIL = 8000
+};
+
 typedef struct {
     SondeBoxes *result;
     int name, signature, kind, weight, change; /* columns, or -1 */
     GHashTable *name_ids;                      /* from the addresses of a name's texts */
     uint32_t last;                             /* the box whose subtree is open */
     int64_t position, most_own;
+    uint64_t zoom_key;
+    int64_t zoom_weight;
 } Builder;
 
 static SondeBox *box_at(Builder *builder, uint32_t index)
@@ -133,11 +140,80 @@ static void choose_columns(Builder *builder, SondeTable *table)
         builder->weight < 0 ? SONDE_COLUMN_COUNT : columns[builder->weight].type;
 }
 
-void *sonde_boxes_new(SondeTable *table, GCancellable *cancel, GError **error)
+static bool is_cancelled(size_t step, GCancellable *cancel, GError **error)
+{
+    return step % 1024 == 0 && g_cancellable_set_error_if_cancelled(cancel, error);
+}
+
+/* This goes through the whole tree, so that the share is exact however thin the matches are. */
+static bool measure_matches(Builder *builder, GCancellable *cancel, GError **error)
+{
+    SondeBoxes *result = builder->result;
+    size_t step = 0, match_depth = SIZE_MAX;
+
+    for (SondeWalk walk = {.forget = true}; sonde_table_walk(result->table, &walk);) {
+        if (is_cancelled(step++, cancel, error))
+            return false;
+        if (walk.depth > match_depth)
+            continue;
+        match_depth = SIZE_MAX;
+        if (sonde_name_match(text_at(walk.row, builder->name), result->search)) {
+            match_depth = walk.depth;
+            result->matched = sonde_sum(result->matched, number_at(walk.row, builder->weight));
+        }
+    }
+    return true;
+}
+
+static bool add_boxes(Builder *builder, GCancellable *cancel, GError **error)
+{
+    SondeBoxes *result = builder->result;
+    int64_t whole = 0;
+    unsigned depth = 1, zoom_depth = UINT_MAX;
+
+    for (unsigned i = 0; i < sonde_table_count(result->table, NULL); i++)
+        whole =
+            sonde_sum(whole, number_at(sonde_table_row(result->table, NULL, i), builder->weight));
+
+    /* The way to the zoomed box is no thinner than that box. */
+    int64_t least = MIN(whole / DETAIL, builder->zoom_key ? builder->zoom_weight / 2 : INT64_MAX);
+    for (SondeRow *row = sonde_table_row(result->table, NULL, 0); row;) {
+        if (is_cancelled(result->boxes->len, cancel, error))
+            return false;
+        add_box(builder, row, depth);
+
+        const SondeBox *box = box_at(builder, builder->last);
+        if (depth <= zoom_depth)
+            zoom_depth = box->key == builder->zoom_key ? depth : UINT_MAX;
+        bool opens = box->weight > (zoom_depth <= depth ? builder->zoom_weight / DETAIL : least);
+        SondeRow *next = opens ? sonde_table_row(result->table, row, 0) : NULL;
+
+        result->is_pruned |= !opens && box->weight && sonde_table_has_children(result->table, row);
+        depth += next != NULL;
+        for (; !next && row; row = row->parent) {
+            next = sonde_table_row(result->table, row->parent, row->index + 1);
+            depth -= next == NULL;
+        }
+        row = next;
+    }
+    close_to(builder, 0);
+    return true;
+}
+
+static uint64_t number_in(const SondeQuery *query, const char *name)
+{
+    const char *text = sonde_query_get(query, name);
+
+    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
+}
+
+void *sonde_boxes_new(SondeTable *table, const SondeQuery *query, GCancellable *cancel,
+                      GError **error)
 {
     SondeBoxes *result = g_new0(SondeBoxes, 1);
     g_autoptr(GHashTable) name_ids = g_hash_table_new_full(hash_known, same_known, g_free, NULL);
-    Builder builder = {result, .name_ids = name_ids};
+    Builder builder = {result, .name_ids = name_ids, .zoom_key = number_in(query, "zoom-key"),
+                       .zoom_weight = number_in(query, "zoom-weight")};
 
     result->table = sonde_table_ref(table);
     result->boxes = g_array_new(FALSE, TRUE, sizeof(SondeBox));
@@ -145,17 +221,15 @@ void *sonde_boxes_new(SondeTable *table, GCancellable *cancel, GError **error)
     g_array_append_vals(result->boxes, &(SondeBox){.kind = SONDE_FRAME_NOTE}, 1);
     g_array_append_vals(result->names, &(SondeBoxName){"All"}, 1);
     choose_columns(&builder, table);
+    result->search = g_strdup(sonde_query_get(query, "highlight"));
+
+    bool is_measured = !result->search || measure_matches(&builder, cancel, error);
     if (builder.name >= 0)
         sonde_table_sort(table, builder.name, false);
-
-    for (SondeWalk walk = {.forget = true}; sonde_table_walk(table, &walk);) {
-        if (result->boxes->len % 1024 == 0 && g_cancellable_set_error_if_cancelled(cancel, error)) {
-            sonde_boxes_free(result);
-            return NULL;
-        }
-        add_box(&builder, walk.row, walk.depth + 1);
+    if (!is_measured || !add_boxes(&builder, cancel, error)) {
+        sonde_boxes_free(result);
+        return NULL;
     }
-    close_to(&builder, 0);
     box_at(&builder, 0)->weight = builder.position;
     box_at(&builder, 0)->end = result->boxes->len;
     result->total =
@@ -170,6 +244,7 @@ void sonde_boxes_free(void *data)
     sonde_table_unref(boxes->table);
     g_array_unref(boxes->boxes);
     g_array_unref(boxes->names);
+    g_free(boxes->search);
     g_free(boxes);
 }
 
@@ -220,18 +295,11 @@ uint32_t sonde_boxes_sibling(const SondeBoxes *boxes, uint32_t index, bool next)
     return 0;
 }
 
-bool *sonde_boxes_match(const SondeBoxes *boxes, const char *search, int64_t *weight)
+bool *sonde_boxes_match(const SondeBoxes *boxes, const char *search)
 {
     bool *matches = g_new0(bool, boxes->names->len);
 
     for (unsigned i = 1; i < boxes->names->len; i++)
         matches[i] = sonde_name_match(g_array_index(boxes->names, SondeBoxName, i).text, search);
-    *weight = 0;
-    for (uint32_t i = 1; i < boxes->boxes->len;) {
-        const SondeBox *box = sonde_box(boxes, i);
-
-        *weight = sonde_sum(*weight, matches[box->name] ? box->weight : 0);
-        i = matches[box->name] ? box->end : i + 1;
-    }
     return matches;
 }

@@ -3,8 +3,7 @@
 
 #include <gio/gio.h>
 
-#include <sonde/model.h>
-#include <sonde/table.h>
+#include <sonde/view.h>
 
 typedef struct {
     const char *text, *signature;
@@ -30,10 +29,16 @@ typedef struct {
     bool is_comparison;
     unsigned kinds;   /* a bit for each SondeFrameKind that occurs */
     uint32_t hottest; /* the box with the most weight of its own */
+    char *search;     /* or NULL */
+    int64_t matched;  /* the weight of the stacks that the search finds */
+    bool is_pruned;
 } SondeBoxes;
 
-/* A SondeFeedShape. It sorts the table, and keeps it for its texts. */
-void *sonde_boxes_new(SondeTable *table, GCancellable *cancel, GError **error);
+/* A SondeFeedShape. It sorts the table, and keeps it for its texts. It leaves out what is under
+ * boxes too thin to see. The query may have the "zoom-key" and "zoom-weight" of a box to lay out in
+ * more detail, and a "highlight" to search for. */
+void *sonde_boxes_new(SondeTable *table, const SondeQuery *query, GCancellable *cancel,
+                      GError **error);
 void sonde_boxes_free(void *data);
 
 static inline const SondeBox *sonde_box(const SondeBoxes *boxes, uint32_t index)
@@ -52,5 +57,5 @@ uint32_t sonde_boxes_at(const SondeBoxes *boxes, unsigned depth, double position
 uint32_t sonde_boxes_heaviest_child(const SondeBoxes *boxes, uint32_t parent);
 uint32_t sonde_boxes_sibling(const SondeBoxes *boxes, uint32_t index, bool next);
 
-/* One flag for each name, to be freed. `*weight` is what the matches cover, counted once. */
-bool *sonde_boxes_match(const SondeBoxes *boxes, const char *search, int64_t *weight);
+/* One flag for each name, to be freed. */
+bool *sonde_boxes_match(const SondeBoxes *boxes, const char *search);

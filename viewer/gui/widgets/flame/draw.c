@@ -161,8 +161,10 @@ char *sonde_flame_describe(SondeFlameGraph *self, uint32_t index)
 
 char *sonde_flame_status(SondeFlameGraph *self)
 {
-    g_autofree char *matched = format_weight(self->boxes, self->matched_weight);
+    g_autofree char *matched = format_weight(self->boxes, self->boxes->matched);
 
+    if (self->matches && g_strcmp0(self->boxes->search, sonde_document_search(self->document)) != 0)
+        return g_strdup("Searching…");
     if (self->matches)
         return g_strconcat("Matched: ", matched, NULL);
     return g_strdup(self->zoom ? "Click a frame above to zoom out" : "Double-click to zoom in");

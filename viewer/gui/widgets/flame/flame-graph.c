@@ -30,6 +30,19 @@ static void update_scrolling(SondeFlameGraph *self)
         scroll_into_view(self, self->boxes->hottest, 2);
 }
 
+static gboolean on_tick(GtkWidget *area, GdkFrameClock *clock, void *self)
+{
+    update_scrolling(self);
+    return G_SOURCE_REMOVE;
+}
+
+/* A scroll bar ignores changes that are made during the layout. */
+static gboolean on_resized(SondeFlameGraph *self)
+{
+    gtk_widget_add_tick_callback(self->area, on_tick, self, NULL);
+    return FALSE;
+}
+
 static void refresh(SondeFlameGraph *self)
 {
     g_autofree char *selected = sonde_flame_describe(self, self->selected);
@@ -41,8 +54,19 @@ static void refresh(SondeFlameGraph *self)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+static void ask_for_detail(SondeFlameGraph *self, const SondeBox *box)
+{
+    g_autofree char *key = g_strdup_printf("%" G_GUINT64_FORMAT, box->key);
+    g_autofree char *weight = g_strdup_printf("%" G_GINT64_FORMAT, box->weight);
+
+    sonde_feed_set(self->feed, "zoom-key", key);
+    sonde_feed_set(self->feed, "zoom-weight", weight);
+}
+
 void sonde_flame_zoom(SondeFlameGraph *self, uint32_t box)
 {
+    if (box != self->zoom && self->boxes->is_pruned)
+        ask_for_detail(self, sonde_box(self->boxes, box));
     self->was_touched = true;
     self->zoom = box;
     self->zoom_key = sonde_box(self->boxes, box)->key;
@@ -71,10 +95,11 @@ static void on_search(void *owner)
     const char *search = sonde_document_search(self->document);
 
     g_clear_pointer(&self->matches, g_free);
+    sonde_feed_set(self->feed, "highlight", *search ? search : NULL);
     if (!self->boxes)
         return;
     if (*search)
-        self->matches = sonde_boxes_match(self->boxes, search, &self->matched_weight);
+        self->matches = sonde_boxes_match(self->boxes, search);
     refresh(self);
 }
 
@@ -99,7 +124,8 @@ static void on_next_match(SondeFlameGraph *self)
         if (follows && (!next || box->weight > sonde_box(self->boxes, next)->weight))
             next = i;
     }
-    sonde_flame_select(self, next ? next : heaviest);
+    if (heaviest)
+        sonde_flame_select(self, next ? next : heaviest);
 }
 
 static void on_method(void *owner)
@@ -177,7 +203,7 @@ static GtkWidget *create_graph(SondeFlameGraph *self)
     gtk_grid_attach(grid, self->legend, 0, 1, 2, 1);
     g_signal_connect_swapped(self->area, "draw", G_CALLBACK(draw_graph), self);
     g_signal_connect_swapped(self->legend, "draw", G_CALLBACK(draw_legend), self);
-    g_signal_connect_swapped(self->area, "size-allocate", G_CALLBACK(update_scrolling), self);
+    g_signal_connect_swapped(self->area, "configure-event", G_CALLBACK(on_resized), self);
     g_signal_connect_object(self->scroll, "value-changed", G_CALLBACK(gtk_widget_queue_draw),
                             self->area, G_CONNECT_SWAPPED);
     sonde_flame_connect_input(self);
@@ -230,6 +256,7 @@ GtkWidget *sonde_flame_graph_new(SondeDocument *document, const char *view)
     sonde_feed_on_busy(self->feed, on_busy);
     sonde_document_observe(document, SONDE_CHANGE_SEARCH, on_search, self);
     sonde_document_observe(document, SONDE_CHANGE_METHOD, on_method, self);
+    on_search(self);
     g_signal_connect_object(document, "next-match", G_CALLBACK(on_next_match), self,
                             G_CONNECT_SWAPPED);
     return GTK_WIDGET(self);

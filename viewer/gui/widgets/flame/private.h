@@ -27,7 +27,6 @@ struct _SondeFlameGraph {
     uint64_t zoom_key, selected_key;
 
     bool *matches; /* for each name; NULL without a search */
-    int64_t matched_weight;
 };
 
 /* flame-graph.c */
