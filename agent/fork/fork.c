@@ -130,7 +130,7 @@ static int attempt(Capture *capture, SondeFork *fork, SondeError *why)
         return sonde_fail(why, -EIO, "no pipe could be made (%s)", strerror(errno));
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
     *freeze->status = (SondeChildStatus){0};
-    *freeze = (SondeFreeze){freeze->writer, ends[1], freeze->status, fork->redacts};
+    *freeze = (SondeFreeze){freeze->writer, ends[1], freeze->status, fork->redacts, fork->origins};
     capture->input = ends[0];
 
     bool has_run = sonde_agent_run(sonde_freeze, freeze);

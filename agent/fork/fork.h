@@ -2,10 +2,12 @@
 #pragma once
 
 #include "command.h"
+#include "heap/origins.h"
 
 typedef struct {
     bool redacts;
     bool takes_less_room; /* than a copy of the whole resident heap */
+    const SondeOrigins *origins;
     int64_t pause_ns;     /* set by the capture: how long the application was stopped */
 } SondeFork;
 

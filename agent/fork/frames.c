@@ -2,6 +2,7 @@
 
 #include "child.h"
 #include "classes.h"
+#include "heap/origins.h"
 #include "recorder.h"
 #include "vm/method.h"
 #include "vm/stack.h"
@@ -18,21 +19,12 @@ void sonde_frames_note(const SondeSeenFrame *frame)
     sonde_child_need(SONDE_PUSH(seen, *frame));
 }
 
-void sonde_frames_write_trace(SondeGraphWriter *writer, uint32_t number, const uint32_t *frames,
-                              size_t n_frames)
+static void write_trace(SondeGraphWriter *writer, uint32_t number, const uint32_t *frames, size_t n_frames)
 {
-    const SondeDictionary *dictionary = sonde_recorder_dictionary();
-    const char *const *texts = dictionary->strings.items;
-
     sonde_graph_trace(writer, number, n_frames);
     for (size_t i = 0; i < n_frames; i++) {
-        SondeFrame frame = dictionary->frames.items[frames[i]];
-        const SondeMethod *method = &dictionary->methods.items[frame.method];
-        sonde_graph_frame(writer,
-                          &(SondeGraphFrame){sonde_graph_text(texts[method->class_name]),
-                                             sonde_graph_text(texts[method->name]),
-                                             sonde_graph_text(texts[method->signature]),
-                                             sonde_graph_text(texts[method->file]), frame.line});
+        SondeGraphFrame frame = sonde_graph_frame_of(frames[i]);
+        sonde_graph_frame(writer, &frame);
     }
 }
 
@@ -89,7 +81,7 @@ static void write_seen(SondeGraphWriter *writer, uint32_t number, size_t first, 
         uint32_t frame = seen.items[i].depth > frames.n ? gap : name_frame(&seen.items[i++]);
         sonde_child_need(SONDE_PUSH(frames, frame));
     }
-    sonde_frames_write_trace(writer, number, frames.items, frames.n);
+    write_trace(writer, number, frames.items, frames.n);
 }
 
 /* The JVM names only the frames that hold references. The walker finds the others, where the thread
@@ -103,7 +95,7 @@ void sonde_frames_write(SondeGraphWriter *writer, uint32_t number, uintptr_t thr
     for (; n_used < seen.n && seen.items[n_used].thread == number; n_used++)
         is_whole = is_whole && agrees(frames, n_frames, &seen.items[n_used]);
     if (is_whole)
-        sonde_frames_write_trace(writer, number, frames, n_frames);
+        write_trace(writer, number, frames, n_frames);
     else
         write_seen(writer, number, first, n_used);
     sonde_child_beat();

@@ -17,7 +17,3 @@ void sonde_frames_note(const SondeSeenFrame *frame);
 
 /* Writes a thread's stack as the trace with the thread's number. Take the threads in order. */
 void sonde_frames_write(SondeGraphWriter *writer, uint32_t number, uintptr_t thread);
-
-/* Writes the dictionary's frames, the top one first, as a trace. */
-void sonde_frames_write_trace(SondeGraphWriter *writer, uint32_t number, const uint32_t *frames,
-                              size_t n_frames);

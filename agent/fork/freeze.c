@@ -4,10 +4,21 @@
 #include <unistd.h>
 
 #include "agent.h"
+#include "mark.h"
 #include "objects.h"
 #include "roots.h"
 #include "shape.h"
 #include "vm/stack.h"
+
+static void write_origins(const SondeFreeze *freeze)
+{
+    for (size_t i = 0; i < freeze->origins->objects.n; i++) {
+        /* A handle is the address of a slot, with its kind in the two lowest bits. */
+        uintptr_t object = sonde_word_at((uintptr_t)freeze->origins->objects.items[i].object & ~3, 0);
+        if (sonde_oop_is_in_heap(object) && sonde_bitmap_has(sonde_mark_bitmap(), object))
+            sonde_origins_write(freeze->origins, i, object, freeze->writer);
+    }
+}
 
 static _Noreturn void write_graph(const SondeFreeze *freeze)
 {
@@ -20,6 +31,7 @@ static _Noreturn void write_graph(const SondeFreeze *freeze)
                        &(SondeLayout){sonde_shape.header_bytes, sonde_shape.oop_bytes,
                                       sonde_shape.alignment, array_base, freeze->redacts});
     sonde_roots_write(freeze->writer);
+    write_origins(freeze);
     sonde_objects_write(freeze->writer);
     if (sonde_graph_finish(freeze->writer))
         sonde_child_fail("the copy could not compress the graph");

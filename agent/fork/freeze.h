@@ -6,12 +6,14 @@
 #include <sonde/graph.h>
 
 #include "child.h"
+#include "heap/origins.h"
 
 typedef struct {
     SondeGraphWriter *writer; /* whose sink is sonde_child_send() */
     int output;
     SondeChildStatus *status;
     bool redacts;
+    const SondeOrigins *origins;
 
     pid_t child; /* or a negative errno, with a clause in status->error */
     int64_t pause_ns;

@@ -131,7 +131,7 @@ jint sonde_roots_hear(const SondeReport *report)
     }
 }
 
-uint32_t sonde_roots_write(SondeGraphWriter *writer)
+void sonde_roots_write(SondeGraphWriter *writer)
 {
     for (const Root *root = roots.items; root < roots.items + roots.n; root++) {
         if (root->kind == SONDE_ROOT_THREAD)
@@ -139,5 +139,4 @@ uint32_t sonde_roots_write(SondeGraphWriter *writer)
         if (!sonde_mark_is_dormant(root->object))
             sonde_graph_root(writer, root->kind, root->object, root->thread, root->frame);
     }
-    return thread_numbers.n;
 }

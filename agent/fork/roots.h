@@ -17,5 +17,5 @@ typedef struct {
 /* Returns what the callback should return, or JVMTI_VISIT_ABORT when all is marked. */
 jint sonde_roots_hear(const SondeReport *report);
 
-/* Writes the roots, and the threads' stacks as the traces from 1 up. Returns their number. */
-uint32_t sonde_roots_write(SondeGraphWriter *writer);
+/* Writes the roots, and the threads' stacks as the traces from 1 up. */
+void sonde_roots_write(SondeGraphWriter *writer);

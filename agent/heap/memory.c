@@ -61,8 +61,12 @@ static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, S
 /* The one place where the method is chosen. */
 static int capture_graph(JNIEnv *jni, SondeCall *call, Capture *capture, SondeError *error)
 {
-    SondeFork fork = {capture->redacts, sonde_call_argument(call, "fork") != NULL};
+    SondeOrigins origins;
+    SondeFork fork = {capture->redacts, sonde_call_argument(call, "fork") != NULL, &origins};
+
+    sonde_origins_take(&origins);
     int err = sonde_fork_capture(call, &fork, &capture->reason);
+    sonde_origins_clear(jni, &origins);
 
     capture->method = "fork";
     capture->pause_ns = fork.pause_ns;

@@ -15,7 +15,7 @@ static SondeGraphText text_of(const SondeDictionary *dictionary, uint32_t string
     return sonde_graph_text(string ? dictionary->strings.items[string] : "");
 }
 
-static SondeGraphFrame frame_of(uint32_t id)
+SondeGraphFrame sonde_graph_frame_of(uint32_t id)
 {
     const SondeDictionary *dictionary = sonde_recorder_dictionary();
     const SondeFrame frame = dictionary->frames.items[id];
@@ -42,7 +42,7 @@ static void copy_all(JNIEnv *jni, void *data)
         if (!origin.object)
             continue;
         while (origin.n_frames < depth && origin.n_frames < MOST_FRAMES &&
-               SONDE_PUSH(origins->frames, frame_of(frames[origin.n_frames])))
+               SONDE_PUSH(origins->frames, sonde_graph_frame_of(frames[origin.n_frames])))
             origin.n_frames++;
         origins->objects.items[origins->objects.n++] = origin;
     }

@@ -24,3 +24,6 @@ void sonde_origins_clear(JNIEnv *jni, SondeOrigins *origins);
 /* Writes the stack and the age of the nth object, which has that id. Allocates nothing. */
 void sonde_origins_write(const SondeOrigins *origins, size_t nth, uint64_t id,
                          SondeGraphWriter *writer);
+
+/* The texts of a frame in the recorder's dictionary. For the agent's thread. */
+SondeGraphFrame sonde_graph_frame_of(uint32_t id);

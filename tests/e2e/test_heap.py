@@ -256,8 +256,9 @@ def test_the_dumper_redacts_too_and_duplicates_are_still_found(launch, tmp_path)
     assert "redacted" in sonde("report", redacted, "objects", "--string", "a", status=1).stderr
 
 
-def test_followed_objects_have_their_allocation_stack_and_age(launch, tmp_path):
-    jvm = launch("Hoard", 30000, flags=DUMPER, agent="alloc")
+@pytest.mark.parametrize("flags", [[], DUMPER], ids=["fork", "dumper"])
+def test_followed_objects_have_their_allocation_stack_and_age(launch, tmp_path, flags):
+    jvm = launch("Hoard", 30000, flags=flags, agent="alloc")
     wait_for(lambda: any(row["live_bytes"] for row in report(jvm.pid, "allocations")))
     path = snapshot(jvm, tmp_path / "heap.sonde")
     followed = [row for row in report(path, "objects", "--class", "byte[]")
