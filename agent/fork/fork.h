@@ -8,7 +8,7 @@ typedef struct {
     bool redacts;
     bool takes_less_room; /* than a copy of the whole resident heap */
     const SondeOrigins *origins;
-    int64_t pause_ns;     /* set by the capture: how long the application was stopped */
+    int64_t pause_ns; /* set by the capture: how long the application was stopped */
 } SondeFork;
 
 /* Sends the graph to the call's client. For a slow command, one at a time.

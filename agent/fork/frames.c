@@ -19,7 +19,8 @@ void sonde_frames_note(const SondeSeenFrame *frame)
     sonde_child_need(SONDE_PUSH(seen, *frame));
 }
 
-static void write_trace(SondeGraphWriter *writer, uint32_t number, const uint32_t *frames, size_t n_frames)
+static void write_trace(SondeGraphWriter *writer, uint32_t number, const uint32_t *frames,
+                        size_t n_frames)
 {
     sonde_graph_trace(writer, number, n_frames);
     for (size_t i = 0; i < n_frames; i++) {

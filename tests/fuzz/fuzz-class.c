@@ -23,6 +23,7 @@ static void rewrite(const uint8_t *data, size_t size, SondeProbeKind kind)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    g_assert_cmpint(sonde_sites_open(), ==, 0);
     for (int kind = 0; kind < SONDE_N_PROBE_KINDS; kind++)
         rewrite(data, size, kind);
     sonde_coverage_clear();
