@@ -10,7 +10,7 @@ def take_gc(tomcat, viewer):
     server.start_load()
     window = viewer(server.pid, "--page", "gc")
     time.sleep(20)
-    window.drag("GC Pauses Chart", 0.55, 0.8)
+    window.drag("GC Pauses chart", 0.55, 0.8)
     window.rows("Garbage")
     window.illustrate("gc")
 
