@@ -21,7 +21,7 @@ def take_gc(tomcat, viewer):
 
 
 def take_leaks(launch, viewer):
-    jvm = launch("Leaks", agent="alloc", flags=["-Xmx256m"])
+    jvm = launch("Leaks", agent="alloc,name=Leaks", flags=["-Xmx256m"])
     window = viewer(jvm.pid, "--page", "memory/leaks")
     wait_for(lambda: report(jvm.pid, "leaks"))
     time.sleep(8)
@@ -30,7 +30,7 @@ def take_leaks(launch, viewer):
 
 
 def take_ledger(launch, viewer):
-    jvm = launch("NativeLeaks")
+    jvm = launch("NativeLeaks", agent="name=Native leaks")
     window = viewer(jvm.pid, "--page", "memory/ledger")
     for _ in range(15):
         for command in ("direct 8", "threads 12", "classes 60"):

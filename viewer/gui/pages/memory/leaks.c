@@ -23,6 +23,7 @@ static void explain(GtkWidget *label, SondeTableView *table)
             g_string_append_printf(text, "%s%s%s", text->len ? "\n\n" : "", paragraphs[i].lead,
                                    value);
     }
+    g_string_replace(text, " ← ", "\n    ", 0);
     if (strcmp(gtk_label_get_text(GTK_LABEL(label)), text->str) != 0)
         gtk_label_set_text(GTK_LABEL(label), text->str);
 }

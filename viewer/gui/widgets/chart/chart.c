@@ -9,6 +9,7 @@
 enum {
     GUTTER = 62,
     HEADER = 28,
+    LEGEND_LINE = 18,
     TOP_MARGIN = 7,
     MIN_HEIGHT = 84
 };
@@ -24,6 +25,7 @@ struct _SondeChart {
     SondeFeed *feed;
     const char *band_type, *band_field;
     GtkWidget *header, *area;
+    int header_width;
 };
 
 G_DEFINE_TYPE(SondeChart, sonde_chart, GTK_TYPE_BOX)
@@ -242,7 +244,8 @@ static char *format_key(SondeChart *self, unsigned index)
     return g_strdup_printf("%s %s", series->title, text);
 }
 
-static void paint_header(SondeChart *self, cairo_t *cr, double width)
+/* A long legend takes several lines. Returns the height that it needs. */
+static int paint_header(SondeChart *self, cairo_t *cr, double width)
 {
     g_autoptr(PangoLayout) title = gtk_widget_create_pango_layout(self->header, self->title);
     g_autoptr(PangoAttrList) bold = pango_attr_list_new();
@@ -250,7 +253,7 @@ static void paint_header(SondeChart *self, cairo_t *cr, double width)
     int title_width, title_height;
 
     sonde_paint_paper(cr, self->header, 1);
-    cairo_rectangle(cr, 0, 0, width, HEADER);
+    cairo_rectangle(cr, 0, 0, width, gtk_widget_get_allocated_height(self->header));
     cairo_fill(cr);
     pango_attr_list_insert(bold, pango_attr_weight_new(PANGO_WEIGHT_BOLD));
     pango_layout_set_attributes(title, bold);
@@ -260,21 +263,34 @@ static void paint_header(SondeChart *self, cairo_t *cr, double width)
     pango_cairo_show_layout(cr, title);
     cairo_new_path(cr);
 
-    double x = 12 + title_width + 18;
+    double left = 12 + title_width + 18, x = left;
+    int down = 0;
     for (unsigned i = 0; i < self->series->len; i++) {
         g_autofree char *key = format_key(self, i);
+        GdkRGBA colour = colour_of(self, i);
 
-        if (key) {
-            x += sonde_paint_key(cr, self->header, colour_of(self, i), key, x, HEADER / 2.0 + 2);
-            g_string_append_printf(spoken, "%s%s", spoken->len ? ", " : "", key);
+        if (!key)
+            continue;
+        if (x > left && x + sonde_paint_key(NULL, self->header, colour, key, 0, 0) > width + 12) {
+            x = left;
+            down += LEGEND_LINE;
         }
+        x += sonde_paint_key(cr, self->header, colour, key, x, HEADER / 2.0 + 2 + down);
+        g_string_append_printf(spoken, "%s%s", spoken->len ? ", " : "", key);
     }
     atk_object_set_description(gtk_widget_get_accessible(self->area), spoken->str);
+    return HEADER + down;
 }
 
 static gboolean on_draw_header(SondeChart *self, cairo_t *cr)
 {
-    paint_header(self, cr, gtk_widget_get_allocated_width(self->header));
+    int width = gtk_widget_get_allocated_width(self->header);
+    int height = paint_header(self, cr, width);
+
+    /* It shrinks only with a new width, so that changing figures do not make the chart jump. */
+    if (height > gtk_widget_get_allocated_height(self->header) || width != self->header_width)
+        gtk_widget_set_size_request(self->header, -1, height);
+    self->header_width = width;
     return FALSE;
 }
 
@@ -295,9 +311,10 @@ static char *describe(void *owner, int64_t time_ns, double y)
 
 static void paint_picture(GtkWidget *widget, cairo_t *cr, double width, double height)
 {
-    paint_header(SONDE_CHART(widget), cr, width);
-    cairo_translate(cr, 0, HEADER);
-    sonde_time_area_paint(SONDE_CHART(widget)->area, cr, width, height - HEADER);
+    int top = paint_header(SONDE_CHART(widget), cr, width);
+
+    cairo_translate(cr, 0, top);
+    sonde_time_area_paint(SONDE_CHART(widget)->area, cr, width, height - top);
 }
 
 static gboolean show_menu(SondeChart *self)
