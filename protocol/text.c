@@ -115,6 +115,8 @@ void sonde_text_clean(char *text)
 {
     uint8_t *out = (uint8_t *)text;
 
+    while (*out && *out < 0x80)
+        out++;
     for (const uint8_t *in = out; *in;) {
         uint32_t code = *in, low;
         int length = code < 0x80 ? 1 : read_sequence(in, &code);

@@ -5,13 +5,11 @@
  * targets, and only those targets are worked on. */
 #include "dominators.h"
 
-#include <stdatomic.h>
-
 #include "walk.h"
 
 #define BUCKET_BITS 10
 #define N_BUCKETS (1u << BUCKET_BITS)
-#define DROPPED 0 /* the target of an edge that cannot matter */
+#define N_BATCHES 8
 #define PREFETCH_DISTANCE 12
 #define SHORT_CLIMB 24
 
@@ -23,17 +21,24 @@ typedef struct {
     /* Two words for each number, which one step after another uses, since fresh pages are slow:
      * first for the numbers of objects, and last for the tree. */
     uint32_t *words;
-    /* For sorting the cross edges: first into buckets, by the targets' high bits. */
-    SondeCrossEdge *bucketed;
-    uint64_t (*slice_offsets)[N_BUCKETS];
-    uint64_t bucket_start[N_BUCKETS + 1];
+    /* Each slice of the cross edges is first sorted into buckets, by the targets' high bits. Then
+     * a batch of buckets at a time is gathered and sorted, so that no second copy is needed. */
     unsigned low_bits;
+    size_t n_slices;
+    uint32_t (*slice_starts)[N_BUCKETS + 1];
+    uint64_t bucket_start[N_BUCKETS + 1];
+    unsigned first_bucket; /* of the batch */
+    SondeCrossEdge *batch;
+    /* An edge to each target whose semidominator is not its parent, from that semidominator. */
+    SondeCrossEdge *found;
+    uint64_t n_found;
 } Solver;
 
-static bool run(Solver *solver, size_t n_jobs, void (*job)(void *, size_t, void *), GError **error)
+static bool run(Solver *solver, size_t n_jobs, void (*job)(void *, size_t, void *),
+                size_t scratch_bytes, GError **error)
 {
-    return sonde_parallel_run(&(SondeJobs){.n_jobs = n_jobs, .run = job, .data = solver},
-                              solver->watch, error);
+    return sonde_parallel_run(&(SondeJobs){NULL, n_jobs, job, solver, scratch_bytes}, solver->watch,
+                              error);
 }
 
 static void invert_slice(void *data, size_t job, void *scratch)
@@ -56,94 +61,74 @@ static uint32_t scope_floor(const SondeSearch *walk, uint64_t edge)
 }
 
 /* What is reachable in a stronger way is not held by a weaker scope. */
-static void number_slice(void *data, size_t job, void *scratch)
+static void bucket_slice(void *data, size_t job, void *scratch)
 {
-    Solver *solver = data;
-    SondeCrossEdge *cross = solver->walk.cross;
-    const uint64_t end = sonde_slice_end(job, solver->walk.n_cross);
+    const Solver *solver = data;
+    const uint64_t first = job * SONDE_SLICE,
+                   n = sonde_slice_end(job, solver->walk.n_cross) - first;
+    SondeCrossEdge *cross = solver->walk.cross + first, *kept = scratch;
+    uint32_t *starts = solver->slice_starts[job], next[N_BUCKETS], n_kept = 0;
 
-    for (uint64_t i = job * SONDE_SLICE; i < end; i++) {
-        if (i + 4 * PREFETCH_DISTANCE < end)
+    for (uint64_t i = 0; i < n; i++) {
+        if (i + 4 * PREFETCH_DISTANCE < n)
             __builtin_prefetch(&solver->words[cross[i + 4 * PREFETCH_DISTANCE].to]);
-        uint32_t to = solver->words[cross[i].to];
-        bool matters = to != cross[i].from && to > scope_floor(&solver->walk, i);
-        cross[i].to = matters ? to : DROPPED;
-        solver->slice_offsets[job][to >> solver->low_bits] += matters;
+        const uint32_t to = solver->words[cross[i].to];
+        const bool matters = to != cross[i].from && to > scope_floor(&solver->walk, first + i);
+        kept[n_kept] = (SondeCrossEdge){cross[i].from, to};
+        n_kept += matters;
+        starts[(to >> solver->low_bits) + 1] += matters;
     }
+    for (unsigned bucket = 0; bucket < N_BUCKETS; bucket++)
+        starts[bucket + 1] += next[bucket] = starts[bucket];
+    for (uint32_t i = 0; i < n_kept; i++)
+        cross[next[kept[i].to >> solver->low_bits]++] = kept[i];
 }
 
-static void scatter_slice(void *data, size_t job, void *scratch)
+static bool bucket_edges(Solver *solver, GError **error)
 {
-    const Solver *solver = data;
-    const uint64_t end = sonde_slice_end(job, solver->walk.n_cross);
-
-    for (uint64_t i = job * SONDE_SLICE; i < end; i++) {
-        SondeCrossEdge edge = solver->walk.cross[i];
-        if (edge.to != DROPPED)
-            solver->bucketed[solver->slice_offsets[job][edge.to >> solver->low_bits]++] = edge;
-    }
+    if (!run(solver, sonde_slice_count(solver->n), invert_slice, 0, error) ||
+        !run(solver, solver->n_slices, bucket_slice,
+             MIN(solver->walk.n_cross, SONDE_SLICE) * sizeof(SondeCrossEdge), error))
+        return false;
+    for (size_t slice = 0; slice < solver->n_slices; slice++)
+        for (unsigned bucket = 0; bucket <= N_BUCKETS; bucket++)
+            solver->bucket_start[bucket] += solver->slice_starts[slice][bucket];
+    return true;
 }
 
-static void sort_bucket(void *data, size_t bucket, void *scratch)
+/* Counts the bucket's edges by target, or with `sorted`, puts them where the counts say. */
+static inline void pass_over_bucket(const Solver *solver, unsigned bucket, uint64_t *offsets,
+                                    SondeCrossEdge *sorted)
 {
-    const Solver *solver = data;
-    const uint64_t begin = solver->bucket_start[bucket], end = solver->bucket_start[bucket + 1];
     const uint32_t mask = (1u << solver->low_bits) - 1;
+
+    for (size_t slice = 0; slice < solver->n_slices; slice++) {
+        const SondeCrossEdge *cross = solver->walk.cross + slice * SONDE_SLICE;
+        const uint32_t *starts = solver->slice_starts[slice] + bucket;
+        for (uint32_t i = starts[0]; i < starts[1]; i++) {
+            const uint64_t offset = offsets[cross[i].to & mask]++;
+            if (sorted)
+                sorted[offset] = cross[i];
+        }
+    }
+}
+
+static void sort_bucket(void *data, size_t job, void *scratch)
+{
+    const Solver *solver = data;
+    const unsigned bucket = solver->first_bucket + job;
+    const uint64_t *starts = solver->bucket_start, n_targets = UINT64_C(1) << solver->low_bits;
     uint64_t *offsets = scratch;
 
-    if (begin == end)
+    if (starts[bucket] == starts[bucket + 1])
         return;
-    memset(offsets, 0, (mask + 1) * sizeof *offsets);
-    for (uint64_t i = begin; i < end; i++)
-        offsets[solver->bucketed[i].to & mask]++;
-    for (uint64_t i = 0, sum = begin; i <= mask; i++) {
+    memset(offsets, 0, n_targets * sizeof *offsets);
+    pass_over_bucket(solver, bucket, offsets, NULL);
+    for (uint64_t i = 0, sum = starts[bucket] - starts[solver->first_bucket]; i < n_targets; i++) {
         sum += offsets[i];
         offsets[i] = sum - offsets[i];
     }
-    for (uint64_t i = begin; i < end; i++)
-        solver->walk.cross[offsets[solver->bucketed[i].to & mask]++] = solver->bucketed[i];
-}
-
-static void counts_to_offsets(Solver *solver, size_t n_slices)
-{
-    uint64_t sum = 0;
-
-    for (unsigned bucket = 0; bucket < N_BUCKETS; bucket++) {
-        solver->bucket_start[bucket] = sum;
-        for (size_t slice = 0; slice < n_slices; slice++) {
-            uint64_t count = solver->slice_offsets[slice][bucket];
-            solver->slice_offsets[slice][bucket] = sum;
-            sum += count;
-        }
-    }
-    solver->bucket_start[N_BUCKETS] = sum;
-}
-
-static bool sort_cross_edges(Solver *solver, GError **error)
-{
-    const size_t n_slices = sonde_slice_count(solver->walk.n_cross);
-    g_auto(SondeLoan) offsets =
-        sonde_store_lend(solver->store, n_slices * sizeof *solver->slice_offsets, error);
-
-    solver->slice_offsets = offsets.array;
-    solver->low_bits = MAX(g_bit_storage(solver->n), BUCKET_BITS) - BUCKET_BITS;
-    if (!offsets.array || !run(solver, sonde_slice_count(solver->n), invert_slice, error) ||
-        !run(solver, n_slices, number_slice, error))
-        return false;
-    counts_to_offsets(solver, n_slices);
-
-    const uint64_t n_kept = solver->bucket_start[N_BUCKETS];
-    const SondeJobs sorting = {.n_jobs = N_BUCKETS,
-                               .run = sort_bucket,
-                               .data = solver,
-                               .scratch_bytes = sizeof(uint64_t) << solver->low_bits};
-    g_auto(SondeLoan) bucketed =
-        sonde_store_lend(solver->store, n_kept * sizeof(SondeCrossEdge), error);
-    solver->bucketed = bucketed.array;
-    if (!bucketed.array || !run(solver, n_slices, scatter_slice, error))
-        return false;
-    solver->walk.n_cross = n_kept;
-    return sonde_parallel_run(&sorting, solver->watch, error);
+    pass_over_bucket(solver, bucket, offsets, solver->batch);
 }
 
 /* The forest of the numbers that are done, with its paths halved as they are used. */
@@ -168,29 +153,69 @@ static inline uint32_t least_above(Link *links, uint32_t from, uint32_t target)
     return least;
 }
 
-/* Replaces the edges with one for each target whose semidominator is not its parent, from that
- * semidominator. They end where the edges ended; returns the first. */
-static uint64_t find_semidominators(Solver *solver, Link *links)
+/* Works down through the numbers of the batch's buckets, whose last is before `end_bucket`. */
+static void link_batch(Solver *solver, unsigned end_bucket)
 {
-    SondeCrossEdge *cross = solver->walk.cross;
+    Link *links = (Link *)solver->words;
+    const SondeCrossEdge *cross = solver->batch;
     const uint32_t *parent = solver->walk.parent;
-    uint64_t i = solver->walk.n_cross, found = i;
+    const uint64_t lowest = (uint64_t)solver->first_bucket << solver->low_bits;
+    uint64_t i = solver->bucket_start[end_bucket] - solver->bucket_start[solver->first_bucket];
 
-    for (uint64_t w = solver->n - 1; i; w--) {
+    for (uint64_t w = MIN((uint64_t)end_bucket << solver->low_bits, solver->n); w-- > lowest;) {
+        if (!i && !solver->bucket_start[solver->first_bucket])
+            return;
         uint32_t semi = parent[w];
         for (; i && cross[i - 1].to == w; i--) {
             if (i > 2 * PREFETCH_DISTANCE) {
+                const uint32_t soon = cross[i - PREFETCH_DISTANCE].from;
                 __builtin_prefetch(&links[cross[i - 2 * PREFETCH_DISTANCE].from]);
-                __builtin_prefetch(&links[links[cross[i - PREFETCH_DISTANCE].from].ancestor]);
+                __builtin_prefetch(&links[links[soon].ancestor]);
             }
             uint32_t least = semi ? least_above(links, cross[i - 1].from, w) : 0;
             semi = MIN(semi, least);
         }
         links[w] = (Link){parent[w], semi};
         if (semi != parent[w])
-            cross[--found] = (SondeCrossEdge){semi, w};
+            solver->found[solver->n_found++] = (SondeCrossEdge){semi, w};
     }
-    return found;
+}
+
+static bool link_batches(Solver *solver, GError **error)
+{
+    const uint64_t *starts = solver->bucket_start;
+    uint64_t room = MAX(starts[N_BUCKETS] / N_BATCHES, 1);
+
+    for (unsigned bucket = 0; bucket < N_BUCKETS; bucket++)
+        room = MAX(room, starts[bucket + 1] - starts[bucket]);
+    g_auto(SondeLoan) batch = sonde_store_lend(solver->store, room * sizeof(SondeCrossEdge), error);
+    if (!(solver->batch = batch.array))
+        return false;
+
+    for (unsigned end = N_BUCKETS; starts[end]; end = solver->first_bucket) {
+        solver->first_bucket = end;
+        while (solver->first_bucket && starts[end] - starts[solver->first_bucket - 1] <= room)
+            solver->first_bucket--;
+        if (!run(solver, end - solver->first_bucket, sort_bucket,
+                 sizeof(uint64_t) << solver->low_bits, error))
+            return false;
+        link_batch(solver, end);
+    }
+    return true;
+}
+
+static bool find_semidominators(Solver *solver, GError **error)
+{
+    const uint64_t most_bytes = MIN(solver->walk.n_cross, solver->n) * sizeof(SondeCrossEdge);
+
+    solver->n_slices = sonde_slice_count(solver->walk.n_cross);
+    solver->low_bits = MAX(g_bit_storage(solver->n), BUCKET_BITS) - BUCKET_BITS;
+    g_auto(SondeLoan) starts =
+        sonde_store_lend(solver->store, solver->n_slices * sizeof *solver->slice_starts, error);
+    return (solver->slice_starts = starts.array) &&
+           (solver->found =
+                sonde_store_reserve(solver->store, most_bytes, most_bytes / 2, error)) &&
+           bucket_edges(solver, error) && link_batches(solver, error);
 }
 
 /* Climbing the tree one step at a time is quadratic on a long list whose elements something else
@@ -229,9 +254,8 @@ static bool find_dominators(Solver *solver, GError **error)
     uint32_t *idom = solver->walk.parent;
     Ladder ladder = {idom, (Rung *)solver->words};
 
-    for (uint64_t i = find_semidominators(solver, (Link *)solver->words); i < solver->walk.n_cross;
-         i++) {
-        const uint32_t semi = solver->walk.cross[i].from, w = solver->walk.cross[i].to;
+    for (uint64_t i = solver->n_found; i--;) {
+        const uint32_t semi = solver->found[i].from, w = solver->found[i].to;
         uint32_t above = semi ? idom[w] : 0;
         for (int steps = 0; above > semi && steps < SHORT_CLIMB; steps++)
             above = idom[above];
@@ -280,8 +304,10 @@ bool sonde_dominators_compute(const SondeGraph *graph, const SondeDominatorReque
         request->walked(request->data);
     if (done)
         solver.words = sonde_store_alloc(solver.store, solver.n * sizeof(Link), error);
-    done = solver.words && sort_cross_edges(&solver, error) && find_dominators(&solver, error);
+    done = solver.words && find_semidominators(&solver, error);
     sonde_store_release(solver.store, solver.walk.cross);
+    done = done && find_dominators(&solver, error);
+    sonde_store_release(solver.store, solver.found);
     done = done && lay_out(&solver, out, error);
     sonde_store_release(solver.store, solver.walk.object);
     sonde_store_release(solver.store, solver.walk.parent);
