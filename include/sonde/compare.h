@@ -11,6 +11,12 @@ SondeComparison *sonde_comparison_new(const SondeView *view, SondeProfile *const
                                       size_t n_before, SondeProfile *const *after, size_t n_after,
                                       const SondeQuery *query, GCancellable *cancel,
                                       GError **error);
+/* The same where each run has a range of its own. Both arrays have the runs before, then those
+ * after. */
+SondeComparison *sonde_comparison_of_ranges(const SondeView *view, SondeProfile *const *profiles,
+                                            const SondeRange *ranges, size_t n_before,
+                                            size_t n_runs, const SondeQuery *query,
+                                            GCancellable *cancel, GError **error);
 SondeComparison *sonde_comparison_ref(SondeComparison *comparison);
 void sonde_comparison_unref(SondeComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeComparison, sonde_comparison_unref)

@@ -19,7 +19,8 @@ JDK = default_jdk()
 
 def record(folder: Path, percent: int, number: int) -> Path:
     stem = folder / f"{percent}-{number}"
-    flags = ["-Xmx64m", "-XX:+UseSerialGC"]
+    # Inlined, this loop gets its caller's debug information, in any profiler.
+    flags = ["-Xmx64m", "-XX:+UseSerialGC", "-XX:CompileCommand=dontinline,Busy::hot"]
     JDK.run("Scaled", percent, agent=f"cpu,alloc,file={stem}.sonde", flags=flags)
     JDK.run("Scaled", percent, f"{stem}.hprof", agent=None, flags=flags)
     return stem

@@ -170,6 +170,13 @@ def test_folders_of_runs_fail_over_a_limit(tmp_path):
     assert "+30.3%" in result.stderr
 
 
+def test_a_limit_shortens_a_comparison_and_does_not_change_it(tmp_path):
+    (tmp_path / "a").write_text("A.steady 1000\nA.grows 10\n")
+    (tmp_path / "b").write_text("A.steady 1000\nA.grows 90\n")
+    text = sonde("diff", tmp_path / "a", tmp_path / "b", "methods", "--limit=1", "--format=json")
+    assert [row["samples_delta"] for row in json.loads(text.stdout)["rows"]] == [80]
+
+
 def test_counted_samples_are_not_compared_with_times(snapshot, tmp_path):
     sonde("export", snapshot, "--to", "collapsed", "-o", tmp_path / "stacks")
     result = sonde("diff", snapshot, tmp_path / "stacks", "methods", status=1)

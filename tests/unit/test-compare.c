@@ -57,6 +57,21 @@ static void trees_join_by_path_and_stable_name(void)
     assert_rows(summary, "key value_delta", "duration_ns 0, cpu_samples 6, cpu_ns 60");
 }
 
+static void each_run_has_its_own_range(void)
+{
+    const SondeRange ranges[] = {{0, 5}, {5, 10}};
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+    g_autoptr(SondeQuery) query = sonde_query_new();
+
+    handmade_sample(profile, SONDE_MEASURE_CPU, "main", "a.A.work", (SondeSample){1, 30, 1});
+    handmade_sample(profile, SONDE_MEASURE_CPU, "main", "a.A.work", (SondeSample){7, 40, 1});
+    g_autoptr(SondeComparison) comparison = sonde_comparison_of_ranges(
+        sonde_view_find("methods", NULL), (SondeProfile *[]){profile, profile}, ranges, 1, 2, query,
+        NULL, NULL);
+    g_autoptr(SondeTable) table = sonde_comparison_table(comparison);
+    assert_rows(table, "time_ns_before time_ns_after", "30 40");
+}
+
 static void the_interval_is_welchs(void)
 {
     static const int counts[] = {100, 110, 120, 150, 160, 170};
@@ -169,6 +184,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/compare/join", trees_join_by_path_and_stable_name);
+    g_test_add_func("/compare/ranges", each_run_has_its_own_range);
     g_test_add_func("/compare/interval", the_interval_is_welchs);
     g_test_add_func("/compare/unlike", unlike_things_are_refused);
     g_test_add_func("/compare/limit", the_limit_seldom_errs_either_way);

@@ -199,13 +199,14 @@ static gboolean read_span(const SondeQuery *options, SondeProfile *profile, Sond
 SondeQuery *sonde_cli_query(const SondeInvocation *call, SondeProfile *profile, GError **error)
 {
     SondeRange range = SONDE_RANGE_ALL;
+    const char *end = sonde_cli_flag(call, "until") ? "until" : "to";
 
     if (!read_span(call->options, profile, &range, error) ||
         !read_time(call->options, "from", profile, &range.begin_ns, error) ||
-        !read_time(call->options, "to", profile, &range.end_ns, error))
+        !read_time(call->options, end, profile, &range.end_ns, error))
         return NULL;
     if (range.end_ns <= range.begin_ns) {
-        sonde_usage_error(error, "--from must be earlier than --to.");
+        sonde_usage_error(error, "--from must be earlier than --%s.", end);
         return NULL;
     }
     /* From the start means everything, the totals of evicted detail too. */

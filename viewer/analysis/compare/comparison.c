@@ -161,28 +161,28 @@ static gboolean normalize(SondeComparison *comparison, GError **error)
     return TRUE;
 }
 
-SondeComparison *sonde_comparison_new(const SondeView *view, SondeProfile *const *before,
-                                      size_t n_before, SondeProfile *const *after, size_t n_after,
-                                      const SondeQuery *query, GCancellable *cancel, GError **error)
+SondeComparison *sonde_comparison_of_ranges(const SondeView *view, SondeProfile *const *profiles,
+                                            const SondeRange *ranges, size_t n_before,
+                                            size_t n_runs, const SondeQuery *query,
+                                            GCancellable *cancel, GError **error)
 {
-    size_t n = n_before + n_after;
-    g_autofree SondeProfile **profiles = g_new(SondeProfile *, n);
     g_autoptr(SondeComparison) comparison = g_atomic_rc_box_new(SondeComparison);
 
     *comparison = (SondeComparison){view,
                                     sonde_query_copy(query),
                                     n_before,
-                                    n,
-                                    g_new0(SondeTable *, n),
-                                    g_new(double, n),
+                                    n_runs,
+                                    g_new0(SondeTable *, n_runs),
+                                    g_new(double, n_runs),
                                     sonde_query_get(query, "normalize")};
     sonde_query_set(comparison->query, "stable-names", "");
-    for (size_t run = 0; run < n; run++)
-        profiles[run] = run < n_before ? before[run] : after[run - n_before];
+    /* A row that a view left out would count as gone. */
+    sonde_query_set(comparison->query, "limit", NULL);
     if (sonde_view_takes(view, "measure") && !check_measures(comparison, profiles, error))
         return NULL;
 
-    for (size_t run = 0; run < n; run++) {
+    for (size_t run = 0; run < n_runs; run++) {
+        sonde_query_set_range(comparison->query, ranges[run]);
         comparison->scales[run] = 1;
         comparison->tables[run] =
             sonde_view_run(view, profiles[run], comparison->query, cancel, error);
@@ -193,6 +193,21 @@ SondeComparison *sonde_comparison_new(const SondeView *view, SondeProfile *const
         (comparison->normalized && !normalize(comparison, error)))
         return NULL;
     return g_steal_pointer(&comparison);
+}
+
+SondeComparison *sonde_comparison_new(const SondeView *view, SondeProfile *const *before,
+                                      size_t n_before, SondeProfile *const *after, size_t n_after,
+                                      const SondeQuery *query, GCancellable *cancel, GError **error)
+{
+    size_t n = n_before + n_after;
+    g_autofree SondeProfile **profiles = g_new(SondeProfile *, n);
+    g_autofree SondeRange *ranges = g_new(SondeRange, n);
+
+    for (size_t run = 0; run < n; run++) {
+        profiles[run] = run < n_before ? before[run] : after[run - n_before];
+        ranges[run] = sonde_query_range(query);
+    }
+    return sonde_comparison_of_ranges(view, profiles, ranges, n_before, n, query, cancel, error);
 }
 
 SondeComparison *sonde_comparison_ref(SondeComparison *comparison)

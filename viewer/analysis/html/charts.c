@@ -150,7 +150,7 @@ void sonde_html_charts(SondeProfile *profile, SondeRange span, FILE *out)
     sonde_profile_gauge_names(profile, &n_gauges);
     if (n_gauges == 0 || (double)span.end_ns <= (double)span.begin_ns)
         return;
-    fputs("<h2>Telemetry</h2>\n<div class=\"charts\">\n", out);
+    fputs("<h2 data-views=\"telemetry gc pools\">Telemetry</h2>\n<div class=\"charts\">\n", out);
     for (size_t i = 0; i < G_N_ELEMENTS(charts); i++)
         write_gauges(out, &charts[i], profile, span);
     write_pauses(out, profile, span);

@@ -64,6 +64,16 @@ function offerToSave(figure) {
   element(tools, "button", {textContent: "SVG", onclick: () => download(name + ".svg", source)});
 }
 
+// A finding names a view, which may be a section here.
+function linkFinding(paragraph) {
+  const view = paragraph.textContent;
+  const section = [...document.querySelectorAll("h2[data-views]")]
+      .find(heading => heading.dataset.views.split(" ").includes(view.split(" ")[0]));
+  paragraph.textContent = "";
+  if (section) element(paragraph, "a", {href: "#" + section.id, textContent: section.textContent});
+  element(paragraph, "code", {textContent: "sonde report FILE " + view});
+}
+
 document.querySelectorAll("h2").forEach((heading, i) => {
   heading.id = "section" + i;
   element(document.querySelector("nav"), "a", {href: "#" + heading.id, textContent: heading.textContent});
@@ -72,3 +82,4 @@ for (const table of document.querySelectorAll("table:not(.tree)"))
   table.tHead.onclick = event => sortBy(table, event.target.closest("th"));
 document.querySelectorAll("table.tree").forEach(foldTree);
 document.querySelectorAll("figure").forEach(offerToSave);
+document.querySelectorAll(".finding .view").forEach(linkFinding);

@@ -69,6 +69,7 @@ static void write_findings(const Report *report, const SondeQuery *query)
         fprintf(report->out, "<div class=\"finding %s\">", cell_text(table, walk.row, "severity"));
         write_paragraph(report, "claim", cell_text(table, walk.row, "text"));
         write_paragraph(report, "note", cell_text(table, walk.row, "evidence"));
+        write_paragraph(report, "view", cell_text(table, walk.row, "view"));
         fputs("</div>\n", report->out);
     }
     if (table && sonde_table_note(table))
@@ -88,7 +89,8 @@ static void write_measure(const Report *report, const SondeQuery *chosen, SondeM
     if (sonde_table_columns(methods, NULL)[sonde_table_weight_column(methods) + 1].flags &
         SONDE_COLUMN_SHARE)
         sonde_table_sort(methods, sonde_table_weight_column(methods) + 1, true);
-    fprintf(report->out, "<h2>%s</h2>\n", sonde_measures[measure].title);
+    fprintf(report->out, "<h2 data-views=\"methods callers lines\">%s</h2>\n",
+            sonde_measures[measure].title);
     sonde_html_flame_graph(tree, report->out);
     write_table(report, methods);
 }
@@ -115,7 +117,7 @@ static gboolean write_report(SondeProfile *profile, const SondeQuery *query, FIL
         g_autoptr(SondeTable) table = run_view(&report, sections[i].view, scope);
         if (!table || sonde_table_count(table, NULL) == 0)
             continue;
-        fprintf(out, "<h2>%s</h2>\n", sections[i].title);
+        fprintf(out, "<h2 data-views=\"%s\">%s</h2>\n", sections[i].view, sections[i].title);
         write_table(&report, table);
     }
     sonde_html_end(out);

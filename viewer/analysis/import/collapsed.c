@@ -206,6 +206,9 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
                                "The file is partial: lines that do not end in a whole number were "
                                "left out (%zu, from line %zu on).",
                                bad, first_bad);
+    if (!g_utf8_validate_len(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL))
+        sonde_profile_add_note(profile,
+                               "The file is not in UTF-8, so some names have “?” in them.");
     sonde_profile_set_property(profile, "format", "collapsed stacks");
     return !g_cancellable_set_error_if_cancelled(input->cancel, error);
 }

@@ -70,14 +70,21 @@ static gboolean read_limit(const SondeQuery *options, double *percent, GError **
                              text);
 }
 
-static gboolean check_range(const SondeQuery *options, GError **error)
+/* A marker, or a time from the end, is another moment in each run. */
+static SondeComparison *compare(SondeInvocation *call, GPtrArray *runs, size_t n_before,
+                                GError **error)
 {
-    const char *from = sonde_query_get(options, "from"), *to = sonde_query_get(options, "to");
+    g_autofree SondeRange *ranges = g_new(SondeRange, runs->len);
+    g_autoptr(SondeQuery) query = NULL;
 
-    if ((from && *from == '-') || (to && *to == '-'))
-        return sonde_usage_error(error, "Runs end at different times, so give --from and --to from "
-                                        "their start.");
-    return TRUE;
+    for (unsigned run = 0; run < runs->len; run++) {
+        sonde_query_free(query);
+        if (!(query = sonde_cli_query(call, runs->pdata[run], error)))
+            return NULL;
+        ranges[run] = sonde_query_range(query);
+    }
+    return sonde_comparison_of_ranges(call->view, (SondeProfile **)runs->pdata, ranges, n_before,
+                                      runs->len, query, call->cancel, error);
 }
 
 static gboolean show(SondeInvocation *call, SondeComparison *comparison, double limit,
@@ -101,21 +108,21 @@ static gboolean show(SondeInvocation *call, SondeComparison *comparison, double 
 gboolean sonde_cli_compare(SondeInvocation *call, GPtrArray *before, GPtrArray *after,
                            GError **error)
 {
-    g_autoptr(SondeQuery) query = sonde_cli_query(call, after->pdata[0], error);
     double limit = 0;
-    if (!query || !read_limit(call->options, &limit, error))
+    if (!read_limit(call->options, &limit, error))
         return FALSE;
 
-    g_autoptr(SondeComparison) comparison =
-        sonde_comparison_new(call->view, (SondeProfile **)before->pdata, before->len,
-                             (SondeProfile **)after->pdata, after->len, query, call->cancel, error);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    g_ptr_array_extend(runs, before, NULL, NULL);
+    g_ptr_array_extend(runs, after, NULL, NULL);
+    g_autoptr(SondeComparison) comparison = compare(call, runs, before->len, error);
     return comparison && show(call, comparison, limit, error);
 }
 
 static gboolean run(SondeInvocation *call, GError **error)
 {
     /* Wrong usage is found before any file is read. */
-    if (!read_limit(call->options, &(double){0}, error) || !check_range(call->options, error))
+    if (!read_limit(call->options, &(double){0}, error))
         return FALSE;
 
     g_autoptr(GPtrArray) before = open_side(call, call->operands[0], error);

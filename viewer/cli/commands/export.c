@@ -14,7 +14,7 @@ static const SondeExporter *take_format(SondeQuery *options, GError **error)
 
     if (!name)
         sonde_usage_error(error, "Name a format, as in “--to collapsed”.");
-    sonde_query_set(options, "to", sonde_query_get(options, "until"));
+    sonde_query_set(options, "to", NULL);
     return exporter;
 }
 

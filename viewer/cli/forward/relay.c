@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include <sonde/export.h>
+#include <sonde/jvms.h>
 
 /* A profile never forgets a stack, so past this many it is replaced by a new one. */
 #define MOST_STACKS 2000000
@@ -63,10 +64,18 @@ static gboolean start_modes(SondeRelay *relay, const char *running, GError **err
     return answers != NULL;
 }
 
+/* A JVM whose agent somebody has detached is left alone. */
+static bool may_attach(const SondeRelay *relay)
+{
+    int pid = relay->profile ? sonde_jvms_find(relay->target, NULL) : 0;
+    return !relay->profile || (pid && pid != relay->reporter.pid);
+}
+
 /* The same name may now stand for a JVM that was started again. */
 static gboolean join(SondeRelay *relay, GError **error)
 {
-    relay->client = sonde_cli_connect(relay->settings->call, relay->target, true, error);
+    relay->client =
+        sonde_cli_connect(relay->settings->call, relay->target, may_attach(relay), error);
     if (!relay->client)
         return FALSE;
 
@@ -182,7 +191,8 @@ static bool watch(SondeRelay *relay)
         renew_profile(relay, relay->sent_until_ns);
     else
         sonde_cli_say("%s: %s", relay->target,
-                      ended ? "The application has ended." : error->message);
+                      ended ? "The application has ended, or its agent was detached."
+                            : error->message);
     return ended;
 }
 
