@@ -4,13 +4,12 @@ import os
 import statistics
 import subprocess
 import tempfile
-import threading
 import time
 from pathlib import Path
 
 from bench.common import async_profiler, interleave, spread, table
 from harness.link import Link
-from harness.product import SONDE, sonde
+from harness.product import SONDE
 from harness.steering import ask, make_token
 from harness.tomcat import Tomcat
 
@@ -43,16 +42,18 @@ def attach_ms(folder: Path, tool: str) -> float:
 
 
 def bandwidth(folder: Path) -> list[float]:
-    """KB/s of TLS from a loaded Tomcat: over the first 5 s, and the next 15."""
+    """KB/s of TLS from a loaded Tomcat, in each of the first 40 seconds of sampling."""
     token = make_token(folder / "token")
     server = warm_tomcat(folder / "live", f"listen=127.0.0.1:0,token-file={token}")
     server.start_load()
-    with Link(str(ask("status", server.pid)["listen"])) as link:
-        marks: list[int] = []
-        threading.Timer(5, lambda: marks.append(link.received)).start()
-        sonde("record", link.address, "--token-file", token, "--duration", "20s", "-o", os.devnull)
+    with Link(str(ask("status", server.pid)["listen"])) as link, subprocess.Popen(
+            [SONDE, "record", link.address, "--token-file", token, "-o", os.devnull]):
+        marks = [0]
+        for _ in range(40):
+            time.sleep(1)
+            marks.append(link.received)
         server.close()
-        return [marks[0] / 5e3, (link.received - marks[0]) / 15e3]
+    return [(after - before) / 1000 for before, after in zip(marks, marks[1:])]
 
 
 def main() -> None:
@@ -63,7 +64,11 @@ def main() -> None:
         table(["Tool", "Attach to sampling, ms", "Ratio"],
               [[tool, spread(ms), f"{statistics.median(ms) / ours:.2f}"]
                for tool, ms in times.items()])
-        table(["KB/s, first 5 s", "KB/s, next 15 s"], [[f"{x:.1f}" for x in bandwidth(Path(name))]])
+        rates = bandwidth(Path(name))
+        table(["Live sampling", "KB/s"], [
+            ["Mean", f"{statistics.mean(rates):.1f}"],
+            ["Median second", f"{statistics.median(rates):.1f}"],
+            ["Busiest 10 s", f"{max(sum(rates[i:i + 10]) for i in range(len(rates))) / 10:.1f}"]])
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ def test_a_slow_link_is_remembered_and_its_gap_is_filled(launch, viewer, tmp_pat
                  agent=f"cpu,name=far away,listen=127.0.0.1:0,token-file={token}")
     with Link(ask("status", jvm.pid)["listen"], delay=0.05) as link:
         window = viewer()
-        window.press("ctrl+k")
+        window.click("Connect…", "push button")
         window.choose("Through", "The agent's port")
         window.fill("Address", link.address)
         window.fill("Token file", str(token))

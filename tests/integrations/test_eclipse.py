@@ -17,6 +17,9 @@ from harness.steering import tell, tree
 HERE = Path(__file__).parent
 JARS = Path("/usr/share/java")
 PLUGINS = CACHE / "eclipse"
+# JXPath imports these, and Eclipse never reaches them.
+UNUSED = """javax.servlet javax.servlet.http javax.servlet.jsp org.apache.commons.beanutils org.jdom
+    org.jdom.input"""
 
 # It stands in for the window: it notes what it was given, and ends an application that still runs.
 VIEWER = """#!/bin/sh
@@ -57,11 +60,17 @@ def build_driver(folder, bundles):
     return folder
 
 
-def stand_in_for_junit(folder):
-    """Eclipse's runner asks for JUnit by a bundle's name. The tests get the project's own."""
-    (folder / "META-INF").mkdir(parents=True)
+def wrap(folder, name, version, patterns, more_packages=""):
+    """Makes a bundle of jars that Maven Central has only as plain ones."""
+    folder = folder / name
+    for jar in [jar for pattern in patterns for jar in PLUGINS.glob(pattern)]:
+        shutil.unpack_archive(jar, folder, "zip")
+    packages = {".".join(path.parent.relative_to(folder).parts) for path in folder.rglob("*.class")}
+    exports = ",\n ".join(f"{package};version=1.3.0"
+                          for package in [*packages - {""}, *more_packages.split()])
     (folder / "META-INF/MANIFEST.MF").write_text(
-        "Bundle-ManifestVersion: 2\nBundle-SymbolicName: org.junit\nBundle-Version: 4.13.2\n")
+        f"Bundle-ManifestVersion: 2\nBundle-SymbolicName: {name}\nBundle-Version: {version}\n"
+        f"DynamicImport-Package: *\nExport-Package: {exports}\n")
     return folder
 
 
@@ -85,7 +94,8 @@ class Eclipse:
         """This install has no p2, so the bundles in dropins are listed here."""
         bundles = fetch_bundles()
         bundles += [*self.home.glob("dropins/*.jar"), build_driver(self.folder / "driver", bundles)]
-        bundles.append(stand_in_for_junit(self.folder / "junit"))
+        bundles += [wrap(self.folder, "org.junit", "4.13.2", ["junit-*"]),
+                    wrap(self.folder, "org.apache.batik.css", "1.17", ["batik-*", "xml*"], UNUSED)]
         (framework,) = PLUGINS.glob("org.eclipse.osgi-*.jar")
         early = ("org.eclipse.equinox.common-", "org.eclipse.core.runtime-", "org.apache.felix.scr",
                  "org.eclipse.equinox.event-")
@@ -134,7 +144,8 @@ def test_profiling_an_application_and_a_test_opens_the_viewer(eclipse):
 def test_the_workbench_has_the_tab_and_opens_a_line(eclipse, tmp_path):
     eclipse.integrate()
     display = desktop.screen(*desktop.LAPTOP)
-    ide = Jvm(eclipse.command("org.eclipse.ui.ide.workbench"), env={
+    ide = Jvm([*eclipse.command("org.eclipse.ui.ide.workbench"), "-perspective",
+               "org.eclipse.jdt.ui.JavaPerspective"], env={
         **os.environ, "DISPLAY": display, "XDG_CACHE_HOME": str(tmp_path), "NO_AT_BRIDGE": "1"})
 
     def request(line):
@@ -151,6 +162,7 @@ def test_the_workbench_has_the_tab_and_opens_a_line(eclipse, tmp_path):
         wait_for(lambda: tell(ide, "selection") == "Primes.java 7")
         ide.send("configure")
         wait_for(lambda: tell(ide, "tab") == "Profile Configurations")
+        tell(ide, "tab")
         (BUILD / "screenshots").mkdir(exist_ok=True)
         ImageGrab.grab(xdisplay=display).save(BUILD / "screenshots/eclipse.png")
     finally:

@@ -76,7 +76,8 @@ def test_a_jvm_on_glibc_2_28_is_attached_to_and_sampled(tmp_path):
     prefix = CACHE / "glibc-2.28"
     if not prefix.exists():
         output("micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c",
-               "conda-forge", "--no-deps", "sysroot_linux-64=2.28")
+               "conda-forge", "--no-deps", "sysroot_linux-64=2.28", "libstdcxx", "libgcc",
+               "libzlib")
     old = prefix / "x86_64-conda-linux-gnu/sysroot/lib64"
     home = CACHE / "jdk/11/lib/jvm"
     # The launcher finds its JDK from its own path, so it gets a copy that names the old loader.
@@ -87,7 +88,7 @@ def test_a_jvm_on_glibc_2_28_is_attached_to_and_sampled(tmp_path):
         (tmp_path / part).symlink_to(home / part)
     output("patchelf", "--set-interpreter", old / "ld-linux-x86-64.so.2", java)
     jvm = Jvm([str(java), "-cp", str(CLASSES), "Busy"],
-              env={"LD_LIBRARY_PATH": f"{tmp_path}/lib/server:{old}:/usr/lib/x86_64-linux-gnu"})
+              env={"LD_LIBRARY_PATH": f"{tmp_path}/lib/server:{old}:{prefix}/lib"})
     try:
         jvm.expect("ready")
         assert "libc-2.28.so" in Path(f"/proc/{jvm.pid}/maps").read_text()

@@ -5,7 +5,7 @@ from harness.product import ROOT
 
 def take_connect(viewer):
     window = viewer()
-    window.press("ctrl+k")
+    window.click("Connect…", "push button")
     window.fill("Server", "ann@web1")
     window.fill("JVM", "Bootstrap")
     window.screenshot("connect")

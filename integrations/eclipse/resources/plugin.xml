@@ -16,14 +16,28 @@
         sourcePathComputerId="org.eclipse.jdt.launching.sourceLookup.javaSourcePathComputer"/>
   </extension>
 
+  <!-- Eclipse offers its own tabs only for Run and Debug. -->
+  <extension point="org.eclipse.debug.ui.launchConfigurationTabGroups">
+    <launchConfigurationTabGroup id="sonde.eclipse.applicationTabs"
+        type="org.eclipse.jdt.launching.localJavaApplication"
+        class="org.eclipse.jdt.internal.debug.ui.launcher.LocalJavaApplicationTabGroup">
+      <launchMode mode="profile" description="Profile a Java application"/>
+    </launchConfigurationTabGroup>
+    <launchConfigurationTabGroup id="sonde.eclipse.junitTabs"
+        type="org.eclipse.jdt.junit.launchconfig"
+        class="org.eclipse.jdt.internal.junit.launcher.JUnitTabGroup">
+      <launchMode mode="profile" description="Profile JUnit tests"/>
+    </launchConfigurationTabGroup>
+  </extension>
+
   <extension point="org.eclipse.debug.ui.launchConfigurationTabs">
     <tab id="sonde.eclipse.applicationTab" name="Sonde" class="sonde.eclipse.SettingsTab"
-        group="org.eclipse.jdt.debug.ui.launchConfigurationTabGroup.localJavaApplication">
+        group="sonde.eclipse.applicationTabs">
       <associatedDelegate delegate="sonde.eclipse.application"/>
       <placement after="org.eclipse.jdt.debug.ui.javaMainTab"/>
     </tab>
     <tab id="sonde.eclipse.junitTab" name="Sonde" class="sonde.eclipse.SettingsTab"
-        group="org.eclipse.jdt.junit.launchConfigurationTabGroup.junit">
+        group="sonde.eclipse.junitTabs">
       <associatedDelegate delegate="sonde.eclipse.junit"/>
       <placement after="org.eclipse.jdt.junit.JUnitLaunchConfigurationTab"/>
     </tab>
@@ -74,7 +88,13 @@
   </extension>
 
   <extension point="org.eclipse.ui.perspectiveExtensions">
-    <perspectiveExtension targetID="*">
+    <perspectiveExtension targetID="org.eclipse.jdt.ui.JavaPerspective">
+      <actionSet id="org.eclipse.debug.ui.profileActionSet"/>
+    </perspectiveExtension>
+    <perspectiveExtension targetID="org.eclipse.jst.j2ee.J2EEPerspective">
+      <actionSet id="org.eclipse.debug.ui.profileActionSet"/>
+    </perspectiveExtension>
+    <perspectiveExtension targetID="org.eclipse.debug.ui.DebugPerspective">
       <actionSet id="org.eclipse.debug.ui.profileActionSet"/>
     </perspectiveExtension>
   </extension>

@@ -114,5 +114,5 @@ static void run(SondeWindow *window, SondeDocument *document)
 }
 
 const SondeAction sonde_connect_action = {
-    "connect", "Connect…", SONDE_MENU_FILE, "<Control>k", .run = run, .welcomes = true,
+    "connect", "Connect…", SONDE_MENU_FILE, "<Control>j", .run = run, .welcomes = true,
 };
