@@ -260,6 +260,12 @@ SondeInterpreterPhase sonde_arch_leave_interpreter(const SondeSpot *spot, SondeG
     return SONDE_INTERPRETER_ENTERING;
 }
 
+/* The return address is in a register that was not kept. */
+SondeCursor sonde_arch_skip_intrinsic(SondeSpan stack, SondeCursor at)
+{
+    return at;
+}
+
 /* Compiled methods */
 
 void sonde_arch_leave_nmethod(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses)

@@ -15,6 +15,7 @@
 
 enum {
     MAX_EXIT = 36,
+    MAX_INTRINSIC_ARGUMENTS = 8,
     MAX_PROLOGUE = 128,
     MAX_SAVED_WORDS = 512 /* with all vector registers */
 };
@@ -92,7 +93,7 @@ static int32_t int_at(uintptr_t address)
 
 bool sonde_arch_follows_call(uintptr_t pc)
 {
-    return byte_at(pc - 5) == 0xe8 ||
+    return byte_at(pc - 5) == 0xe8 || IS(pc - 6, "\xff\x15") ||
            (byte_at(pc - 2) == 0xff && (byte_at(pc - 1) & 0xf8) == 0xd0) ||
            (byte_at(pc - 3) == 0xff && (byte_at(pc - 2) & 0xf8) == 0x50);
 }
@@ -209,6 +210,25 @@ SondeInterpreterPhase sonde_arch_leave_interpreter(const SondeSpot *spot, SondeG
         at->sp < at->fp ? sonde_stack_word(spot->stack, at->fp + SONDE_SLOT_SENDER_SP) : sender_sp;
     sonde_guess(guesses, caller);
     return SONDE_INTERPRETER_ENTERING;
+}
+
+/* The adapter from compiled code has left the return address in its old place too. */
+SondeCursor sonde_arch_skip_intrinsic(SondeSpan stack, SondeCursor at)
+{
+    int entry = sonde_entry_codelet(at.pc);
+    if (entry < 0 || frame_begun[entry] != sonde_layout.entry_codelets[entry].end)
+        return at;
+
+    uintptr_t slot = at.sp + (IS(at.pc, "\x48\x83\xc4") ? byte_at(at.pc + 3) : 0);
+    SondeCursor caller = {sonde_stack_word(stack, slot), slot + SONDE_WORD, at.fp};
+    if (sonde_span_has(sonde_layout.interpreter, caller.pc))
+        return caller;
+    for (int i = 0; i < MAX_INTRINSIC_ARGUMENTS; i++) {
+        caller.sp += SONDE_WORD;
+        if (sonde_stack_word(stack, caller.sp - SONDE_WORD) == caller.pc)
+            return caller;
+    }
+    return (SondeCursor){0};
 }
 
 /* Compiled methods */
@@ -360,6 +380,11 @@ static void leave_routine(const SondeSpot *spot, uintptr_t blob, SondeGuesses *g
 
     if (sonde_is_direct_caller(by_rbp, blob))
         sonde_guess(guesses, by_rbp);
+    /* The barrier at a method's entry keeps a word between the two. */
+    SondeCursor past_cookie = {sonde_stack_word(spot->stack, by_rbp.sp), by_rbp.sp + SONDE_WORD,
+                               by_rbp.fp};
+    if (!sonde_span_has(sonde_layout.code, by_rbp.pc) && sonde_is_direct_caller(past_cookie, blob))
+        sonde_guess(guesses, past_cookie);
     if (sonde_is_direct_caller(caller_above(spot, 0), blob))
         sonde_guess(guesses, caller_above(spot, 0));
     if (size > 0 && at->pc >= sonde_blob_frame_complete(blob))

@@ -76,6 +76,9 @@ uintptr_t sonde_arch_call_target(uintptr_t pc);
 int sonde_arch_return_barrier(uintptr_t blob, uintptr_t pc);
 
 SondeInterpreterPhase sonde_arch_leave_interpreter(const SondeSpot *spot, SondeGuesses *guesses);
+/* If the cursor waits in one of the interpreter's entries that have no frame, such as that of
+ * Math.pow, gives its caller. Otherwise the cursor itself. */
+SondeCursor sonde_arch_skip_intrinsic(SondeSpan stack, SondeCursor at);
 void sonde_arch_leave_nmethod(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses);
 void sonde_arch_leave_stub(const SondeSpot *spot, uintptr_t blob, SondeGuesses *guesses);
 

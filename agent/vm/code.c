@@ -45,6 +45,7 @@ static SondeStubKind kind_by_name(uintptr_t blob)
         {"exception_from_callee", SONDE_STUB_EXCEPTION},
         {"rethrow", SONDE_STUB_EXCEPTION},
         {"ontinuation", SONDE_STUB_THAW},
+        {"SafepointBlob", SONDE_STUB_SAFEPOINT},
         {"upcall", SONDE_STUB_UPCALL},
         {"Upcall", SONDE_STUB_UPCALL},
     };

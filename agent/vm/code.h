@@ -85,7 +85,8 @@ typedef enum {
     SONDE_STUB_SUBTYPE_CHECK,
     SONDE_STUB_EXCEPTION,
     SONDE_STUB_UPCALL,
-    SONDE_STUB_THAW, /* copies a virtual thread's frames back from the heap */
+    SONDE_STUB_SAFEPOINT, /* fills in its return address late */
+    SONDE_STUB_THAW,      /* copies a virtual thread's frames back from the heap */
 } SondeStubKind;
 
 SondeStubKind sonde_stub_kind(uintptr_t blob);

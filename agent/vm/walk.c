@@ -209,7 +209,7 @@ static SondeWalkEnd try_guesses(SondeWalk *walk, const SondeGuesses *guesses)
 static SondeWalkEnd leave_interpreter(SondeWalk *walk, const SondeSpot *spot)
 {
     if (!spot->context)
-        return try_from(walk, spot->at);
+        return try_from(walk, sonde_arch_skip_intrinsic(walk->stack, spot->at));
 
     SondeGuesses guesses = {0};
     SondeRegisters registers = sonde_arch_registers(spot->context);
@@ -231,38 +231,66 @@ static SondeWalkEnd leave_interpreter(SondeWalk *walk, const SondeSpot *spot)
     return end;
 }
 
-static SondeWalkEnd leave_generated_code(SondeWalk *walk, const SondeSpot *spot)
+static SondeWalkEnd leave_nmethod(SondeWalk *walk, const SondeSpot *spot, uintptr_t blob)
 {
     uintptr_t pc = spot->at.pc;
-    if (sonde_span_has(sonde_layout.interpreter, pc))
-        return leave_interpreter(walk, spot);
 
-    uintptr_t blob = sonde_code_find(pc);
-    if (!blob)
-        return SONDE_WALK_LOST;
+    /* A call may pass through a stub of the caller's own. */
+    if (spot->context && pc >= sonde_nmethod_stubs(blob)) {
+        SondeCursor caller = sonde_arch_leaf_caller(spot);
+        if (sonde_is_direct_caller(caller, blob) &&
+            sonde_span_has(sonde_blob_span(blob), caller.pc))
+            return try_from(walk, caller);
+    }
 
     SondeGuesses guesses = {0};
-    if (sonde_blob_is_nmethod(blob)) {
-        /* A call may pass through a stub of the caller's own. */
-        if (spot->context && pc >= sonde_nmethod_stubs(blob)) {
-            SondeCursor caller = sonde_arch_leaf_caller(spot);
-            if (sonde_is_direct_caller(caller, blob) &&
-                sonde_span_has(sonde_blob_span(blob), caller.pc))
-                return try_from(walk, caller);
-        }
-        bool is_entering = pc < sonde_blob_frame_complete(blob);
-        sonde_walk_add(walk,
-                       compiled_word(walk->stack, blob, is_entering ? blob : pc, spot->at.sp));
-        sonde_arch_leave_nmethod(spot, blob, &guesses);
-    } else {
-        add_stub(walk, blob, pc);
-        if (sonde_stub_kind(blob) == SONDE_STUB_THAW) {
-            add_note(walk, SONDE_NOTE_GAP);
-            return try_from(walk, sonde_continuation_carrier(walk, spot->at.sp));
-        }
-        sonde_arch_leave_stub(spot, blob, &guesses);
-    }
+    bool is_entering = pc < sonde_blob_frame_complete(blob);
+    sonde_walk_add(walk, compiled_word(walk->stack, blob, is_entering ? blob : pc, spot->at.sp));
+    sonde_arch_leave_nmethod(spot, blob, &guesses);
     return try_guesses(walk, &guesses);
+}
+
+/* The caller of a stub may have pushed registers first, so its frame is in doubt too. */
+static SondeWalkEnd try_stub_caller(SondeWalk *walk, SondeCursor at)
+{
+    uintptr_t blob = sonde_code_find(at.pc);
+    if (!blob || !sonde_blob_is_nmethod(blob))
+        return try_from(walk, sonde_arch_skip_intrinsic(walk->stack, at));
+
+    uint64_t *before = walk->next;
+    SondeWalkEnd end = leave_nmethod(walk, &(SondeSpot){at, walk->stack}, blob);
+    if (end == SONDE_WALK_LOST)
+        walk->next = before;
+    return end;
+}
+
+static SondeWalkEnd leave_stub(SondeWalk *walk, const SondeSpot *spot, uintptr_t blob)
+{
+    add_stub(walk, blob, spot->at.pc);
+    if (sonde_stub_kind(blob) == SONDE_STUB_THAW) {
+        add_note(walk, SONDE_NOTE_GAP);
+        return try_from(walk, sonde_continuation_carrier(walk, spot->at.sp));
+    }
+
+    SondeGuesses guesses = {0};
+    SondeWalkEnd end = SONDE_WALK_LOST;
+    if (sonde_stub_kind(blob) != SONDE_STUB_SAFEPOINT)
+        sonde_arch_leave_stub(spot, blob, &guesses);
+    for (int i = 0; i < guesses.n && end == SONDE_WALK_LOST; i++)
+        end = try_stub_caller(walk, guesses.callers[i]);
+    return end;
+}
+
+static SondeWalkEnd leave_generated_code(SondeWalk *walk, const SondeSpot *spot)
+{
+    if (sonde_span_has(sonde_layout.interpreter, spot->at.pc))
+        return leave_interpreter(walk, spot);
+
+    uintptr_t blob = sonde_code_find(spot->at.pc);
+    if (!blob)
+        return SONDE_WALK_LOST;
+    return sonde_blob_is_nmethod(blob) ? leave_nmethod(walk, spot, blob)
+                                       : leave_stub(walk, spot, blob);
 }
 
 /* While a compiled frame is replaced, the interpreted frames that take its place are blank. */

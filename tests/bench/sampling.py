@@ -69,12 +69,12 @@ def timer_cost(jdk: Jdk) -> None:
 def compare_costs(jdk: Jdk, rate: int, agents: dict[str, Callable[[], list[str]]]) -> None:
     def trial(flags: Callable[[], list[str]], depth: int, shape: str) -> float:
         physical = ["-Xbatch", "-XX:-TieredCompilation", "-XX:-Inline"]
-        return int(jdk.run("SampleCost", depth, 0.6, shape, rate, agent=None,
+        return int(jdk.run("SampleCost", depth, 0.3, shape, rate, agent=None,
                            flags=[*physical, *flags()])) / 1000
 
     rows = []
     for shape, depth in itertools.product(["recursive", "distinct"], [128, 512]):
-        costs = interleave(3, {name: partial(trial, flags, depth, shape)
+        costs = interleave(5, {name: partial(trial, flags, depth, shape)
                                for name, flags in agents.items()})
         empty, peer, ours = (statistics.median(runs) for runs in costs.values())
         rows.append([f"{depth}, {shape}", *map(spread, costs.values()),
@@ -88,7 +88,7 @@ def startup(jdk: Jdk) -> None:
         result = measure(jdk.command("Busy", 0, agent=None, flags=flags()))
         return result.seconds * 1000, result.peak_bytes / 2**20
 
-    results = interleave(31, {"No agent": partial(trial, list),
+    results = interleave(15, {"No agent": partial(trial, list),
                               "async-profiler": partial(trial, partial(peer_flags, "10ms")),
                               "Sonde": partial(trial, partial(sonde_flags, "10ms"))})
     medians = {name: [statistics.median(column) for column in zip(*runs)]
@@ -97,6 +97,20 @@ def startup(jdk: Jdk) -> None:
           [[name, spread([run[0] for run in results[name]]),
             *(f"{value - base:.1f}" for value, base in zip(values, medians["No agent"]))]
            for name, values in medians.items()])
+
+
+def memory(jdk: Jdk) -> None:
+    """Peak resident memory of two seconds of javac, on a heap of fixed size."""
+    def trial(flags: Callable[[], list[str]]) -> float:
+        fixed = ["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1"]
+        return measure(jdk.command("Compile", 2, ROOT / "tests" / "workloads", SCRATCH.name,
+                                   agent=None, flags=[*fixed, *flags()])).peak_bytes / 2**20
+
+    results = interleave(1, {"No agent": partial(trial, list),
+                             "async-profiler": partial(trial, partial(peer_flags, "10ms")),
+                             "Sonde": partial(trial, partial(sonde_flags, "10ms"))})
+    table(["", "Added memory, MB"],
+          [[name, f"{runs[0] - results['No agent'][0]:.1f}"] for name, runs in results.items()])
 
 
 def accuracy(jdk: Jdk) -> None:
@@ -166,7 +180,7 @@ def throughput_under(jdk: Jdk, mode: str) -> None:
 
     try:
         requests_per_second(tomcat, 12)
-        rates = interleave(24, {
+        rates = interleave(18, {
             "Not sampling": partial(window, list, list),
             "async-profiler": partial(window, partial(tell_peer, f"start,event={mode}"),
                                       partial(tell_peer, "stop,collapsed")),
@@ -221,7 +235,7 @@ def misses_root(root: str, stack: Stack) -> bool:
 
 
 PARTS = {part.__name__: part
-         for part in [perf_cost, timer_cost, startup, accuracy, throughput, coverage]}
+         for part in [perf_cost, timer_cost, startup, memory, accuracy, throughput, coverage]}
 
 if __name__ == "__main__":
     for chosen in chosen_jdks() if "SONDE_JDKS" in os.environ else [default_jdk()]:

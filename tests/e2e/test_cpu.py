@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.java import default_jdk
-from harness.product import report, sonde, summary, wait_for
+from harness.java import agent_flags, default_jdk
+from harness.product import CACHE, report, sonde, summary, wait_for
 from harness.stacks import LIBRARIES, in_order, record, share, stacks
 
 
@@ -115,3 +115,33 @@ def test_it_runs_beside_the_flight_recorders_cpu_sampler(jdk, tmp_path):
 
     assert any(in_order(stack, "Leaves.main", "Leaves.heavy") for stack in stacks(file))
     assert os.path.getsize(flight) > 0
+
+
+@pytest.mark.jdks(8, 21)
+def test_attaching_amid_overflows_and_short_threads_harms_nothing(jdk, launch):
+    jvm = launch("Hostile", agent=None)
+
+    for _ in range(2):
+        sonde("start", jvm.pid, "cpu", "--interval", "1ms")
+        wait_for(lambda: any(row["method"] == "Hostile.overflow" and row["samples"] > 3
+                             for row in report(jvm.pid, "methods", "--thread", "short")))
+        sonde("stop", jvm.pid)
+        facts = summary(jvm.pid)
+        assert facts["samples_taken"] + facts["samples_lost"] == facts["cpu_samples"]
+        sonde("reset", jvm.pid)
+    assert "done" in jvm.finish()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_first", [False, True])
+def test_it_runs_beside_async_profiler(jdk, is_first, tmp_path):
+    ours, theirs = tmp_path / "cpu.sonde", tmp_path / "theirs.txt"
+    peer = CACHE / "peers" / "libasyncProfiler.so"
+    if not peer.exists():
+        pytest.skip("needs scripts/install-peers")
+    agents = [f"-agentpath:{peer}=start,event=cpu,wall=1ms,interval=1ms,jfr,file={theirs}",
+              *agent_flags(f"cpu,interval=200us,file={ours}")]
+    jdk.run("Tangle", 1, agent=None, flags=agents[::-1] if is_first else agents)
+
+    assert share(stacks(ours, "--thread", "main"), lambda stack: stack[0] == "Tangle.main") > 0.8
+    assert theirs.stat().st_size > 0
