@@ -43,7 +43,8 @@ def peer_flags(interval: str, file: Optional[Path] = None, event: str = "cpu") -
 def peer_stacks(file: Path, thread: str) -> Counter[Stack]:
     counts: Counter[Stack] = Counter()
     for stack, n in parse_collapsed(file.read_text()).items():
-        if stack[0].startswith(f"[{thread}"):
+        # The launcher attaches the main thread again, under another name, to end the JVM.
+        if stack[0].replace("DestroyJavaVM", "main").startswith(f"[{thread}"):
             counts[stack[1:] or ("",)] += n
     return counts
 
@@ -69,12 +70,12 @@ def timer_cost(jdk: Jdk) -> None:
 def compare_costs(jdk: Jdk, rate: int, agents: dict[str, Callable[[], list[str]]]) -> None:
     def trial(flags: Callable[[], list[str]], depth: int, shape: str) -> float:
         physical = ["-Xbatch", "-XX:-TieredCompilation", "-XX:-Inline"]
-        return int(jdk.run("SampleCost", depth, 0.3, shape, rate, agent=None,
+        return int(jdk.run("SampleCost", depth, 0.6, shape, rate, agent=None,
                            flags=[*physical, *flags()])) / 1000
 
     rows = []
     for shape, depth in itertools.product(["recursive", "distinct"], [128, 512]):
-        costs = interleave(5, {name: partial(trial, flags, depth, shape)
+        costs = interleave(3, {name: partial(trial, flags, depth, shape)
                                for name, flags in agents.items()})
         empty, peer, ours = (statistics.median(runs) for runs in costs.values())
         rows.append([f"{depth}, {shape}", *map(spread, costs.values()),
