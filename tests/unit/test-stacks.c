@@ -191,17 +191,28 @@ static void generated_names_lose_what_varies(void)
     }
 }
 
+static void spend(SondeProfile *profile, const char *stack, int second, int64_t samples)
+{
+    handmade_sample(profile, SONDE_MEASURE_CPU, "main", stack,
+                    (SondeSample){second * SONDE_SECOND, samples * 10 * SONDE_MS, samples});
+}
+
 static void only_a_busy_and_lopsided_program_has_a_dominant_method(void)
 {
     g_autoptr(SondeProfile) profile = sonde_profile_new();
+    g_autoptr(SondeProfile) idle = sonde_profile_new();
 
+    /* Sampling starts after an hour. */
     for (int i = 0; i < 4; i++)
-        handmade_cpu(profile, (const char *[]){"a.A.one", "a.A.two", "a.A.three", "mark"}[i], 100);
+        spend(profile, (const char *[]){"a.A.one", "a.A.two", "a.A.three", "compile"}[i], 3600,
+              100);
     assert_view(profile, "findings", "", "finding", "");
-    handmade_cpu(profile, "a.A.one;a.A.copy;memcpy", 400);
+    spend(profile, "a.A.one;a.A.copy;memcpy", 3601, 400);
     assert_view(profile, "findings", "", "text", "a.A.copy takes 50% of the CPU time.");
-    sonde_profile_cover(profile, (SondeRange){0, SONDE_SECOND});
-    assert_view(profile, "findings", "", "finding", "");
+
+    for (int second = 0; second < 100; second++)
+        spend(idle, "a.A.poll", second, 2);
+    assert_view(idle, "findings", "", "finding", "");
 }
 
 int main(int argc, char **argv)

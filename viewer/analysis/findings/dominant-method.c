@@ -1,7 +1,8 @@
 #include <sonde/findings.h>
 #include <sonde/stacks.h>
 
-#define LEAST_SHARE 0.35
+#define LEAST_SHARE 0.35 /* of the time in and under Java code */
+#define LEAST_SHARE_OF_ALL 0.15
 #define LEAST_SAMPLES 50
 /* Of one CPU: in a program that is nearly idle, the busiest method does not matter. */
 #define LEAST_LOAD 0.1
@@ -72,22 +73,39 @@ static void report(SondeFindings *findings, const SondeStacks *stacks, uint32_t 
     sonde_findings_add(findings, &finding);
 }
 
-static bool is_worth_judging(const SondeStacks *stacks, int64_t duration_ns)
+/* Only seconds with samples count, since recording may have been on for a small part of the run. */
+static bool is_busy(const SondeStacks *stacks, SondeProfile *profile)
+{
+    int64_t weight = 0, seconds = 0, latest = INT64_MIN;
+    size_t n;
+    const SondeSample *samples = sonde_profile_samples(profile, stacks->measure, &n);
+
+    for (const SondeSample *sample = samples; sample < samples + n; sample++) {
+        if (sample->time_ns == SONDE_TIME_FOLDED ||
+            sonde_stacks_node_of(stacks, sample, NULL) == SONDE_NO_NODE)
+            continue;
+        weight = sonde_sum(weight, sample->weight);
+        seconds += sample->time_ns / SONDE_SECOND > latest;
+        latest = MAX(latest, sample->time_ns / SONDE_SECOND);
+    }
+    return weight >= LEAST_LOAD * SONDE_SECOND * seconds;
+}
+
+static bool is_worth_judging(const SondeStacks *stacks, SondeProfile *profile)
 {
     const SondeCallNode *root = &stacks->tree.nodes[0];
-    bool busy = root->weighed && root->total.weight >= LEAST_LOAD * duration_ns;
 
     if (stacks->measure == SONDE_MEASURE_TRACED)
-        return busy;
+        return root->weighed && is_busy(stacks, profile);
     return stacks->measure == SONDE_MEASURE_CPU && root->total.count >= LEAST_SAMPLES &&
-           (busy || !root->weighed);
+           (!root->weighed || is_busy(stacks, profile));
 }
 
 void sonde_check_dominant_method(SondeFindings *findings, SondeProfile *profile,
                                  const SondeQuery *query)
 {
     g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, NULL, NULL);
-    if (!stacks || !is_worth_judging(stacks, sonde_findings_duration(findings)))
+    if (!stacks || !is_worth_judging(stacks, profile))
         return;
 
     g_autofree int64_t *costs = own_costs(stacks);
@@ -95,6 +113,10 @@ void sonde_check_dominant_method(SondeFindings *findings, SondeProfile *profile,
     uint32_t top = 1;
     for (uint32_t site = 2; site < stacks->n_sites; site++)
         top = costs[site] > costs[top] ? site : top;
-    if (all > 0 && costs[top] >= LEAST_SHARE * all)
+    /* The threads of the compiler and the collector, site 0, must not hide it while they are busy.
+     */
+    int64_t in_java = sonde_sum(all, -costs[0]);
+    if (in_java > 0 && costs[top] >= LEAST_SHARE * in_java &&
+        costs[top] >= LEAST_SHARE_OF_ALL * all)
         report(findings, stacks, top, costs[top]);
 }
