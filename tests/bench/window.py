@@ -18,7 +18,7 @@ from harness.product import BUILD
 from harness.tomcat import Tomcat
 from harness.viewer import Viewer
 
-LIVE_SECONDS = 15
+LIVE_SECONDS = 10
 
 
 def cpu_seconds(window: Viewer) -> float:
