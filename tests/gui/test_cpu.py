@@ -107,6 +107,7 @@ def test_two_files_compare_and_one_exports(viewer, tmp_path):
 def test_a_live_tree_keeps_its_selection_and_a_dragged_range_filters_it(launch, viewer, tmp_path):
     jvm = launch("Busy")
     window = viewer(jvm.pid, "--page", "cpu")
+    window.find(f"Busy ({jvm.pid})", "list item")
     window.click("Record CPU", "push button")
     window.page("Call Tree")
     window.click(window.cell("Call Tree", "Busy.work"))

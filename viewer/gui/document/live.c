@@ -1,4 +1,6 @@
 /* live.c: keeps a document connected to its agent, and gives the agent commands. */
+#include <sonde/path.h>
+
 #include "document/document-private.h"
 
 enum {
@@ -72,11 +74,27 @@ static void post_state(SondeDocument *self, SondeDocumentState state, const char
     g_idle_add(apply_news, g_memdup2(&news, sizeof news));
 }
 
+/* An application that was given no name goes by its main class or its jar. */
+static void name_by_command(SondeDocument *self)
+{
+    const char *command = sonde_document_property(self, "command");
+    char name[SONDE_SHORT_NAME_BYTES];
+
+    if (!command || self->title[strspn(self->title, G_CSET_DIGITS)])
+        return;
+
+    g_autofree char *main_class = g_strndup(command, strcspn(command, " "));
+    g_autofree char *pid = self->title;
+    sonde_path_short_name(main_class, name);
+    self->title = g_strdup_printf("%s (%s)", name, pid);
+}
+
 static gboolean announce_data(void *data)
 {
     SondeDocument *self = data;
 
     g_atomic_int_set(&self->data_is_queued, false);
+    name_by_command(self);
     sonde_document_emit(self, SONDE_CHANGE_DATA);
     return G_SOURCE_REMOVE;
 }

@@ -173,6 +173,9 @@ static bool add_column(SondeTableView *self, int index)
 
     cell->has_bar = column->flags & SONDE_COLUMN_SHARE && is_amount(column);
     g_object_set(cell, "xalign", align, NULL);
+    /* The threads of a pool differ only at the ends of their names. */
+    if (g_strv_contains((const char *const[]){"thread", "waiter", "owner", NULL}, column->name))
+        g_object_set(cell, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 
     int width = content_width(self, index) + (cell->has_bar ? SONDE_CELL_BAR - 8 : 0);
     bool expands = index == self->tree_column ||
