@@ -90,8 +90,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         sonde_cell_add(&row->cells[THREADS], MAX(counts[i], 0));
     }
     if (sonde_events_count(events) == 0)
-        sonde_table_set_note(sums.table, "No thread dump was taken. To take one, show this view of "
-                                         "the running application.");
+        sonde_table_set_note(sums.table,
+                             "No thread dump was taken. Only a running application can give one.");
     return sonde_sums_finish(&sums, THREADS);
 }
 

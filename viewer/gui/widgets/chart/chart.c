@@ -151,7 +151,7 @@ static void paint_marks(cairo_t *cr, const GArray *outline, bool dots, double ba
 {
     for (unsigned i = 0; i < outline->len; i++) {
         SondeVertex vertex = g_array_index(outline, SondeVertex, i);
-        double height = MAX(vertex.value * scale, 1);
+        double height = vertex.value > 0 ? MAX(vertex.value * scale, 1) : 0;
 
         if (dots)
             cairo_arc(cr, vertex.x, base - height, 2, 0, 2 * G_PI);

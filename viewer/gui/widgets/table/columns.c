@@ -301,7 +301,7 @@ void sonde_table_view_update_indent(SondeTableView *self)
         deepest = MAX(deepest, line ? (int)line->depth : 0);
     }
 
-    int room = MAX(tree_column_width(self) * 3 / 5 / SONDE_CELL_INDENT, 3);
+    int room = MAX(tree_column_width(self) * 2 / 5 / SONDE_CELL_INDENT, 3);
     unsigned hidden = MAX(deepest - room, 0);
     if (hidden != self->hidden_depth) {
         self->hidden_depth = hidden;

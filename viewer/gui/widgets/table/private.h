@@ -26,6 +26,9 @@ struct _SondeTableView {
     GArray *selection; /* of keys; kept while their rows are missing */
     bool is_updating, was_touched;
 
+    uint64_t scroll_key; /* the row to bring into view, after so many frames */
+    int scroll_delay;
+
     guint search_source;
     SondeRow *search_at;
     bool search_wrapped;

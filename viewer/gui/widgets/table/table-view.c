@@ -137,14 +137,28 @@ void sonde_table_view_rebuild(SondeTableView *self)
     }
 }
 
-static void scroll_to(SondeTableView *self, const SondeRow *row, double align)
+static gboolean scroll_when_laid_out(GtkWidget *rows, GdkFrameClock *clock, void *data)
 {
-    int index = sonde_outline_find(self->outline, sonde_outline_key(self->outline, row));
+    SondeTableView *self = data;
+    GtkAdjustment *scroll = scroll_of(self);
+    int index = sonde_outline_find(self->outline, self->scroll_key);
 
+    /* The rows get their size in the frame after they are shown. */
+    if (self->scroll_delay-- > 0)
+        return G_SOURCE_CONTINUE;
     if (index >= 0) {
-        g_autoptr(GtkTreePath) path = gtk_tree_path_new_from_indices(index, -1);
-        gtk_tree_view_scroll_to_cell(self->rows, path, NULL, TRUE, align, 0);
+        double height = gtk_adjustment_get_upper(scroll) / self->outline->lines->len;
+
+        gtk_adjustment_clamp_page(scroll, (index - 2) * height, (index + 4) * height);
     }
+    return G_SOURCE_REMOVE;
+}
+
+static void scroll_to(SondeTableView *self, const SondeRow *row)
+{
+    self->scroll_key = sonde_outline_key(self->outline, row);
+    self->scroll_delay = 2;
+    gtk_widget_add_tick_callback(GTK_WIDGET(self->rows), scroll_when_laid_out, self, NULL);
 }
 
 static void apply_sort_order(SondeTableView *self)
@@ -184,7 +198,7 @@ static void follow_method(void *owner)
 
         if (is_selected_method(self, line->row, column)) {
             g_array_append_val(self->selection, line->key);
-            scroll_to(self, line->row, 0.3);
+            scroll_to(self, line->row);
         }
     }
     self->is_updating = true;
@@ -205,7 +219,7 @@ void sonde_table_view_set_table(SondeTableView *self, SondeTable *table)
         hottest = sonde_outline_expand_hot_path(self->outline);
     sonde_table_view_rebuild(self);
     if (hottest && was_empty)
-        scroll_to(self, hottest, 0.7);
+        scroll_to(self, hottest);
     if (was_empty)
         follow_method(self);
     if (was_searching)
