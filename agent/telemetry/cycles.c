@@ -230,7 +230,10 @@ static void record_last(Track *track, const SondeCollection *last, SondeCycleSin
         cycle.duration_ns = end_ns - begin_ns;
         if (last->before_bytes != SONDE_UNKNOWN)
             cycle.before_bytes = last->before_bytes;
-        cycle.after_bytes = last->after_bytes;
+        /* Before JDK 17, ZGC's bean ends a cycle at its last pause, when most is still to be freed.
+         */
+        if (sonde_gc_kind() != SONDE_GC_Z || sonde_agent_java_version() >= 17)
+            cycle.after_bytes = last->after_bytes;
         if (last->old_growth_bytes >= 0)
             cycle.promoted_bytes = last->old_growth_bytes;
         sink(&cycle);

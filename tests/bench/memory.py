@@ -1,16 +1,19 @@
 """Allocations, leaks and the ledger: python3 -m bench.memory [PART...], from tests/."""
 
+import os
 import statistics
 import sys
 import time
 from functools import partial
+from pathlib import Path
 from typing import Callable
 
 from bench.common import async_profiler, interleave, spread, table
-from bench.sampling import new_path, throughput_under
+from bench.sampling import new_path, requests_per_second, throughput_under
 from harness.java import Jdk, Jvm, agent_flags, chosen_jdks
-from harness.product import report, summary
+from harness.product import report, sonde, summary
 from harness.stacks import LIBRARIES, parse_collapsed
+from harness.tomcat import Tomcat
 
 SIZES = ["size32", "size1k", "size32k", "size512k", "size4m"]
 
@@ -40,9 +43,9 @@ def cost(jdk: Jdk) -> None:
         costs = interleave(3, {"empty": partial(trial, agents[0], depth),
                                "peer": partial(trial, agents[1], depth),
                                "sonde": partial(ours, depth)})
-        empty, peer, sonde = (statistics.median(runs) for runs in costs.values())
+        empty, peer, own = (statistics.median(runs) for runs in costs.values())
         rows.append([depth, *(spread(runs, 0) for runs in costs.values()),
-                     f"{(sonde - empty) / (peer - empty):.2f}"])
+                     f"{(own - empty) / (peer - empty):.2f}"])
     table(["Frames", "Empty callback, ns", "async-profiler", "Sonde", "Ratio above empty"], rows)
 
 
@@ -70,6 +73,28 @@ def throughput(jdk: Jdk) -> None:
     throughput_under(jdk, "alloc")
 
 
+def share(jdk: Jdk) -> None:
+    """The agent's thread in a loaded Tomcat, by CPU clocks, which a busy machine does not blur."""
+    tomcat = Tomcat(new_path(), jdk=jdk)
+
+    def figures() -> list[float]:
+        facts = summary(tomcat.pid)
+        ticks = Path(f"/proc/{tomcat.pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+        return [sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(facts["agent_cpu_ns"]) / 1e9,
+                int(facts.get("alloc_samples_taken", 0))]
+
+    try:
+        sonde("start", tomcat.pid, "alloc")
+        requests_per_second(tomcat, 15)
+        before = figures()
+        requests_per_second(tomcat, 15)
+        process, agent, samples = (b - a for a, b in zip(before, figures()))
+    finally:
+        tomcat.close()
+    table(["Process CPU, s", "Agent's thread, s", "Its share, %", "Samples"],
+          [[f"{process:.1f}", f"{agent:.3f}", f"{100 * agent / process:.2f}", int(samples)]])
+
+
 def verdict(jdk: Jdk) -> None:
     """Seconds until three leaks of 400 KB a second are named, under each collector at once."""
     jvms = {name: Jvm(jdk.command("Leaks", agent="alloc", flags=["-Xmx512m", f"-XX:+Use{name}GC"]))
@@ -94,7 +119,7 @@ def verdict(jdk: Jdk) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [cost, accuracy, throughput, verdict]}
+    parts = {part.__name__: part for part in [cost, accuracy, throughput, share, verdict]}
     for jdk in chosen_jdks():
         for name in (sys.argv[1:] or parts) if jdk.version >= 11 else []:
             print(f"JDK {jdk.version}. {parts[name].__doc__}\n")

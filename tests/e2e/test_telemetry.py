@@ -23,7 +23,9 @@ def test_gauges_agree_with_the_jvm_after_attach(jdk, launch):
     sonde("attach", jvm.pid)
     jvm.obey("threads 7", "keep 20")
     sonde("gc", jvm.pid)
-    truth(jvm)  # loads classes of its own
+    # The first reading of each loads classes.
+    truth(jvm)
+    report(jvm.pid, "ledger")
     threads, classes, limit = truth(jvm)
 
     last = report(jvm.pid, "telemetry")[-1]
@@ -132,7 +134,9 @@ def test_concurrent_cycles_agree_with_the_log(jdk, launch, tmp_path, collector):
     for cycle, line in zip(cycles, logged_cycles(log)):
         assert cycle["cause"] == "System.gc()"
         assert cycle["duration_ns"] >= 0
-        if line.after_mb is not None:
+        if (jdk.version, collector) == (11, "Z"):
+            assert cycle["after_bytes"] is None
+        elif line.after_mb is not None:
             assert cycle["after_bytes"] / MB == pytest.approx(line.after_mb, abs=4.1), line.text
 
 
