@@ -1,8 +1,5 @@
-"""Heap analysis, beside hprof-analyzer: python3 -m bench.heap [--folder KEEP_DUMPS_HERE] [PART...]
-
-The parts are small, list, javac, tomcat, arrays, scale and limit. Each run starts with an empty
-cache, and with the dump in the page cache.
-"""
+"""Heap analysis, beside hprof-analyzer. Each run starts with an empty cache, and with the dump in
+the page cache. --folder keeps the dumps for the next time."""
 
 import argparse
 import os
@@ -21,8 +18,8 @@ MB = 1 << 20
 
 
 class Bench:
-    def __init__(self, folder: Path, rounds: int) -> None:
-        self.folder, self.rounds = folder, rounds
+    def __init__(self, folder: Path, rounds: int, only: str) -> None:
+        self.folder, self.rounds, self.only = folder, rounds, only
         self.environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
 
     def made_up(self, shape: str, count: int) -> Path:
@@ -81,30 +78,49 @@ def figures(costs: list[Cost]) -> list[object]:
             max(cost.peak_bytes for cost in costs) // MB]
 
 
-def beside_peer(bench: Bench, name: str, path: Path) -> None:
-    ours, theirs = bench.costs(ours=lambda: bench.analyse(path), theirs=lambda: bench.peer(path))
-    table(["Heap", "File, MB", "Sonde, s", "MB", "hprof-analyzer, s", "MB", "Times as fast",
-           "Again, s"],
-          [[name, path.stat().st_size // MB, *figures(ours), *figures(theirs),
-            f"{seconds(theirs) / seconds(ours):.1f}", f"{bench.reopen(path).seconds:.2f}"]])
+def peer_row(bench: Bench, name: str, path: Path) -> list[object]:
+    """A hypervisor may take idle memory away, so Sonde runs twice in a row, both from nothing."""
+    repeats = []
+
+    def twice() -> Cost:
+        first = bench.analyse(path)
+        repeats.append(bench.analyse(path))
+        return first
+
+    ours, theirs = bench.costs(ours=twice, theirs=lambda: bench.peer(path))
+    return [name, path.stat().st_size // MB, *figures(theirs), *figures(ours),
+            f"{seconds(theirs) / seconds(ours):.1f}×", figures(repeats)[0],
+            f"{seconds(theirs) / seconds(repeats):.1f}×"]
+
+
+def beside_peer(bench: Bench) -> None:
+    heaps: dict[str, Callable[[], Path]] = {
+        "20 million small objects": lambda: bench.made_up("customers", 2_000_000),
+        "A list 10 million long": lambda: bench.made_up("list", 10_000_000),
+        "javac at work": bench.compiler,
+        "The demo's Tomcat": bench.tomcat,
+    }
+    table(["Heap", "File, MB", "hprof-analyzer, s", "MB", "Sonde, s", "MB", "Ratio",
+           "Sonde repeated, s", "Ratio"],
+          (peer_row(bench, name, make()) for name, make in heaps.items() if bench.only in name))
 
 
 def arrays(bench: Bench) -> None:
-    path = bench.made_up("arrays", 8)
+    path = bench.made_up("arrays", 4)
     ours, read = bench.costs(ours=lambda: bench.analyse(path), read=lambda: measure(["cat", path]))
-    table(["File, MB", "Sonde, s", "MB", "cat, s", "Ratio"],
-          [[path.stat().st_size // MB, *figures(ours), figures(read)[0],
+    table(["Arrays", "Sonde, s", "MB", "cat, s", "Ratio"],
+          [["4 of 256 MB", *figures(ours), figures(read)[0],
             f"{seconds(ours) / seconds(read):.2f}"]])
 
 
 def scale(bench: Bench) -> None:
     rows = []
-    for count in 600_000, 6_000_000:
+    for count in 200_000, 2_000_000:
         path = bench.made_up("customers", count)
         (costs,) = bench.costs(ours=lambda: bench.analyse(path))
         rows.append([count // 100_000, path.stat().st_size // MB, *figures(costs),
                      f"{bench.reopen(path).seconds:.2f}"])
-    table(["Objects, millions", "File, MB", "Sonde, s", "MB", "Again, s"], rows)
+    table(["Objects, millions", "File, MB", "Sonde, s", "MB", "From the cache, s"], rows)
 
 
 def limit(bench: Bench) -> None:
@@ -115,12 +131,7 @@ def limit(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    "small": lambda bench: beside_peer(bench, "20 million small objects",
-                                       bench.made_up("customers", 2_000_000)),
-    "list": lambda bench: beside_peer(bench, "A list 10 million long",
-                                      bench.made_up("list", 10_000_000)),
-    "javac": lambda bench: beside_peer(bench, "javac at work", bench.compiler()),
-    "tomcat": lambda bench: beside_peer(bench, "The demo's Tomcat", bench.tomcat()),
+    "peer": beside_peer,
     "arrays": arrays,
     "scale": scale,
     "limit": limit,
@@ -132,10 +143,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     parser.add_argument("--folder", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", default="", help="part of the name of one heap")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
         for part in options.parts:
-            PARTS[part](Bench(options.folder or Path(scratch), options.rounds))
+            PARTS[part](Bench(options.folder or Path(scratch), options.rounds, options.only))
 
 
 if __name__ == "__main__":

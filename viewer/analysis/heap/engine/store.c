@@ -81,7 +81,7 @@ static void *trim(void *data)
     while (!store->ended) {
         uint64_t mapped = sonde_system_mapped_bytes();
         /* Pages keep coming between two looks, hence the margin. */
-        if (mapped + store->charged_bytes > store->limit_bytes / 8 * 7 + store->others_mapped_bytes)
+        if (mapped + store->charged_bytes > store->limit_bytes / 4 * 3 + store->others_mapped_bytes)
             drop_file_pages(store);
         interval_us =
             mapped != before ? TRIM_INTERVAL_US : MIN(interval_us * 9 / 8, IDLE_TRIM_INTERVAL_US);
@@ -98,7 +98,7 @@ static void enter(SondeStore *store, Array array)
     store->charged_bytes += array.charged_bytes;
     store->file_bytes += array.charged_bytes ? 0 : array.bytes;
     if (!store->trimmer && store->file_bytes &&
-        store->charged_bytes + store->file_bytes > store->limit_bytes / 8 * 7)
+        store->charged_bytes + store->file_bytes > store->limit_bytes / 4 * 3)
         store->trimmer = g_thread_try_new("sonde-trim", trim, store, NULL);
 }
 
