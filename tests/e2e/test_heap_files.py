@@ -123,7 +123,8 @@ def test_a_random_graph_in_any_order_gives_naive_sizes_and_shortest_paths(tmp_pa
     assert rows.keys() == distances.keys()
 
     def freed(*removed):
-        return sum(rows[lost]["shallow_bytes"] for lost in rows.keys() - reach(edges, roots, removed))
+        lost = rows.keys() - reach(edges, roots, removed)
+        return sum(rows[each]["shallow_bytes"] for each in lost)
 
     assert {each: row["retained_bytes"] for each, row in rows.items()} == {
         each: freed(each) for each in rows}
