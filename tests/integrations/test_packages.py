@@ -172,7 +172,7 @@ def test_the_packages_on_a_fresh_debian(debian):
 @needs_root
 def test_a_user_with_sudo_builds_from_git_and_runs_the_readmes_commands(debian):
     debian.install("sudo", "git")
-    output("git", "clone", "--bare", "--no-hardlinks", ROOT, debian.root / "work/sonde.git")
+    output("git", "clone", "--bare", "--no-local", ROOT, debian.root / "work/sonde.git")
     debian.run("useradd -m ann; echo 'ann ALL=NOPASSWD: ALL' > /etc/sudoers.d/ann")
     debian.run("chown -R ann /work")
     assert "shop." in debian.run("git clone -q file:///work/sonde.git; sonde/scripts/demo", "ann")
