@@ -103,6 +103,8 @@ def verdict(jdk: Jdk) -> None:
     named: dict[str, int] = {}
     innocent: set[tuple[str, str]] = set()
     try:
+        for jvm in jvms.values():
+            jvm.socket()
         while time.monotonic() < start + 30:
             time.sleep(1)
             for name, jvm in jvms.items():
