@@ -19,7 +19,7 @@ from harness.product import BUILD, CACHE, SONDE, summary
 from harness.tomcat import Tomcat
 
 JFR_BYTES = 100_000_000
-RECORDED_SECONDS = 60
+RECORDED_SECONDS = {"jdk": 20, "jdk-allocations": 60, "async-profiler": 20}
 JDK = all_jdks()[25]
 
 
@@ -64,7 +64,7 @@ def recording(writer: str) -> Path:
         shop = Tomcat(Path(folder) / "tomcat", agent=None, flags=flags_for(writer, path), jdk=JDK)
         try:
             shop.start_load()
-            time.sleep(RECORDED_SECONDS)
+            time.sleep(RECORDED_SECONDS[writer])
         finally:
             shop.close()
         data = path.read_bytes()
