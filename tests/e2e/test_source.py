@@ -129,9 +129,9 @@ def graph(snapshot, *arguments):
     """The calls on each edge, and whether it is direct."""
     dot = sonde("export", snapshot, "--to", "dot", *arguments).stdout
     names = dict(re.findall(r'^  (\d+) \[.* tooltip="Calls\.(.*?)"', dot, re.M))
-    return {(names[caller], names[callee]): (calls, style) for caller, callee, calls, style
-            in re.findall(r'^  (\d+) -> (\d+) \[label="[^"\\]*(?:\\n ([\d,]+)×)?".*style=(\w+)', dot,
-                          re.M)}
+    edges = re.findall(r'(\d+) -> (\d+) \[label="[^"\\]*(?:\\n ([\d,]+)×)?".*style=(\w+)', dot)
+    return {(names[caller], names[callee]): (calls, style)
+            for caller, callee, calls, style in edges}
 
 
 def test_the_call_graph_has_each_method_once_and_can_focus(traced):
