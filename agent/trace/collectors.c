@@ -172,8 +172,7 @@ static void report_trees(JNIEnv *jni)
     sonde_harvest_all(jni, costs);
 
     sonde_recorder_property("probe_cost",
-                            "%.1f ns a hot call, %.1f ns a hot line, %.0f ns a clocked call; "
-                            "subtracted",
+                            "%.1f ns a hot call, %.1f ns a hot line, %.0f ns a clocked call",
                             costs->call_ns, costs->line_ns, costs->clocked_call_ns);
     sonde_recorder_property("call_tree_bytes", "%zu", sonde_nodes_used_bytes());
     sonde_recorder_property("folded_calls", "%lld", (long long)sonde_harvest_folded_calls());

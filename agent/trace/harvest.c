@@ -12,6 +12,9 @@
 
 /* Of a hot call's probes, this much runs while the callee is current; the rest, the caller. */
 #define CALLEE_SHARE 0.4
+/* A line's probe adds all of its cost to a busy processor, and none beside a chain of arithmetic or
+ * a load that waits. Half is the least wrong. */
+#define LINE_SHARE 0.5
 /* The ticker's time comes in lumps, so a cost may wait for the next; but not pile up for ever. */
 #define MAX_OWED_NS (2.0 * SONDE_MS)
 /* The processor runs probes beside the code of a tight loop, where they cost less than alone. What
@@ -91,7 +94,7 @@ static void charge_probes(const Harvest *harvest, SondeRef node, int64_t calls)
     if (sonde_node(node)->key & SONDE_KEY_TIMED)
         return;
     if (sonde_sites[account->site].nth) {
-        account->overhead_ns += calls * harvest->costs->line_ns;
+        account->overhead_ns += calls * harvest->costs->line_ns * LINE_SHARE;
     } else if (account->parent) {
         account->overhead_ns += ns * CALLEE_SHARE;
         sonde_node_account(account->parent)->overhead_ns += ns * (1 - CALLEE_SHARE);
@@ -100,24 +103,29 @@ static void charge_probes(const Harvest *harvest, SondeRef node, int64_t calls)
     }
 }
 
-static int64_t without_overhead(SondeNodeAccount *account, int64_t ns)
+/* Pays a debt out of `ns`, which is what is left of `measured_ns`. */
+static int64_t without_overhead(double *debt_ns, int64_t ns, int64_t measured_ns)
 {
-    double most_ns = MAX_SUBTRACTED_SHARE * ns;
-    int64_t paid_ns = account->overhead_ns < most_ns ? account->overhead_ns : most_ns;
+    double most_ns = ns - (1 - MAX_SUBTRACTED_SHARE) * measured_ns;
+    int64_t paid_ns = most_ns <= 0 ? 0 : *debt_ns < most_ns ? *debt_ns : most_ns;
 
-    account->overhead_ns -= paid_ns;
+    *debt_ns -= paid_ns;
     return ns - paid_ns;
 }
 
-static void limit_debt(SondeNodeAccount *account)
+/* Returns what is let off. */
+static double limit_debt(SondeNodeAccount *account)
 {
-    if (account->overhead_ns > MAX_OWED_NS)
-        account->overhead_ns = MAX_OWED_NS;
+    double excess_ns = account->overhead_ns > MAX_OWED_NS ? account->overhead_ns - MAX_OWED_NS : 0;
+
+    account->overhead_ns -= excess_ns;
+    return excess_ns;
 }
 
-/* `always` reports it even with nothing, so that a line that never ran is known to have code. */
+/* `always` reports it even with nothing, so that a line that never ran is known to have code.
+ * `*unpaid_ns` passes the cost of a method's probes on to its lines, which have its time. */
 static void report_node(Harvest *harvest, SondeRef node, const SondeContextGlimpse *seen,
-                        bool always)
+                        bool always, double *unpaid_ns)
 {
     SondeNodeAccount *account = sonde_node_account(node);
     int64_t calls = SONDE_LOAD(sonde_node(node)->calls) - account->reported_calls;
@@ -136,9 +144,11 @@ static void report_node(Harvest *harvest, SondeRef node, const SondeContextGlimp
     if (!account->parent)
         limit_debt(account);
     charge_probes(harvest, node, calls);
-    ns = without_overhead(account, ns);
-    if (account->parent)
-        limit_debt(account);
+    int64_t net_ns = without_overhead(&account->overhead_ns, ns, ns);
+    ns = without_overhead(unpaid_ns, net_ns, ns);
+    double excess_ns = account->parent ? limit_debt(account) : 0;
+    if (!sonde_sites[account->site].nth)
+        *unpaid_ns = excess_ns;
 
     if (!account->parent && !sonde_sites[account->site].nth && !harvest->is_paused)
         folded_calls += calls;
@@ -151,11 +161,12 @@ static void report_method(Harvest *harvest, SondeRef node, const SondeContextGli
     SondeSite *site = &sonde_sites[sonde_node_account(node)->site];
     bool announces = site->n_lines && site->announced != round_number && !harvest->is_paused &&
                      SONDE_LOAD(sonde_node(node)->calls) > sonde_node_account(node)->reported_calls;
+    double unpaid_ns = 0;
 
     if (announces)
         site->announced = round_number;
     for (size_t i = 0; i <= site->n_lines; i++)
-        report_node(harvest, node + i * sizeof(SondeTraceNode), seen, announces);
+        report_node(harvest, node + i * sizeof(SondeTraceNode), seen, announces, &unpaid_ns);
 }
 
 /* Whether the clock is running for a constructor that has in truth ended. */
@@ -209,7 +220,7 @@ static void report_folded_times(Harvest *harvest)
         if (harvest->context != context)
             harvest->thread = 0;
         harvest->context = context;
-        int64_t ns = without_overhead(account, time->ns);
+        int64_t ns = without_overhead(&account->overhead_ns, time->ns, time->ns);
         if (ns)
             record(harvest,
                    folded_stack(harvest, stack_of(harvest, time->fold_point), account->site), ns,
