@@ -9,6 +9,8 @@
 #include "vm/scopes.h"
 
 #define MAX_INLINED 2048
+/* JDK 8 marks invalid code for on-stack replacement with another negative index. */
+#define NORMAL_ENTRY (-1)
 #define TIER_C1_FINAL 1
 #define TIER_C2 4
 
@@ -87,7 +89,7 @@ static Code *add(uintptr_t blob, uint32_t id)
         .id = id,
         .bytes = blob + sonde_blob_int(blob, sonde_layout.blob.data_offset) - sonde_blob_code(blob),
         .tier = sonde_nmethod_level(blob),
-        .is_osr = sonde_blob_int(blob, sonde_layout.nmethod.entry_bci) >= 0,
+        .is_osr = sonde_blob_int(blob, sonde_layout.nmethod.entry_bci) != NORMAL_ENTRY,
         .is_valid = true,
     };
     bool is_compiled = code.tier >= 1 && code.tier <= TIER_C2;

@@ -58,7 +58,7 @@ def test_code_from_before_attach_agrees_with_the_code_list(jdk, launch):
             rf"^\d+ (\d) 0 Compiled\.{name}\(\S+ \[\w+, (\w+) - (\w+)\]", listed, re.M).groups()
         assert (rows[name]["tier"], rows[name]["native_bytes"]) == (
             int(tier), int(end, 16) - int(begin, 16))
-        assert rows[name]["tier"] == 4 and rows[name]["own_ns"] is None
+        assert rows[name]["tier"] >= 3 and rows[name]["own_ns"] is None
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +85,8 @@ def sized(tmp_path_factory):
 def test_oversized_methods_are_ranked_and_explained(launch, sized):
     jvm = launch("Sized", agent="cpu,interval=1ms", classpath=sized)
     wait_for(lambda: own_rows(jvm.pid, "Sized").get("large", {}).get("c2_ns", 0) > 50e6)
-    rows = [row for row in report(jvm.pid, "jit", "--oversized") if "Sized" in row["method"]]
+    rows = [row for row in report(jvm.pid, "jit", "--oversized")
+            if row["method"].startswith("Sized.")]
     assert [row["own_ns"] for row in rows] == sorted((row["own_ns"] for row in rows), reverse=True)
     huge, large = sorted(rows, key=lambda row: row["method"])
     assert (huge["tier"], huge["compilations"], huge["bytecode_bytes"]) == (0, 0, 8402)

@@ -50,8 +50,8 @@ static GArray *choose_fields(const SondePrinter *printer)
             g_array_append_vals(fields, &(Field){i, true}, 1);
     }
     /* A closing explanation is longer still. */
-    bool ends_in_prose =
-        fields->len && printer->columns[printer->n_columns - 1].flags == SONDE_COLUMN_PROSE;
+    bool ends_in_prose = fields->len && name != (int)printer->n_columns - 1 &&
+                         printer->columns[printer->n_columns - 1].flags == SONDE_COLUMN_PROSE;
     if (name >= 0)
         g_array_insert_vals(fields, fields->len - ends_in_prose, &(Field){name}, 1);
     return fields;
