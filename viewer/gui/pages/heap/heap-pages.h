@@ -15,7 +15,7 @@ SondeTableView *sonde_heap_table_new(SondeDocument *document, const char *view, 
 /* The pane that explains a selection: its objects, paths, holders and retained set. */
 GtkWidget *sonde_heap_pane_new(SondeDocument *document);
 /* `option` is "object", "class", "in-package" or "loader". */
-void sonde_heap_pane_show(GtkWidget *pane, const char *option, const char *value,
+void sonde_heap_pane_show(GtkWidget *widget, const char *option, const char *value,
                           const char *title);
 
 /* Puts `content` above a pane that explains what is selected in `table`. */
