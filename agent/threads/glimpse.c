@@ -4,6 +4,8 @@
 
 #include "cpu/trigger.h"
 #include "recorder.h"
+#include "vm/objects.h"
+#include "vm/peek.h"
 #include "vm/signals.h"
 #include "vm/stack.h"
 
@@ -13,6 +15,7 @@ typedef struct {
     atomic_uint users; /* a bit for each that is waiting */
     uint64_t key;
     SondeTrigger timer;
+    SondeOwnerField field;
 } Request;
 
 typedef struct {
@@ -39,6 +42,18 @@ static void write_record(SondeQueue *queue, SondeVmThread *thread, const void *u
     sonde_queue_commit(&write, sizeof *record + n * sizeof *record->words);
 }
 
+/* The reference may have been deleted meanwhile. Signal-safe. */
+static bool is_held(SondeOwnerField field)
+{
+    enum {
+        HANDLE_TAG_BITS = 3
+    };
+    if (!field.object)
+        return sonde_peek_word(field.offset, 0) != 0;
+    uintptr_t word = sonde_peek_word((uintptr_t)field.object & ~(uintptr_t)HANDLE_TAG_BITS, 0);
+    return sonde_object_follow(sonde_object_of_word(word), (int)field.offset) != 0;
+}
+
 static void on_signal(int signo, siginfo_t *info, void *ucontext)
 {
     int saved_errno = errno;
@@ -46,7 +61,8 @@ static void on_signal(int signo, siginfo_t *info, void *ucontext)
     unsigned users = thread ? atomic_exchange(&requests[thread->index].users, 0) : 0;
 
     for (unsigned user = 0; user < SONDE_N_GLIMPSE_USERS; user++) {
-        if (users & 1U << user)
+        if (users & 1U << user &&
+            (user != SONDE_GLIMPSE_LOCKS || is_held(requests[thread->index].field)))
             write_record(&queues[user], thread, ucontext);
     }
     errno = saved_errno;
@@ -89,6 +105,12 @@ void sonde_glimpse_request(SondeGlimpseUser user, const SondeVmThread *thread)
         sonde_recorder_property("warning_running_stacks",
                                 "Some running threads are under “[not sampled]”, as there was no "
                                 "signal or timer left for them. See `ulimit -i`.");
+}
+
+void sonde_glimpse_request_while_held(const SondeVmThread *thread, SondeOwnerField field)
+{
+    requests[thread->index].field = field;
+    sonde_glimpse_request(SONDE_GLIMPSE_LOCKS, thread);
 }
 
 typedef struct {

@@ -21,9 +21,17 @@ typedef struct {
     SondeKept *stack; /* a reference */
 } SondeGlimpse;
 
+/* Where a lock keeps its owner: at an offset in its object, or else at an address. */
+typedef struct {
+    jweak object;
+    uintptr_t offset;
+} SondeOwnerField;
+
 /* Between sonde_looks_start() and sonde_looks_stop(). Without a free signal or a timer, no glimpse
  * comes. */
 void sonde_glimpse_request(SondeGlimpseUser user, const SondeVmThread *thread);
+/* For SONDE_GLIMPSE_LOCKS. None comes if the lock is free by then. */
+void sonde_glimpse_request_while_held(const SondeVmThread *thread, SondeOwnerField field);
 void sonde_glimpses_take(JNIEnv *jni, SondeGlimpseUser user,
                          void (*take)(JNIEnv *jni, SondeGlimpse *glimpse));
 /* Withdraws the user's requests. */

@@ -141,6 +141,11 @@ jthread sonde_java_lock_owner(JNIEnv *jni, jobject blocker)
                : NULL;
 }
 
+jfieldID sonde_java_owner_field(void)
+{
+    return java.owner;
+}
+
 uint32_t sonde_java_hash(jobject object)
 {
     jvmtiEnv *jvmti = sonde_agent_jvmti();

@@ -31,6 +31,7 @@ jobject sonde_java_blocker(JNIEnv *jni, jthread thread);
 bool sonde_java_is_lock(JNIEnv *jni, jobject blocker);
 /* NULL if it is free, or held by readers, whom a lock does not remember. */
 jthread sonde_java_lock_owner(JNIEnv *jni, jobject blocker);
+jfieldID sonde_java_owner_field(void);
 
 /* The identity hash. */
 uint32_t sonde_java_hash(jobject object);

@@ -13,6 +13,7 @@
 #include "threads/pace.h"
 #include "threads/waiting.h"
 #include "threads/waits-for.h"
+#include "vm/objects.h"
 #include "vm/stack.h"
 
 /* A beginning can be read after its end, if a writer that shares its lane is descheduled. */
@@ -177,7 +178,7 @@ static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, const SondeWho
 }
 
 /* NULL if it is running. Then its stack comes later, as a glimpse. */
-static SondeKept *stack_of(JNIEnv *jni, const SondeOwner *owner)
+static SondeKept *stack_of(JNIEnv *jni, const SondeOwner *owner, SondeOwnerField field)
 {
     const SondeVmThread *thread = sonde_threads_find(owner->carrier);
     SondeLook look;
@@ -189,7 +190,7 @@ static SondeKept *stack_of(JNIEnv *jni, const SondeOwner *owner)
         return stack;
     }
     if (!sonde_look_at(jni, thread, &look))
-        sonde_glimpse_request(SONDE_GLIMPSE_LOCKS, thread);
+        sonde_glimpse_request_while_held(thread, field);
     else if (look.who.key != owner->who.key)
         sonde_kept_move(&look.stack, NULL);
     return look.stack;
@@ -197,11 +198,14 @@ static SondeKept *stack_of(JNIEnv *jni, const SondeOwner *owner)
 
 static bool read_owner(JNIEnv *jni, uint64_t lock, jweak blocker, SondeWho *who, SondeKept **stack)
 {
+    SondeOwnerField field = {blocker, blocker
+                                          ? (uintptr_t)sonde_object_offset(sonde_java_owner_field())
+                                          : sonde_monitor_owner_address(lock)};
     SondeOwner owner, later;
 
     find_owner(jni, lock, blocker, who, &owner);
     *who = owner.who;
-    *stack = owner.who.key ? stack_of(jni, &owner) : NULL;
+    *stack = owner.who.key ? stack_of(jni, &owner, field) : NULL;
     if (!*stack)
         return true;
 
@@ -236,7 +240,9 @@ static void run_round(JNIEnv *jni)
     sonde_contention_poll(jni, time_ns, read_owner);
 }
 
-static SondePace pace = {.run = run_round};
+/* Waits are timed exactly whatever the pace, which only decides how often owners' stacks are seen.
+ */
+static SondePace pace = {run_round, 25 * SONDE_MS};
 
 /* Whoever starts the mode on an application that has stalled wants the waits that are under way. */
 static void adopt_wait(JNIEnv *jni, const SondeWaiter *waiter, int64_t time_ns)

@@ -7,6 +7,7 @@
 #include "agent.h"
 #include "threads/java.h"
 #include "threads/monitor.h"
+#include "vm/objects.h"
 #include "vm/peek.h"
 #include "vm/stack.h"
 #include "vm/tasks.h"
@@ -55,6 +56,7 @@ int sonde_looks_start(JNIEnv *jni, SondeError *error)
         vm.can_walk = sonde_stacks_init(jni) && sonde_monitors_init() &&
                       (vm.state | vm.in_native | vm.in_java | vm.blocked) >= 0;
         vm.last_sp = sonde_layout.thread.anchor + sonde_layout.anchor.sp;
+        sonde_objects_init(jni);
         sonde_who_init(jni);
 
         int err = sonde_java_init(jni) ? sonde_threads_observe(jni, &observer) : -ENOTSUP;

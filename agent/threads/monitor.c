@@ -70,6 +70,11 @@ bool sonde_monitor_read(uintptr_t address, bool is_mapped, SondeMonitor *monitor
     return monitor->object != 0;
 }
 
+uintptr_t sonde_monitor_owner_address(uintptr_t address)
+{
+    return address + layout.owner;
+}
+
 uintptr_t sonde_monitor_object(const SondeMonitor *monitor)
 {
     return layout.has_handles ? sonde_object_of_word(sonde_peek_word(monitor->object, 0))

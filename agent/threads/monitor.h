@@ -33,6 +33,7 @@ uintptr_t sonde_monitor_entered_by(uintptr_t java_thread, bool is_mapped);
 uintptr_t sonde_monitor_awaited_by(uintptr_t java_thread, bool is_mapped);
 
 bool sonde_monitor_read(uintptr_t address, bool is_mapped, SondeMonitor *monitor);
+uintptr_t sonde_monitor_owner_address(uintptr_t address);
 uintptr_t sonde_monitor_object(const SondeMonitor *monitor); /* for vm/objects.h */
 
 /* The id that a mapped thread puts in the monitors that it takes now, which may be that of the

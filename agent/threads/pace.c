@@ -5,7 +5,6 @@
 
 #include "loop.h"
 
-#define DEFAULT_INTERVAL_NS (10 * SONDE_MS)
 #define MAX_CPU_SHARE 0.1
 #define COST_SMOOTHING 0.05
 
@@ -50,7 +49,7 @@ void sonde_pace_start(SondePace *pace, const SondeOptions *options)
         uv_timer_init(sonde_agent_loop(), &pace->timer);
     pace->timer.data = pace;
     pace->interval_ns =
-        MAX(sonde_options_number(options, "interval", DEFAULT_INTERVAL_NS), SONDE_MS);
+        MAX(sonde_options_number(options, "interval", pace->default_interval_ns), SONDE_MS);
     pace->cost_ns = 0;
     pace->due_ns = sonde_now_ns();
     schedule(pace);

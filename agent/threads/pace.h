@@ -6,9 +6,10 @@
 
 #include "agent.h"
 
-/* Make it static, and set only `run`. */
+/* Make it static, and set only the first two. */
 typedef struct {
     void (*run)(JNIEnv *jni);
+    int64_t default_interval_ns;
     int64_t interval_ns;
     uv_timer_t timer;
     double cost_ns;

@@ -225,7 +225,7 @@ static void run_round(JNIEnv *jni)
     }
 }
 
-static SondePace pace = {.run = run_round};
+static SondePace pace = {run_round, 10 * SONDE_MS};
 
 /* The registry gives an ended thread's place to another after a few refreshes. */
 static void drain(JNIEnv *jni)
@@ -256,7 +256,7 @@ static void tick(JNIEnv *jni)
     if (n_rounds > 10)
         sonde_recorder_property(
             "wall_interval_ns", "%" PRId64,
-            roundup((round_ns - started_ns) / n_rounds - SONDE_MS / 2, SONDE_MS));
+            roundup((round_ns - started_ns) / (n_rounds - 1) - SONDE_MS / 2, SONDE_MS));
 }
 
 static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)

@@ -123,7 +123,7 @@ bool sonde_object_class_name(uintptr_t object, char *name, size_t size)
     return n && sonde_peek(name, symbol + heap.symbol_body, n) && strlen(name) == n;
 }
 
-static uintptr_t follow(uintptr_t object, int offset)
+uintptr_t sonde_object_follow(uintptr_t object, int offset)
 {
     uintptr_t field = 0;
     size_t size = heap.references.is_compressed ? sizeof(uint32_t) : sizeof field;
@@ -148,8 +148,8 @@ static char *put_character(char *to, unsigned code)
 void sonde_object_text(uintptr_t object, int offset, char *text, size_t size)
 {
     *text = 0;
-    uintptr_t string = heap.string_coder ? follow(object, offset) : 0;
-    uintptr_t array = follow(string, heap.string_value);
+    uintptr_t string = heap.string_coder ? sonde_object_follow(object, offset) : 0;
+    uintptr_t array = sonde_object_follow(string, heap.string_value);
     struct {
         uint32_t length;
         uint8_t is_wide;

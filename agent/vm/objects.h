@@ -17,6 +17,9 @@ uintptr_t sonde_object_of_word(uintptr_t word);
 /* The object that a copy of a field refers to. */
 uintptr_t sonde_object_of_field(const void *field);
 
+/* The object that a field of another refers to; 0 for none. */
+uintptr_t sonde_object_follow(uintptr_t object, int offset);
+
 /* Where HotSpot keeps an instance field in its object. */
 int sonde_object_offset(jfieldID field);
 

@@ -9,7 +9,8 @@
 
 /* The top one that is Java code, or else the top one. */
 uint32_t sonde_java_frame(const SondeDictionary *dictionary, uint32_t stack);
-/* The top one that is not the JDK's or a well-known framework's; or else as above. */
+/* The top one that is not the JDK's or a well-known framework's; or else the top one of a
+ * framework; or else as above. */
 uint32_t sonde_application_frame(const SondeDictionary *dictionary, uint32_t stack);
 
 const char *sonde_frame_title(const SondeDictionary *dictionary, uint32_t frame); /* or NULL */

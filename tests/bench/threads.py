@@ -1,6 +1,6 @@
 """The modes wall and locks beside async-profiler, virtual threads, and the timeline's frame rate.
 
-    PYTHONPATH=tests python3 -m bench.threads [wall] [locks] [virtual] [timeline]
+    cd tests && python3 -m bench.threads [wall] [locks] [virtual] [timeline]
 """
 
 import functools
@@ -78,7 +78,7 @@ def fight(scene: str, flags: Sequence[str]) -> tuple[float, float]:
 def locks(folder: Path) -> None:
     rows = []
     trials = profilers(folder, "locks", "lock=0")
-    for scene in ["fightOverMonitor", "fightOverLock", "fightOverFairLock"]:
+    for scene in ["fightOverMonitor", "fightOverSlowMonitor", "fightOverFairLock"]:
         results = interleave(ROUNDS, {name: functools.partial(fight, scene, flags)
                                       for name, flags in trials.items()})
         for column, unit in enumerate(["1,000 turns a second", "µs of CPU a turn"]):
@@ -87,11 +87,12 @@ def locks(folder: Path) -> None:
     table(["Workload", "Figure", *trials], rows)
 
 
-def million(jdk: Jdk, classes: Path, flags: Sequence[str]) -> float:
+def million(jdk: Jdk, classes: Path, flags: Sequence[str]) -> tuple[float, float]:
     jvm = start("Virtuals", ["-Xms2g", "-Xmx2g", *flags], jdk, [classes])
     seconds = int(play(jvm, "million")) / 1e9
+    used = cpu_seconds(jvm.pid)
     jvm.close()
-    return seconds
+    return seconds, used
 
 
 def virtual(folder: Path) -> None:
@@ -100,12 +101,13 @@ def virtual(folder: Path) -> None:
               "Sonde, idle": agent_flags("")}
     for jdk in [jdk for jdk in all_jdks().values() if jdk.version >= 21]:
         classes = jdk.compile("jdk21/Virtuals.java", folder / str(jdk.version))
-        times = interleave(ROUNDS, {name: functools.partial(million, jdk, classes, flags)
-                                    for name, flags in trials.items()})
-        empty, ours = (statistics.median(each) for each in times.values())
-        rows.append([f"JDK {jdk.version}", *(spread(each, 2) for each in times.values()),
-                     f"{ours / empty:.2f}"])
-    table(["Seconds", *trials, "Ratio"], rows)
+        results = interleave(ROUNDS, {name: functools.partial(million, jdk, classes, flags)
+                                      for name, flags in trials.items()})
+        for column, figure in enumerate(["Seconds", "CPU seconds"]):
+            empty, ours = ([run[column] for run in runs] for runs in results.values())
+            rows.append([jdk.version, figure, spread(empty, 2), spread(ours, 2),
+                         f"{statistics.median(ours) / statistics.median(empty):.2f}"])
+    table(["JDK", "Figure", *trials, "Ratio"], rows)
 
 
 def timeline(folder: Path) -> None:

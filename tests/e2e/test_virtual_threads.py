@@ -79,3 +79,19 @@ def test_lock_waits_and_deadlocks(jdk, virtuals):
     rows = rows_by("thread", jvm.pid, "deadlocks")
     assert (rows["mixed-1"]["owner"], rows["mixed-1"]["class"]) == ("mixed-2", "Locks$Ledger")
     assert jvm.finish() == ""
+
+
+@pytest.mark.slow
+def test_a_million_leave_the_agent_s_memory_capped(jdk, virtuals):
+    def growth(agent):
+        jvm = virtuals(agent=agent, flags=["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"])
+        sizes = []
+        for _ in range(3):
+            play(jvm, "million")
+            status = dict(line.split(":") for line in open(f"/proc/{jvm.pid}/status"))
+            sizes.append(int(status["RssAnon"].split()[0]) // 1024)
+        print(jdk.version, agent, sizes, "MB")
+        jvm.finish()
+        return sizes[-1]
+
+    assert growth("cpu,wall,locks,exceptions") - growth("") < 400

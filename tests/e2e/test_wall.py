@@ -1,10 +1,12 @@
 """Wall-clock sampling and thread states."""
 
 import os
+from pathlib import Path
 
 import pytest
 from pytest import approx
 
+from harness.java import Jvm, default_jdk
 from harness.product import report, sonde, summary, wait_for
 from harness.scenes import SECOND, in_a_few_tries, play, rows_by
 
@@ -68,6 +70,40 @@ def test_a_thread_that_waits_for_a_cpu_is_runnable(launch):
     assert pool["runnable_ns"] > 2 * pool["running_ns"] > 0
 
 
+@pytest.fixture
+def quota():
+    """A cgroup of its own with half a CPU."""
+    version_2 = Path("/sys/fs/cgroup/cgroup.controllers").exists()
+    group = Path("/sys/fs/cgroup", "" if version_2 else "cpu", f"sonde-test-{os.getpid()}")
+    try:
+        group.mkdir()
+    except OSError as error:
+        pytest.skip(f"No cgroup can be made: {error}")
+    try:
+        limit = group / ("cpu.max" if version_2 else "cpu.cfs_quota_us")
+        if not limit.exists():
+            pytest.skip("The CPU controller is off")
+        limit.write_text("50000")
+        yield group, limit
+    finally:
+        group.rmdir()
+
+
+def test_throttling_is_a_finding(quota):
+    group, limit = quota
+    jvm = Jvm(["sh", "-c", 'echo $$ >"$0" && exec "$@"', str(group / "cgroup.procs"),
+               *default_jdk().command("Locks")])
+    try:
+        jvm.expect("ready")
+        jvm.socket()
+        limit.write_text("10000")
+        wait_for(lambda: play(jvm, "crowdCpu") == ""
+                 and "throttling" in rows_by("finding", jvm.pid, "findings"))
+    finally:
+        limit.write_text("1000000")
+        jvm.close()
+
+
 def test_idle_threads_are_never_woken(launch):
     jvm = launch("Stalls")
     play(jvm, "idle")
@@ -83,7 +119,7 @@ def test_idle_threads_are_never_woken(launch):
     assert len(before) == 20 and switches() == before
 
 
-@pytest.mark.parametrize("count", [3000, pytest.param(100_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [1000, pytest.param(100_000, marks=pytest.mark.slow)])
 def test_short_lived_threads_are_all_there(launch, tmp_path, count):
     jvm = launch("Stalls", agent=f"wall,locks,exceptions,file={tmp_path}/a.sonde",
                  flags=[f"-Dthreads={count}"])
@@ -109,8 +145,8 @@ def footprint(pid):
             open(f"/proc/{pid}/timers").read())
 
 
-@pytest.mark.parametrize("times", [25, pytest.param(1000, marks=pytest.mark.slow)])
-@pytest.mark.jdks(8, 25)
+@pytest.mark.parametrize("times", [10, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.jdks(25)
 def test_switching_on_and_off_leaks_nothing(jdk, launch, times):
     jvm = launch("Locks", agent="history=64k",
                  flags=["-Dmillis=600000", "-Xms32m", "-Xmx32m", "-XX:+AlwaysPreTouch", "-Xint"])

@@ -7,12 +7,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Known waits for locks, and deadlocks. Scenes answer with the nanoseconds that they measured. */
 public final class Locks {
-    private static final int MILLIS = 400;
+    private static final int MILLIS = 250;
     private static final CountDownLatch RELEASE = new CountDownLatch(1);
     private static volatile long sink;
     private static volatile Thread victim;
@@ -227,6 +228,15 @@ public final class Locks {
 
     static long fightOverMonitor() throws Exception {
         return fight(new Ledger());
+    }
+
+    /** The owner gives up its CPU, so that the others cannot get the monitor by spinning. */
+    static long fightOverSlowMonitor() throws Exception {
+        Ledger ledger = new Ledger();
+        return fight(task -> ledger.guard(() -> {
+            task.run();
+            LockSupport.parkNanos(1);
+        }));
     }
 
     static long fightOverLock() throws Exception {

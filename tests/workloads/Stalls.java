@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Threads in known states. Scenes answer with the nanoseconds that they measured. */
 public final class Stalls {
-    private static final int MILLIS = 800;
+    private static final int MILLIS = 600;
     private static final InetAddress HERE = InetAddress.getLoopbackAddress();
     private static volatile long sink;
 

@@ -37,7 +37,7 @@ public final class Virtuals {
             descend(depth - 1);
         } else {
             Thread.sleep(1);
-            sink += Script.spin(500);
+            sink += Script.spin(300);
         }
     }
 

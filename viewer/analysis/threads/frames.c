@@ -23,16 +23,27 @@ uint32_t sonde_java_frame(const SondeDictionary *dictionary, uint32_t stack)
     return dictionary->stacks.items[stack].frame;
 }
 
+static bool is_of_jdk(const char *name)
+{
+    return g_str_has_prefix(name, "java.") || g_str_has_prefix(name, "jdk.") ||
+           g_str_has_prefix(name, "sun.");
+}
+
 uint32_t sonde_application_frame(const SondeDictionary *dictionary, uint32_t stack)
 {
+    uint32_t framework = 0;
+
     for (uint32_t at = stack; at; at = dictionary->stacks.items[at].caller) {
         uint32_t frame = dictionary->stacks.items[at].frame;
         const char *name = sonde_frame_title(dictionary, frame);
-        if (name && is_java(dictionary, frame) && !sonde_is_library(name) &&
-            !strstr(name, "$$Lambda"))
+        if (!name || !is_java(dictionary, frame) || strstr(name, "$$Lambda"))
+            continue;
+        if (!sonde_is_library(name))
             return frame;
+        if (!framework && !is_of_jdk(name))
+            framework = frame;
     }
-    return sonde_java_frame(dictionary, stack);
+    return framework ? framework : sonde_java_frame(dictionary, stack);
 }
 
 void sonde_frame_cells(const SondeDictionary *dictionary, uint32_t frame, SondeCell *cells)
