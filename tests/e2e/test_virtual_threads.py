@@ -82,16 +82,18 @@ def test_lock_waits_and_deadlocks(jdk, virtuals):
 
 
 @pytest.mark.slow
-def test_a_million_leave_the_agent_s_memory_capped(jdk, virtuals):
-    def growth(agent):
-        jvm = virtuals(agent=agent, flags=["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"])
-        sizes = []
-        for _ in range(3):
-            play(jvm, "million")
-            status = dict(line.split(":") for line in open(f"/proc/{jvm.pid}/status"))
-            sizes.append(int(status["RssAnon"].split()[0]) // 1024)
-        print(jdk.version, agent, sizes, "MB")
-        jvm.finish()
-        return sizes[-1]
+def test_only_the_jvm_s_own_state_grows_with_their_number(jdk, virtuals):
+    count = 200_000
 
-    assert growth("cpu,wall,locks,exceptions") - growth("") < 400
+    def resident_bytes(agent):
+        jvm = virtuals(agent=agent, flags=[f"-Dthreads={count}", "-Xms500m", "-Xmx500m",
+                                           "-XX:+AlwaysPreTouch"])
+        play(jvm, "crowd")
+        status = dict(line.split(":") for line in open(f"/proc/{jvm.pid}/status"))
+        jvm.finish()
+        return int(status["RssAnon"].split()[0]) * 1024
+
+    # HotSpot keeps a record for each live virtual thread while it reports events about them.
+    idle, records = resident_bytes(""), 800 * count
+    assert resident_bytes("cpu,wall,exceptions") - idle < 30e6 + records * (jdk.version == 21)
+    assert resident_bytes("locks") - idle < 30e6 + records
