@@ -10,7 +10,7 @@ from harness.java import default_jdk
 from harness.product import report, sonde, wait_for
 
 COMPILATION = re.compile(
-    r"^ *\d+ +\d+ (?P<osr>.).{4} +(?P<tier>\d) +Compiled::(?P<name>\w+) (?:@ \d+ )?"
+    r"^ *\d+ +\d+ (?P<osr>.).{4} +(?P<tier>\d) +Compiled::(?P<name>\w+) (?:@ -?\d+ )?"
     r"\((?P<size>\d+) bytes\)(?P<rest>.*)$", re.M)
 
 
