@@ -21,6 +21,7 @@ add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 include_directories(${PROJECT_SOURCE_DIR}/include)
 
 if(SONDE_SANITIZE_THREADS)
+    set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
     add_compile_options(-fsanitize=thread)
     add_link_options(-fsanitize=thread)
 endif()

@@ -1,6 +1,15 @@
 """The soak's short form. scripts/soak runs the long one."""
 
-from soak.soak import Soak, has_collector
+import re
+import subprocess
+import zipfile
+
+import pytest
+
+from harness.java import default_jdk
+from harness.product import PATIENCE, summary
+from harness.tracing import library
+from soak.soak import MODES, Soak, has_collector
 
 # Each JDK gets another collector, so that all are covered.
 COLLECTORS = {8: "Parallel", 11: "Serial", 17: "Shenandoah", 21: "G1", 25: "Z"}
@@ -15,3 +24,28 @@ def test_every_mode_alone_and_together_changes_nothing(jdk, tmp_path):
         run.toggle(1, 0)
         run.end()
     assert run.tally.samples > 0
+
+
+@pytest.mark.slow
+def test_a_real_test_suite_gives_the_same_results_in_every_mode(tmp_path):
+    jars = [library("commons-lang3"), library("commons-lang3-tests")]
+    suites = [
+        name.removesuffix(".class").replace("/", ".")
+        for name in zipfile.ZipFile(jars[1]).namelist()
+        if re.search(r"/lang3/(builder|exception|math|mutable|text|tuple)/\w+Test.class", name)
+    ]
+
+    def results(agent):
+        command = default_jdk().command(
+            "org.junit.runner.JUnitCore", *suites, agent=agent,
+            classpath=[*jars, "/usr/share/java/junit4.jar"],
+        )
+        output = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE).stdout
+        return re.findall(r"^(?:\d+\) .*|Tests run.*|OK .*)$", output, re.MULTILINE)
+
+    plain = results(None)
+    assert re.search(r"\b\d{4}\b", plain[-1]), plain
+    for mode in MODES:
+        path = tmp_path / f"{mode}.sonde"
+        assert results(f"{mode},interval=1ms,include=org.apache.commons.*,file={path}") == plain
+        assert summary(path)["modes"] == mode
