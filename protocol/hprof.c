@@ -228,9 +228,10 @@ static int read_array(SondeHprofRecord *record, const uint8_t *rest, unsigned id
     record->class_id = objects ? sonde_hprof_number(rest + 8, id) : 0;
 
     unsigned width = sonde_java_width(record->element_type, objects ? id : 0);
-    record->body_bytes = record->tag == SONDE_HPROF_EMPTY_ARRAY    ? 0
-                         : record->tag == SONDE_HPROF_HASHED_ARRAY ? 8
-                                                                   : (uint64_t)record->length * width;
+    record->body_bytes = record->tag == SONDE_HPROF_EMPTY_ARRAY ? 0
+                         : record->tag == SONDE_HPROF_HASHED_ARRAY
+                             ? 8
+                             : (uint64_t)record->length * width;
     return width && record->length <= INT32_MAX ? 0 : -EBADMSG;
 }
 

@@ -53,7 +53,8 @@ static void each_record_is_read_once_or_counted_as_lost(void)
     uint64_t n_read = 0;
 
     for (unsigned i = 0; i < WRITERS; i++)
-        g_assert_cmpint(pthread_create(&writers[i], NULL, write_records, GUINT_TO_POINTER(i)), ==, 0);
+        g_assert_cmpint(pthread_create(&writers[i], NULL, write_records, GUINT_TO_POINTER(i)), ==,
+                        0);
     while (n_finished < WRITERS)
         sonde_queue_drain(&queue, read_record, &n_read);
     for (int i = 0; i < WRITERS; i++)
