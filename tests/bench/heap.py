@@ -50,7 +50,6 @@ class Bench:
 
     @staticmethod
     def warmed(path: Path) -> Path:
-        os.sync()
         measure(["cat", path])
         return path
 
