@@ -4,6 +4,7 @@
 
 #include "collector.h"
 #include "command.h"
+#include "flush.h"
 #include "jit/compilations.h"
 #include "jit/huge.h"
 #include "recorder.h"
@@ -76,6 +77,8 @@ static void sum_up(JNIEnv *jni)
     sonde_recorder_property("jit_inline_limit_bytes", "%lld", (long long)inline_limit());
     n_published_methods = sonde_recorder_dictionary()->methods.n;
     has_news = false;
+    /* A second table in the same flush would add to this one instead of replacing it. */
+    sonde_recorder_relieve();
 }
 
 static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)

@@ -16,6 +16,7 @@ COMPILATION = re.compile(
 
 def own_rows(source, prefix="Compiled"):
     rows = report(source, "jit", "--method", f"{prefix}.*")
+    assert len({row["method"] for row in rows}) == len(rows)
     return {row["method"].split(".")[1]: row for row in rows}
 
 
