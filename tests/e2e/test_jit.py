@@ -131,8 +131,11 @@ def test_totals_and_segments(launch):
 
 
 def test_a_full_cache_is_a_finding(launch):
-    jvm = launch("Compiled", "fickle", agent="cpu", flags=[
-        "-Xcomp", "-XX:TieredStopAtLevel=3", "-XX:ReservedCodeCacheSize=3m",
-        "-XX:-UseCodeCacheFlushing"])
+    # The JVM ends if it has no room for its own stubs, so they get a segment to themselves.
+    jvm = launch("Calls", agent="cpu", flags=[
+        "-Xcomp", "-XX:TieredStopAtLevel=3", "-XX:-UseCodeCacheFlushing",
+        "-XX:+SegmentedCodeCache", "-XX:ReservedCodeCacheSize=8704k",
+        "-XX:NonNMethodCodeHeapSize=8m",
+        "-XX:ProfiledCodeHeapSize=256k", "-XX:NonProfiledCodeHeapSize=256k"])
     wait_for(lambda: "code-cache-full" in [row["finding"] for row in report(jvm.pid, "findings")])
     assert "ReservedCodeCacheSize" in sonde("report", jvm.pid, "jit").stderr
