@@ -4,7 +4,6 @@
 #include "recording.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +24,7 @@ typedef struct {
 } File;
 
 static File current = {-1}, next = {-1};
-static char path[PATH_MAX], next_path[PATH_MAX + sizeof ".next"];
+static char path[PATH_MAX], next_path[PATH_MAX];
 static int64_t max_bytes, max_age_ns;
 
 static int on_block(void *unused, SondeBlock *block);
@@ -90,10 +89,16 @@ static int on_block(void *unused, SondeBlock *block)
 
 static int start_next(int64_t now_ns)
 {
-    next = (File){open(next_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), 0, now_ns};
-    if (next.fd < 0)
-        return -errno;
+    char wanted[PATH_MAX];
+    if (snprintf(wanted, sizeof wanted, "%s.next", path) >= PATH_MAX)
+        return -ENAMETOOLONG;
 
+    /* A JVM that was killed may have left a file of that name. */
+    int fd = sonde_file_create_unused(wanted, next_path);
+    if (fd < 0)
+        return fd;
+
+    next = (File){fd, 0, now_ns};
     sonde_recorder_end_chunk();
     int err = sonde_file_write_header(next.fd);
     return err ? err : sonde_history_replay_present(append, &next);
@@ -120,7 +125,6 @@ int sonde_recording_create(const char *pattern, SondeError *error)
     sonde_recording_end();
     current = (File){fd};
     memcpy(path, created_path, sizeof path);
-    snprintf(next_path, sizeof next_path, "%s.next", path);
     return 0;
 }
 

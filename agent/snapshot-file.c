@@ -15,8 +15,7 @@
 
 #define MAX_SIBLINGS 100000
 
-/* "run.sonde", then "run-1.sonde", and so on. */
-static int create_unused(const char *wanted, char *path)
+int sonde_file_create_unused(const char *wanted, char *path)
 {
     const char *slash = strrchr(wanted, '/'), *name = slash ? slash + 1 : wanted;
     const char *dot = *name ? strrchr(name + 1, '.') : NULL;
@@ -39,7 +38,7 @@ int sonde_snapshot_create(const char *pattern, char *path, SondeError *error)
     char wanted[PATH_MAX];
     int err =
         sonde_path_expand(pattern, getpid(), sonde_application_name(sonde_agent_options()), wanted);
-    int created = err ? err : create_unused(wanted, path);
+    int created = err ? err : sonde_file_create_unused(wanted, path);
 
     err = created < 0 ? created : sonde_file_write_header(created);
     if (err && created >= 0) {

@@ -100,11 +100,14 @@ def test_a_killed_jvm_leaves_a_file_that_opens(launch, tmp_path):
 
 
 def test_a_recording_can_be_bounded_by_age(launch, tmp_path):
+    leftover = tmp_path / "a.sonde.next"
+    leftover.write_text("of a JVM that was killed")
     jvm = launch("Busy", agent="cpu,file=a.sonde,max-age=4s")
     first = (tmp_path / "a.sonde").stat().st_ino
     wait_for(lambda: (tmp_path / "a.sonde").stat().st_ino != first)
     jvm.finish()
-    assert [path.name for path in tmp_path.iterdir()] == ["a.sonde"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.sonde", leftover.name]
+    assert leftover.read_text() == "of a JVM that was killed"
     assert has_hot(tmp_path / "a.sonde")
     assert report(tmp_path / "a.sonde", "telemetry")[0]["time_ns"] > 2e9
 
