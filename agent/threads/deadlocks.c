@@ -238,9 +238,33 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
     return 0;
 }
 
+/* A reset empties the recorder's list, but ends no deadlock. */
+static void reset(JNIEnv *jni)
+{
+    size_t n_kept = 0;
+
+    members.n = 0;
+    for (size_t i = 0; i < deadlocks.n; i++) {
+        Deadlock known = deadlocks.items[i];
+        const Member *first = &members.items[known.first_member];
+        if (known.ended_ns) {
+            for (size_t j = 0; j < known.n_members; j++)
+                sonde_kept_unref(first[j].stack);
+            continue;
+        }
+        memmove(&members.items[members.n], first, known.n_members * sizeof *first);
+        known.first_member = members.n;
+        members.n += known.n_members;
+        deadlocks.items[n_kept++] = known;
+    }
+    deadlocks.n = n_kept;
+    has_changed = n_kept > 0;
+}
+
 const SondeCollector sonde_deadlocks_collector = {
     .name = "deadlocks",
     .always_on = true,
     .start = start,
     .tick = tick,
+    .reset = reset,
 };

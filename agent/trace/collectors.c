@@ -223,6 +223,7 @@ static void load(const SondeOptions *options)
 static void reset(JNIEnv *jni)
 {
     sonde_harvest_start_over();
+    sonde_coverage_repeat();
 }
 
 #define MODE(mode, kind)                                                                           \

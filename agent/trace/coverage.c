@@ -117,6 +117,13 @@ void sonde_coverage_clear(void)
     pthread_mutex_unlock(&coverage.lock);
 }
 
+void sonde_coverage_repeat(void)
+{
+    pthread_mutex_lock(&coverage.lock);
+    coverage.list_changed = true;
+    pthread_mutex_unlock(&coverage.lock);
+}
+
 static void publish_list(void)
 {
     static const SondeField fields[] = {

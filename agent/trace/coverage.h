@@ -26,3 +26,5 @@ void sonde_coverage_skip(const SondeSkip *skip);
  */
 void sonde_coverage_clear(void);
 void sonde_coverage_publish(void);
+/* Has the state published again, for when the recorder has dropped it. */
+void sonde_coverage_repeat(void);

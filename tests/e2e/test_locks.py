@@ -85,6 +85,23 @@ def test_deadlocks_are_found_with_no_mode_and_kept(jdk, launch, tmp_path):
     assert all("Locks.grab" in row["stack"] for row in rows)
 
 
+def test_a_reset_keeps_the_deadlocks_that_last(launch):
+    jvm = launch("Locks")
+    play(jvm, "deadlocks")
+    wait_for(lambda: len(report(jvm.pid, "deadlocks")) == 7)
+    play(jvm, "interrupt")
+    wait_for(lambda: any(row["ended_ns"] for row in report(jvm.pid, "deadlocks")))
+
+    def lasting(rows):
+        return {(row["thread"], row["time_ns"], row["stack"])
+                for row in rows if not row["ended_ns"]}
+
+    before = report(jvm.pid, "deadlocks")
+    sonde("reset", jvm.pid)
+    after = report(jvm.pid, "deadlocks")
+    assert len(after) == 5 and lasting(after) == lasting(before)
+
+
 @pytest.mark.jdks(25)
 @pytest.mark.parametrize("flag", ["+UseZGC", "+UseCompactObjectHeaders", "LockingMode=1"])
 def test_other_layouts(jdk, launch, flag):

@@ -113,6 +113,12 @@ def test_damaged_and_unknown_classes_are_left_and_reported(tmp_path):
     assert "1 class (the class file is malformed)" in summary(tmp_path / "a.sonde")["skipped"]
 
 
+def test_what_was_left_is_still_reported_after_a_reset(launch):
+    jvm = launch("Locks", agent="counting,include=java.lang.Thread")
+    sonde("reset", jvm.pid)
+    assert [row["class"] for row in report(jvm.pid, "skipped")] == ["java.lang.Thread"]
+
+
 def test_methods_at_a_size_limit_are_left_and_reported(tmp_path):
     def method(name, size):
         """An increment takes three bytes, and returning two."""
