@@ -132,6 +132,20 @@ def test_a_fight_has_no_deadlock_and_costs_no_safepoint(jdk, launch, tmp_path):
     assert sum(row["wait_ns"] for row in report(jvm.pid, "blame")) >= total
 
 
+def test_a_wait_to_load_a_class_is_no_hot_lock(launch):
+    jvm = launch("Locks", agent="locks")
+
+    def hot_locks_after(scene):
+        play(jvm, scene)
+        play(jvm, scene)
+        return [row["subject"]
+                for row in report(jvm.pid, "findings") if row["finding"] == "hot-lock"]
+
+    assert hot_locks_after("loading") == []
+    assert "Locks$Shelf" in rows_by("class", jvm.pid, "locks")
+    assert wait_for(lambda: hot_locks_after("monitor")) == ["Locks$Ledger"]
+
+
 def test_the_demo_s_hot_lock_and_deadlock_are_findings(tomcat):
     server = tomcat(agent="locks")
     server.get("/deadlock")

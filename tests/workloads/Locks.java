@@ -54,6 +54,14 @@ public final class Locks {
         }
     }
 
+    /** It is not parallel capable, so loading a class takes its monitor. */
+    static final class Shelf extends ClassLoader implements Guard {
+        @Override
+        public synchronized void guard(Script.Task task) throws Exception {
+            task.run();
+        }
+    }
+
     private Locks() {}
 
     public static void main(String[] args) throws Exception {
@@ -115,6 +123,11 @@ public final class Locks {
         ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
         return contend(
                 "reader", new Till(lock.writeLock()), new Till(lock.readLock()), Locks::workInside);
+    }
+
+    static long loading() throws Exception {
+        Shelf shelf = new Shelf();
+        return contend("loading", shelf, task -> shelf.loadClass("Locks"), Locks::sleepInside);
     }
 
     /** "last" waits through the turns of "first" and "second". Answers the length of the second. */

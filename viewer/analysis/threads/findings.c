@@ -1,9 +1,13 @@
 /* findings.c: the checks for what makes threads wait. */
 #include <sonde/findings.h>
+#include <sonde/text.h>
 
 #include "memory/gauges.h"
+#include "sums.h"
+#include "waits.h"
 
 #define LEAST_WAITERS 0.1 /* on average */
+#define LEAST_ROUTINE_WAITERS 2
 #define LEAST_WAIT_NS (200 * SONDE_MS)
 #define STORM_PER_SECOND 1000
 #define LEAST_THROTTLED_SHARE 0.05
@@ -88,20 +92,58 @@ static const char *main_holder(SondeFindings *findings, const char *class)
     return NULL;
 }
 
+/* Every server has these waits, which grow whenever the owner must wait for a CPU: for a class that
+ * another thread is loading, and for the lock around a selector's wake-up call. */
+static bool is_routine(const SondeDictionary *dictionary, uint32_t stack)
+{
+    static const char *const places[] = {"*ClassLoader*.loadClass*", "sun.nio.ch.*Selector*.wakeup",
+                                         "sun.nio.ch.*Selector*.clearInterrupt",
+                                         "sun.nio.ch.*Selector*.doSelect"};
+    SondeFrame top = dictionary->frames.items[dictionary->stacks.items[stack].frame];
+
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        if (sonde_pattern_matches(places[i], dictionary->methods.items[top.method].full_name))
+            return true;
+    }
+    return false;
+}
+
+/* Returns the time waited for the class of locks that has the most. Routine waits count only where
+ * they add up to a queue. */
+static int64_t longest_wait_ns(SondeProfile *profile, const SondeQuery *query, int64_t duration_ns,
+                               const char **class)
+{
+    const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
+    g_autoptr(GArray) pieces = sonde_pieces_select(profile, query);
+    g_autofree struct {
+        int64_t all_ns, routine_ns;
+    } *sums = g_malloc0_n(dictionary->strings.n, sizeof *sums);
+    int64_t longest_ns = 0;
+
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const SondePiece *piece = &g_array_index(pieces, SondePiece, i);
+        sums[piece->class].all_ns = sonde_sum(sums[piece->class].all_ns, piece->wait_ns);
+        if (is_routine(dictionary, piece->stack))
+            sums[piece->class].routine_ns =
+                sonde_sum(sums[piece->class].routine_ns, piece->wait_ns);
+    }
+    for (uint32_t i = 0; i < dictionary->strings.n; i++) {
+        bool is_queue = (double)sums[i].routine_ns / (double)duration_ns >= LEAST_ROUTINE_WAITERS;
+        int64_t wait_ns = sums[i].all_ns - (is_queue ? 0 : sums[i].routine_ns);
+        if (wait_ns > longest_ns) {
+            longest_ns = wait_ns;
+            *class = sonde_string_or_null(dictionary, i);
+        }
+    }
+    return longest_ns;
+}
+
 void sonde_check_hot_lock(SondeFindings *findings, SondeProfile *profile, const SondeQuery *query)
 {
-    g_autoptr(SondeQuery) by_class = sonde_query_copy(query);
-    sonde_query_set(by_class, "by", "class");
-    g_autoptr(SondeTable) table =
-        sonde_view_run(sonde_view_find("locks", NULL), profile, by_class, NULL, NULL);
-    const SondeRow *row = first_row(table);
-    if (!row)
-        return;
-
-    const char *class = cell(table, row, "class").text;
-    int64_t wait_ns = cell(table, row, "wait_ns").number;
-    double waiters =
-        (double)wait_ns / (double)recorded_ns(findings, profile, query, SONDE_MEASURE_LOCKS);
+    const char *class = NULL;
+    int64_t duration_ns = recorded_ns(findings, profile, query, SONDE_MEASURE_LOCKS);
+    int64_t wait_ns = longest_wait_ns(profile, query, duration_ns, &class);
+    double waiters = (double)wait_ns / (double)duration_ns;
     if (wait_ns < LEAST_WAIT_NS || waiters < LEAST_WAITERS)
         return;
 
