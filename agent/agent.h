@@ -9,8 +9,6 @@
 
 #include <sonde/options.h>
 
-JavaVM *sonde_agent_vm(void);
-
 /* False if the agent was loaded with the JVM; true if it came later. */
 bool sonde_agent_was_attached(void);
 

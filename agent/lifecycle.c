@@ -29,11 +29,6 @@ static atomic_bool active;
 static atomic_bool ending;
 static int java_version;
 
-JavaVM *sonde_agent_vm(void)
-{
-    return java_vm;
-}
-
 bool sonde_agent_was_attached(void)
 {
     return attached;

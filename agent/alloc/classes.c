@@ -7,7 +7,7 @@
 
 #include <sonde/index.h>
 
-#include "threads/java.h"
+#include "threads/java-fields.h"
 
 enum {
     SITE_BITS = 12,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "agent.h"
-#include "telemetry/java.h"
+#include "java.h"
 #include "vm/vmstructs.h"
 
 static int report_exception(JNIEnv *jni, const char *what, SondeError *error)

@@ -4,8 +4,8 @@
 
 #include <sonde/text.h>
 
+#include "java.h"
 #include "telemetry/beans.h"
-#include "telemetry/java.h"
 
 #define STEP_BYTES 32768
 #define REPORT_BYTES (4u << 20)

@@ -3,7 +3,7 @@
 #include <sonde/text.h>
 
 #include "agent.h"
-#include "telemetry/java.h"
+#include "java.h"
 #include "vm/vmstructs.h"
 
 #define AMBIGUOUS 1

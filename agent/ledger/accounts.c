@@ -5,8 +5,8 @@
 
 #include "agent.h"
 #include "history.h"
+#include "java.h"
 #include "telemetry/beans.h"
-#include "telemetry/java.h"
 #include "vm/counters.h"
 #include "vm/vmstructs.h"
 

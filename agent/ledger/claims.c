@@ -30,7 +30,8 @@ void sonde_claims_sort(SondeClaims *claims)
         qsort(claims->items, claims->n, sizeof(SondeClaim), by_address);
 }
 
-SondeClaim sonde_heap_claim(void)
+/* The Java heap's reservation; empty if it is not known. */
+static SondeClaim heap_claim(void)
 {
     int reserved = sonde_vm_offset("CollectedHeap::_reserved");
     uintptr_t region = reserved < 0 || !sonde_collected_heap() || sonde_gc_kind() == SONDE_GC_Z
@@ -94,7 +95,7 @@ static void claim_stack(pid_t tid, void *data)
 
 void sonde_claims_find(const SondeMappings *mappings, SondeClaims *claims)
 {
-    SondeClaim heap = sonde_heap_claim();
+    SondeClaim heap = heap_claim();
 
     sonde_claims_add(claims, heap.begin, heap.end, heap.part);
     claim_code_cache(claims);

@@ -21,6 +21,3 @@ const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings);
 /* Widens the range to whole pages. An empty one is left out. */
 void sonde_claims_add(SondeClaims *claims, uintptr_t begin, uintptr_t end, SondePart part);
 void sonde_claims_sort(SondeClaims *claims);
-
-/* The Java heap's reservation; empty if it is not known. */
-SondeClaim sonde_heap_claim(void);

@@ -2,8 +2,8 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/param.h>
-#include <time.h>
 
+#include <sonde/clock.h>
 #include <sonde/room.h>
 
 #include "agent.h"
@@ -40,14 +40,6 @@ static Job background, latest;
 static bool is_reading, has_news;
 static int64_t read_ns, due_ns;
 
-static int64_t thread_cpu_ns(void)
-{
-    struct timespec cpu = {0};
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
-    return cpu.tv_sec * SONDE_SECOND + cpu.tv_nsec;
-}
-
 static void prepare(JNIEnv *jni, void *job)
 {
     ((Job *)job)->accounts = sonde_accounts_read(jni);
@@ -55,13 +47,13 @@ static void prepare(JNIEnv *jni, void *job)
 
 static void take_reading(Job *job)
 {
-    int64_t began_ns = thread_cpu_ns();
+    int64_t began_ns = sonde_own_cpu_ns();
 
     pthread_mutex_lock(&reading_lock);
     job->err = sonde_reading_take(&job->accounts, &job->reading);
     pthread_mutex_unlock(&reading_lock);
     job->room = sonde_room();
-    job->cost_ns = thread_cpu_ns() - began_ns;
+    job->cost_ns = sonde_own_cpu_ns() - began_ns;
 }
 
 static void accept_reading(JNIEnv *jni, void *data)

@@ -9,6 +9,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <sonde/clock.h>
+
 #include "server.h"
 
 #include "agent.h"
@@ -112,14 +114,6 @@ static bool shake(Gate *gate, Peer *peer)
     return peer->admitted && sonde_tunnel_pump(peer->tunnel);
 }
 
-static int64_t cpu_ns(void)
-{
-    struct timespec time = {0};
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SONDE_SECOND + time.tv_nsec;
-}
-
 static void charge(Gate *gate, int64_t cost_ns)
 {
     int64_t earliest_ns = sonde_now_ns() - BURST_NS * COST_SHARE;
@@ -165,7 +159,7 @@ static void turn(Gate *gate)
     struct pollfd fds[1 + 2 * MAX_PEERS];
 
     int timeout_ms = gather(gate, fds);
-    int64_t start_ns = cpu_ns(), clients_ns = 0;
+    int64_t start_ns = sonde_own_cpu_ns(), clients_ns = 0;
     if (poll(fds, 1 + 2 * gate->n_peers, timeout_ms) < 0)
         usleep(REST_MS * 1000);
     if (fds[0].revents & (POLLHUP | POLLERR)) {
@@ -176,15 +170,15 @@ static void turn(Gate *gate)
     for (size_t i = gate->n_peers; i-- > 0;) {
         bool ready = fds[1 + 2 * i].revents || fds[2 + 2 * i].revents;
         bool is_client = ready && gate->peers[i].admitted;
-        clients_ns -= is_client ? cpu_ns() : 0;
+        clients_ns -= is_client ? sonde_own_cpu_ns() : 0;
         if (!serve_peer(gate, &gate->peers[i], ready))
             remove_peer(gate, i);
-        clients_ns += is_client ? cpu_ns() : 0;
+        clients_ns += is_client ? sonde_own_cpu_ns() : 0;
     }
     if (gate->listener >= 0 && fds[0].revents)
         accept_peer(gate);
     if (!clients_ns || fds[0].revents || timeout_ms >= 0)
-        charge(gate, cpu_ns() - start_ns - clients_ns);
+        charge(gate, sonde_own_cpu_ns() - start_ns - clients_ns);
 }
 
 static void *run(void *data)

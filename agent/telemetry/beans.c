@@ -6,7 +6,7 @@
 #include <sys/param.h>
 
 #include "agent.h"
-#include "telemetry/java.h"
+#include "java.h"
 
 #define BEAN(name) "()Ljava/lang/management/" name ";"
 #define MIN_ROOM_BYTES (INT64_C(4) << 20)

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "agent.h"
+#include "java.h"
 #include "recorder.h"
 #include "telemetry/beans.h"
-#include "telemetry/java.h"
 #include "telemetry/occupancy.h"
 #include "telemetry/secrets.h"
 #include "vm/vmstructs.h"

@@ -1,7 +1,8 @@
 #include "telemetry/load.h"
 
 #include <sys/param.h>
-#include <time.h>
+
+#include <sonde/clock.h>
 
 #include "recorder.h"
 #include "telemetry/beans.h"
@@ -21,10 +22,7 @@ static Reading older, newer;
 
 static Reading read_now(void)
 {
-    struct timespec cpu = {0};
-
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
-    return (Reading){sonde_now_ns(), cpu.tv_sec * SONDE_SECOND + cpu.tv_nsec, sonde_system_time()};
+    return (Reading){sonde_now_ns(), sonde_clock_ns(CLOCK_PROCESS_CPUTIME_ID), sonde_system_time()};
 }
 
 void sonde_load_start(void)

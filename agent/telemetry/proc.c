@@ -5,7 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-bool sonde_read_text(const char *path, char *text, size_t size)
+/* Reads the start of a small file as a C string. False if there is nothing to read. */
+static bool read_text(const char *path, char *text, size_t size)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -21,7 +22,7 @@ int64_t sonde_resident_bytes(void)
 {
     char text[128];
     const char *second =
-        sonde_read_text("/proc/self/statm", text, sizeof text) ? strchr(text, ' ') : NULL;
+        read_text("/proc/self/statm", text, sizeof text) ? strchr(text, ' ') : NULL;
 
     return second ? strtoll(second, NULL, 10) * getpagesize() : SONDE_UNKNOWN;
 }
@@ -37,7 +38,7 @@ SondeSystemTime sonde_system_time(void)
     char text[256], *at = text + strlen("cpu ");
     SondeSystemTime time = {0};
 
-    if (!sonde_read_text("/proc/stat", text, sizeof text) || strncmp(text, "cpu ", 4) != 0)
+    if (!read_text("/proc/stat", text, sizeof text) || strncmp(text, "cpu ", 4) != 0)
         return (SondeSystemTime){SONDE_UNKNOWN, SONDE_UNKNOWN};
     for (int i = 0; i < N_COLUMNS; i++) {
         int64_t ticks = strtoll(at, &at, 10);

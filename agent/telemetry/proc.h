@@ -3,9 +3,6 @@
 
 #include <sonde/base.h>
 
-/* Reads the start of a small file as a C string. False if there is nothing to read. */
-bool sonde_read_text(const char *path, char *text, size_t size);
-
 int64_t sonde_resident_bytes(void);
 
 /* The time of all the machine's CPUs, in clock ticks. */

@@ -1,7 +1,8 @@
 /* telemetry.c: the collector that is always on: gauges each second, and each garbage collection. */
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
+
+#include <sonde/clock.h>
 
 #include "collector.h"
 #include "history.h"
@@ -113,10 +114,7 @@ static void record_counts(JNIEnv *jni, bool has_beans)
 
 static void record_own_cost(void)
 {
-    struct timespec cpu;
-
-    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu) == 0)
-        sonde_recorder_property("agent_cpu_ns", "%lld", cpu.tv_sec * 1000000000LL + cpu.tv_nsec);
+    sonde_recorder_property("agent_cpu_ns", "%lld", (long long)sonde_own_cpu_ns());
     sonde_recorder_property("agent_history_bytes", "%zu", sonde_history_bytes());
 }
 

@@ -6,7 +6,7 @@
 #include <sonde/index.h>
 
 #include "agent.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "vm/stack.h"
 
 enum {

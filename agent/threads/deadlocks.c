@@ -8,7 +8,7 @@
 
 #include "collector.h"
 #include "recorder.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "threads/kept.h"
 #include "threads/waits-for.h"
 #include "vm/stack.h"

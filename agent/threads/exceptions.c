@@ -12,7 +12,7 @@
 #include "collector.h"
 #include "recorder.h"
 #include "threads/hooks.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "threads/look.h"
 #include "threads/tally.h"
 #include "vm/queue.h"

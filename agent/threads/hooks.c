@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "bytecode/class-file.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 
 __asm__(".pushsection .rodata\n"
         "hooks_start: .incbin \"" SONDE_HOOKS_FILE "\"\n"

@@ -8,7 +8,7 @@
 #include "threads/census.h"
 #include "threads/contention.h"
 #include "threads/glimpse.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "threads/look.h"
 #include "threads/pace.h"
 #include "threads/waiting.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "agent.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "threads/monitor.h"
 #include "vm/objects.h"
 #include "vm/peek.h"

@@ -3,7 +3,7 @@
 #include <sonde/index.h>
 
 #include "threads/census.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "threads/look.h"
 #include "vm/vmstructs.h"
 

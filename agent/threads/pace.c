@@ -1,19 +1,13 @@
 #include "threads/pace.h"
 
 #include <sys/param.h>
-#include <time.h>
+
+#include <sonde/clock.h>
 
 #include "loop.h"
 
 #define MAX_CPU_SHARE 0.1
 #define COST_SMOOTHING 0.05
-
-int64_t sonde_own_cpu_ns(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SONDE_SECOND + time.tv_nsec;
-}
 
 static void run_task(JNIEnv *jni, void *data)
 {

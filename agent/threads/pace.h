@@ -18,6 +18,3 @@ typedef struct {
 
 void sonde_pace_start(SondePace *pace, const SondeOptions *options);
 void sonde_pace_stop(SondePace *pace);
-
-/* The CPU time of the calling thread. */
-int64_t sonde_own_cpu_ns(void);

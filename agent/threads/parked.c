@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sys/param.h>
 
+#include <sonde/clock.h>
+
 #include "recorder.h"
 #include "threads/census.h"
 #include "threads/kept.h"

@@ -7,7 +7,7 @@
 #include "agent.h"
 #include "recorder.h"
 #include "threads/hooks.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "vm/peek.h"
 #include "vm/stack.h"
 #include "vm/vmstructs.h"

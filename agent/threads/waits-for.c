@@ -5,7 +5,7 @@
 #include "agent.h"
 #include "recorder.h"
 #include "threads/census.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "threads/monitor.h"
 #include "threads/who.h"
 #include "vm/objects.h"

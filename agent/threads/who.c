@@ -8,7 +8,7 @@
 
 #include "agent.h"
 #include "recorder.h"
-#include "threads/java.h"
+#include "threads/java-fields.h"
 #include "vm/objects.h"
 #include "vm/peek.h"
 #include "vm/vmstructs.h"

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include <sonde/clock.h>
+
 #include "trace/contexts.h"
 #include "trace/nodes.h"
 
@@ -63,25 +65,17 @@ int64_t sonde_ticker_look(void)
     return now_ns;
 }
 
-static int64_t own_cpu_ns(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SONDE_SECOND + time.tv_nsec;
-}
-
 static void *run(void *unused)
 {
     unsigned seed = 1;
-    int64_t last_cpu_ns = own_cpu_ns();
+    int64_t last_cpu_ns = sonde_own_cpu_ns();
 
     pthread_setname_np(pthread_self(), "Sonde ticker");
     for (int64_t looks = 0; ticker.runs; looks++) {
         int64_t period_ns = looks < EARLY_LOOKS ? EARLY_PERIOD_NS : PERIOD_NS;
         sonde_ticker_look();
 
-        int64_t cpu_ns = own_cpu_ns(), rest_ns = (cpu_ns - last_cpu_ns) * REST_PER_WORK;
+        int64_t cpu_ns = sonde_own_cpu_ns(), rest_ns = (cpu_ns - last_cpu_ns) * REST_PER_WORK;
         last_cpu_ns = cpu_ns;
         rest_ns = rest_ns < period_ns ? period_ns : rest_ns > MAX_REST_NS ? MAX_REST_NS : rest_ns;
         /* A fixed period could fall into step with a loop of the application's. */

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <sonde/clock.h>
+
 #include "agent.h"
 #include "recorder.h"
 #include "vm/peek.h"
@@ -99,10 +101,7 @@ clockid_t sonde_thread_cpu_clock(const SondeVmThread *thread)
 
 int64_t sonde_thread_cpu_ns(const SondeVmThread *thread)
 {
-    struct timespec time;
-    if (clock_gettime(sonde_thread_cpu_clock(thread), &time) != 0)
-        return SONDE_UNKNOWN;
-    return time.tv_sec * SONDE_SECOND + time.tv_nsec;
+    return sonde_clock_ns(sonde_thread_cpu_clock(thread));
 }
 
 uintptr_t sonde_java_thread_of(JNIEnv *jni, jobject thread)

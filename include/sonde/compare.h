@@ -26,10 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeComparison, sonde_comparison_unref)
  * `significant` tells whether that of the weight leaves out zero. A tree joins lazily. */
 SondeTable *sonde_comparison_table(SondeComparison *comparison);
 
-/* Both steps, for one run on each side. */
-SondeTable *sonde_view_diff(const SondeView *view, SondeProfile *before, SondeProfile *after,
-                            const SondeQuery *query, GCancellable *cancel, GError **error);
-
 /* Judges the view's total, or the rows that the query's "method" or "class" names, in the column
  * that "figure" names or else the main one. `*over` tells whether it grew by more than the limit
  * and beyond the noise. Returns a sentence that says so, to be freed. */

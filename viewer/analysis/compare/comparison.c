@@ -230,11 +230,3 @@ void sonde_comparison_unref(SondeComparison *comparison)
 {
     g_atomic_rc_box_release_full(comparison, clear);
 }
-
-SondeTable *sonde_view_diff(const SondeView *view, SondeProfile *before, SondeProfile *after,
-                            const SondeQuery *query, GCancellable *cancel, GError **error)
-{
-    g_autoptr(SondeComparison) comparison =
-        sonde_comparison_new(view, &before, 1, &after, 1, query, cancel, error);
-    return comparison ? sonde_comparison_table(comparison) : NULL;
-}

@@ -15,7 +15,7 @@ gboolean sonde_workspace_refuse(GError **error, const char *format, ...)
     return FALSE;
 }
 
-gboolean sonde_workspace_check_name(const char *name, GError **error)
+static gboolean workspace_check_name(const char *name, GError **error)
 {
     if (!name || !*name)
         return sonde_workspace_refuse(error, "A name is missing.");
@@ -42,7 +42,7 @@ gboolean sonde_workspace_check_session(const SondeSession *session, GError **err
         return sonde_workspace_refuse(error, "%s", cause.text);
     if (names_file)
         return sonde_workspace_refuse(error, "The workspace chooses the file: leave out “file”.");
-    return sonde_workspace_check_name(session->name, error);
+    return workspace_check_name(session->name, error);
 }
 
 static gboolean check_environment(const char *environment, GError **error)
@@ -62,7 +62,7 @@ gboolean sonde_workspace_check_target(const SondeSessionTarget *target, GError *
 {
     int64_t ns;
 
-    if (!sonde_workspace_check_name(target->name, error))
+    if (!workspace_check_name(target->name, error))
         return FALSE;
     if (!target->command == !target->jvm)
         return sonde_workspace_refuse(error, "A target needs either a command or a JVM.");

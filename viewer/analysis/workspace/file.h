@@ -25,7 +25,6 @@ GKeyFile *sonde_workspace_read(const char *folder, GError **error);
 /* Checks all of it. */
 SondeWorkspace *sonde_workspace_parse(const char *folder, GKeyFile *file, GError **error);
 
-gboolean sonde_workspace_check_name(const char *name, GError **error);
 gboolean sonde_workspace_check_session(const SondeSession *session, GError **error);
 gboolean sonde_workspace_check_target(const SondeSessionTarget *target, GError **error);
 gboolean sonde_workspace_check_run(const SondeRun *run, GError **error);

@@ -123,7 +123,8 @@ int sonde_hotspot_connect(const SondeJvm *jvm, GCancellable *cancel, GError **er
     return start_listener(process, tmp, cancel, error);
 }
 
-gboolean sonde_hotspot_check_reply(const char *reply, int pid, GError **error)
+/* Reads the listener's answer to `load`, whose form differs between JDK 8, 9 and 21. */
+static gboolean hotspot_check_reply(const char *reply, int pid, GError **error)
 {
     const char *body = strchr(reply, '\n');
     body = body ? body + 1 : "";
@@ -189,5 +190,5 @@ gboolean sonde_hotspot_load(int fd, int pid, const char *library, const char *op
         n = read(fd, reply + size, sizeof reply - 1 - size);
     }
     reply[size] = '\0';
-    return sonde_hotspot_check_reply(reply, pid, error);
+    return hotspot_check_reply(reply, pid, error);
 }

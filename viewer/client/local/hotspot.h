@@ -9,6 +9,3 @@ int sonde_hotspot_connect(const SondeJvm *jvm, GCancellable *cancel, GError **er
 /* Asks for a library to be loaded as an agent. A connection serves one request. */
 gboolean sonde_hotspot_load(int fd, int pid, const char *library, const char *options,
                             GCancellable *cancel, GError **error);
-
-/* Reads the listener's answer to `load`, whose form differs between JDK 8, 9 and 21. */
-gboolean sonde_hotspot_check_reply(const char *reply, int pid, GError **error);

@@ -45,7 +45,8 @@ static bool takes_value(const char *option)
     return g_strv_contains(options, option);
 }
 
-char *sonde_jvm_parse_command(char **arguments, GStrvBuilder *flags)
+/* Splits the launcher's arguments: adds the JVM's flags to `flags`, and returns what it runs. */
+static char *jvm_parse_command(char **arguments, GStrvBuilder *flags)
 {
     if (!arguments[0])
         return g_strdup("");
@@ -78,7 +79,7 @@ static void read_command(SondeJvm *jvm, GBytes *counters)
     /* In the order in which the JVM reads them. */
     add_words(flags, g_environ_getenv(environment, "JAVA_TOOL_OPTIONS"));
     add_words(flags, g_environ_getenv(environment, "JDK_JAVA_OPTIONS"));
-    g_autofree char *main = sonde_jvm_parse_command(arguments, flags);
+    g_autofree char *main = jvm_parse_command(arguments, flags);
     add_words(flags, g_environ_getenv(environment, "_JAVA_OPTIONS"));
 
     /* The counters also know what came from argument files and from custom launchers. */

@@ -30,6 +30,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeJvm, sonde_jvm_free)
 /* Whether -XX:+NAME or -XX:-NAME came last among its flags: 1, 0, or -1 for neither. */
 int sonde_jvm_flag(const SondeJvm *jvm, const char *name);
 bool sonde_jvm_reduces_signals(const SondeJvm *jvm); /* -Xrs */
-
-/* Splits the launcher's arguments: adds the JVM's flags to `flags`, and returns what it runs. */
-char *sonde_jvm_parse_command(char **arguments, GStrvBuilder *flags);

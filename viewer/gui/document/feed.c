@@ -1,5 +1,6 @@
 #include "document/feed.h"
 
+#include <sonde/clock.h>
 #include <sonde/compare.h>
 
 #include "document/meter.h"
@@ -101,10 +102,10 @@ static void work(GTask *task, void *source, void *data, GCancellable *cancel)
 {
     Run *run = data;
     GError *error = NULL;
-    int64_t cpu_before_ns = sonde_thread_cpu_ns();
+    int64_t cpu_before_ns = sonde_own_cpu_ns();
     void *result = compute(run, &error);
 
-    run->cpu_ns = sonde_thread_cpu_ns() - cpu_before_ns;
+    run->cpu_ns = sonde_own_cpu_ns() - cpu_before_ns;
     if (error)
         g_task_return_error(task, error);
     else

@@ -23,11 +23,3 @@ char *sonde_meter_read(SondeMeter *meter, double *fraction)
     g_mutex_unlock(&meter->lock);
     return stage;
 }
-
-int64_t sonde_thread_cpu_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * SONDE_SECOND + now.tv_nsec;
-}

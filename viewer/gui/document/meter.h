@@ -17,6 +17,3 @@ SondeProgress sonde_meter_progress(SondeMeter *meter);
 
 /* Returns the stage, to be freed; "" before the first report. An unknown fraction is negative. */
 char *sonde_meter_read(SondeMeter *meter, double *fraction);
-
-/* The CPU time that the calling thread has used. */
-int64_t sonde_thread_cpu_ns(void);

@@ -44,7 +44,8 @@ static void update_measures(void *combo)
     gtk_widget_set_visible(combo, offered != 1u << SONDE_MEASURE_CPU);
 }
 
-GtkWidget *sonde_measure_switch_new(SondeDocument *document)
+/* Chooses among the measures that were recorded. Hidden while there is only one. */
+static GtkWidget *measure_switch_new(SondeDocument *document)
 {
     GtkWidget *combo = with_document(gtk_combo_box_text_new(), document, NULL);
 
@@ -107,7 +108,8 @@ static void add_filter(GtkGrid *form, SondeDocument *document, const char *optio
     gtk_entry_set_activates_default(GTK_ENTRY(entry), FALSE);
 }
 
-GtkWidget *sonde_filter_button_new(SondeDocument *document)
+/* A button that opens the options and filters of the stack views. */
+static GtkWidget *filter_button_new(SondeDocument *document)
 {
     GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Filter", NULL);
     GtkWidget *popover = gtk_popover_new(button);
@@ -146,8 +148,8 @@ GtkWidget *sonde_stack_views_new(SondeDocument *document, const SondePage *const
     GtkWidget *pager = sonde_pager_new(document, "cpu", views);
     GtkWidget *pane = sonde_method_pane_new(document);
 
-    sonde_pager_add_control(pager, sonde_measure_switch_new(document));
-    sonde_pager_add_control(pager, sonde_filter_button_new(document));
+    sonde_pager_add_control(pager, measure_switch_new(document));
+    sonde_pager_add_control(pager, filter_button_new(document));
     sonde_pager_add_control(pager, create_pane_toggle(pane));
     return sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, pager, pane, 0.68);
 }

@@ -3,10 +3,6 @@
 
 #include "widgets/pager.h"
 
-/* Chooses among the measures that were recorded. Hidden while there is only one. */
-GtkWidget *sonde_measure_switch_new(SondeDocument *document);
-/* A button that opens the options and filters of the stack views. */
-GtkWidget *sonde_filter_button_new(SondeDocument *document);
 /* The methods with the most time of their own, under a heading. Activating one turns to `page`,
  * unless that is NULL. */
 GtkWidget *sonde_hot_spots_new(SondeDocument *document, const char *page);

@@ -35,7 +35,7 @@ GtkWidget *sonde_heap_chart_new(SondeDocument *document)
     return sonde_chart_of(document, "Heap", SONDE_COLUMN_BYTES, series);
 }
 
-GtkWidget *sonde_nonheap_chart_new(SondeDocument *document)
+static GtkWidget *nonheap_chart_new(SondeDocument *document)
 {
     static const SondeSeries series[] = {
         {"Used", "nonheap_used_bytes", .style = SONDE_SERIES_AREA},
@@ -46,7 +46,7 @@ GtkWidget *sonde_nonheap_chart_new(SondeDocument *document)
     return sonde_chart_of(document, "Non-Heap", SONDE_COLUMN_BYTES, series);
 }
 
-GtkWidget *sonde_threads_chart_new(SondeDocument *document)
+static GtkWidget *threads_chart_new(SondeDocument *document)
 {
     static const SondeSeries series[] = {
         {"All", "threads", .style = SONDE_SERIES_AREA},
@@ -78,8 +78,8 @@ static GtkWidget *classes_chart_new(SondeDocument *document)
 static GtkWidget *create(SondeDocument *document)
 {
     static GtkWidget *(*const charts[])(SondeDocument *) = {
-        sonde_cpu_chart_new,     sonde_pauses_chart_new,  sonde_heap_chart_new,
-        sonde_nonheap_chart_new, sonde_threads_chart_new, classes_chart_new,
+        sonde_cpu_chart_new, sonde_pauses_chart_new, sonde_heap_chart_new,
+        nonheap_chart_new,   threads_chart_new,      classes_chart_new,
     };
     GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "row-homogeneous", TRUE, "column-homogeneous", TRUE,
                                  "column-spacing", 1, NULL);

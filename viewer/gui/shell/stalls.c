@@ -1,9 +1,10 @@
 #include "shell/stalls.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "document/meter.h"
+#include <sonde/clock.h>
 
 static FILE *out;
 static int64_t woke_ns, woke_cpu_ns;
@@ -14,13 +15,13 @@ static int timed_poll(GPollFD *fds, unsigned n, int timeout_ms)
 
     if (woke_ns && now - woke_ns > 5 * SONDE_MS) {
         fprintf(out, "%" PRId64 " %" PRId64 " %" PRId64 "\n", now, now - woke_ns,
-                sonde_thread_cpu_ns() - woke_cpu_ns);
+                sonde_own_cpu_ns() - woke_cpu_ns);
         fflush(out);
     }
 
     int ready = g_poll(fds, n, timeout_ms);
     woke_ns = sonde_now_ns();
-    woke_cpu_ns = sonde_thread_cpu_ns();
+    woke_cpu_ns = sonde_own_cpu_ns();
     return ready;
 }
 

@@ -32,8 +32,6 @@ void sonde_chart_add(SondeChart *self, const SondeSeries *series);
 void sonde_chart_clear(SondeChart *self);
 /* The view that has the series' columns, oldest row first. It runs over the whole recording. */
 SondeFeed *sonde_chart_set_view(SondeChart *self, const char *view);
-/* See sonde_plot_paint_bands(). The texts are not copied. */
-void sonde_chart_set_bands(SondeChart *self, const char *type, const char *duration_field);
 
 /* A chart of these series, which end with a NULL title. */
 GtkWidget *sonde_chart_of(SondeDocument *document, const char *title, SondeColumnType unit,
@@ -42,6 +40,4 @@ GtkWidget *sonde_chart_of(SondeDocument *document, const char *title, SondeColum
 /* The ready-made charts of the Telemetry page, for other pages to show too. */
 GtkWidget *sonde_cpu_chart_new(SondeDocument *document);
 GtkWidget *sonde_heap_chart_new(SondeDocument *document);
-GtkWidget *sonde_nonheap_chart_new(SondeDocument *document);
-GtkWidget *sonde_threads_chart_new(SondeDocument *document);
 GtkWidget *sonde_pauses_chart_new(SondeDocument *document);

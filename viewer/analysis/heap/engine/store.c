@@ -28,7 +28,7 @@ struct SondeStore {
     uint64_t limit_bytes, charged_bytes, file_bytes;
     uint64_t others_mapped_bytes; /* what the process had mapped before */
     GThread *trimmer;
-    bool used_disk, ended;
+    bool ended;
 };
 
 SondeStore *sonde_store_new(uint64_t limit_bytes)
@@ -154,7 +154,6 @@ void *sonde_store_reserve(SondeStore *store, uint64_t most_bytes, uint64_t likel
     if (!array.start) {
         array.start = map_scratch_file(array.bytes, error);
         array.charged_bytes = 0;
-        store->used_disk = true;
     }
     if (array.start)
         enter(store, array);
@@ -194,11 +193,4 @@ void *sonde_store_map(SondeStore *store, const void *array, int fd, uint64_t off
     }
     enter(store, mapped);
     return mapped.start;
-}
-
-bool sonde_store_used_disk(SondeStore *store)
-{
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
-
-    return store->used_disk;
 }

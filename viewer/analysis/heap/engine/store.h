@@ -27,9 +27,6 @@ void sonde_store_release(SondeStore *store, const void *array); /* accepts NULL 
 void *sonde_store_map(SondeStore *store, const void *array, int fd, uint64_t offset,
                       uint64_t bytes);
 
-/* Whether any array had to go to disk. */
-bool sonde_store_used_disk(SondeStore *store);
-
 /* An array that is released at the end of its block: g_auto(SondeLoan). */
 typedef struct {
     SondeStore *store;

@@ -27,7 +27,8 @@ static char **values_of(const SondeQuery *query, const char *name)
 }
 
 /* As tables write it; a bare number may also be decimal. */
-SondeObject sonde_selection_object(const SondeHeap *heap, const char *text, GError **error)
+/* Returns SONDE_NO_OBJECT and an error unless the text is an object's id. */
+static SondeObject selection_object(const SondeHeap *heap, const char *text, GError **error)
 {
     const bool is_marked = g_ascii_strncasecmp(text, "0x", 2) == 0;
     SondeObject object = SONDE_NO_OBJECT;
@@ -129,7 +130,7 @@ static bool read_loaders(const SondeHeapView *view, GHashTable *loaders, GError 
     for (char **id = ids; *id; id++) {
         const bool is_boot = g_str_equal(*id, "0") || g_str_equal(*id, "0x0");
         const SondeObject loader =
-            is_boot ? SONDE_NO_OBJECT : sonde_selection_object(view->heap, *id, error);
+            is_boot ? SONDE_NO_OBJECT : selection_object(view->heap, *id, error);
         if (!is_boot && loader == SONDE_NO_OBJECT)
             return false;
         g_hash_table_add(loaders, GUINT_TO_POINTER(loader));
@@ -168,7 +169,7 @@ uint64_t *sonde_selection_find(const SondeHeapView *view, GError **error)
 
     g_auto(GStrv) ids = values_of(view->query, "object");
     for (char **id = ids; *id; id++) {
-        const SondeObject object = sonde_selection_object(view->heap, *id, error);
+        const SondeObject object = selection_object(view->heap, *id, error);
         if (object == SONDE_NO_OBJECT)
             return NULL;
         sonde_bit_set(bits, object);

@@ -27,9 +27,6 @@ uint32_t sonde_selection_next(const SondeHeap *heap, const uint64_t *selection, 
          (object) < (heap)->graph.n;                                                               \
          (object) = sonde_selection_next(heap, selection, (object) + 1))
 
-/* Returns SONDE_NO_OBJECT and an error unless the text is an object's id. */
-SondeObject sonde_selection_object(const SondeHeap *heap, const char *text, GError **error);
-
 /* Whether the "class" option, if there is one, matches. */
 bool sonde_selection_has_class(const SondeQuery *query, const char *name);
 

@@ -23,7 +23,6 @@ struct _SondeChart {
     GStringChunk *texts;
     SondeTable *table;
     SondeFeed *feed;
-    const char *band_type, *band_field;
     GtkWidget *header, *area;
     int header_width;
 };
@@ -217,9 +216,6 @@ static void paint_plot(void *owner, GtkWidget *area, cairo_t *cr, const SondePlo
         else if (outline->len)
             paint_line(self, cr, i, outline, plot->height - 0.5, scale);
     }
-    if (self->band_type)
-        sonde_plot_paint_bands(plot, cr, sonde_document_profile(self->document), self->band_type,
-                               self->band_field);
 }
 
 /* "Used 12 MB", at the pointer or else the latest. NULL for a series that has no points. */
@@ -371,12 +367,6 @@ void sonde_chart_clear(SondeChart *self)
 {
     g_array_set_size(self->series, 0);
     redraw(self);
-}
-
-void sonde_chart_set_bands(SondeChart *self, const char *type, const char *duration_field)
-{
-    self->band_type = type;
-    self->band_field = duration_field;
 }
 
 static void sonde_chart_finalize(GObject *object)

@@ -1,4 +1,4 @@
-#include "threads/java.h"
+#include "threads/java-fields.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,30 +21,6 @@ static struct {
     jclass virtual_thread, ownable, lock_classes[3];
     jfieldID id, name, blocker, holder, status, owner;
 } java;
-
-bool sonde_java_failed(JNIEnv *jni)
-{
-    bool is_pending = (*jni)->ExceptionCheck(jni);
-    if (is_pending)
-        (*jni)->ExceptionClear(jni);
-    return is_pending;
-}
-
-jclass sonde_java_keep_class(JNIEnv *jni, const char *name)
-{
-    jclass local = sonde_java_class(jni, name);
-    if (!local)
-        return NULL;
-    jclass global = (*jni)->NewGlobalRef(jni, local);
-    (*jni)->DeleteLocalRef(jni, local);
-    return global;
-}
-
-jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const char *signature)
-{
-    jfieldID field = class ? (*jni)->GetFieldID(jni, class, name, signature) : NULL;
-    return sonde_java_failed(jni) ? NULL : field;
-}
 
 static bool find_fields(JNIEnv *jni)
 {

@@ -1,4 +1,4 @@
-/* java.h: what java.lang.Thread and the locks of java.util.concurrent say about themselves.
+/* java-fields.h: what java.lang.Thread and the locks of java.util.concurrent say about themselves.
  *
  * These read fields through JNI, so they run no Java code and need no safepoint. Any Java thread
  * may call them. References that they return are local ones. */
@@ -6,17 +6,10 @@
 
 #include <jvmti.h>
 
-#include "telemetry/java.h"
+#include "java.h"
 
 /* Call before the others, on the agent's thread. False if the fields are not there. */
 bool sonde_java_init(JNIEnv *jni);
-
-/* A global reference to a class, or NULL. It leaves no exception. */
-jclass sonde_java_keep_class(JNIEnv *jni, const char *name);
-/* An instance field, or NULL, as for a NULL class. It leaves no exception. */
-jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const char *signature);
-/* Whether an exception was pending. It no longer is. */
-bool sonde_java_failed(JNIEnv *jni);
 
 int64_t sonde_java_id(JNIEnv *jni, jthread thread);
 /* JVMTI_THREAD_STATE_* bits, of a platform thread. */

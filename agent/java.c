@@ -1,9 +1,9 @@
-#include "telemetry/java.h"
+#include "java.h"
 
 #include <stdarg.h>
 #include <string.h>
 
-static bool threw(JNIEnv *jni)
+bool sonde_java_failed(JNIEnv *jni)
 {
     bool pending = (*jni)->ExceptionCheck(jni);
 
@@ -15,20 +15,36 @@ static bool threw(JNIEnv *jni)
 jclass sonde_java_class(JNIEnv *jni, const char *name)
 {
     jclass class = (*jni)->FindClass(jni, name);
-    return threw(jni) ? NULL : class;
+    return sonde_java_failed(jni) ? NULL : class;
+}
+
+jclass sonde_java_keep_class(JNIEnv *jni, const char *name)
+{
+    jclass local = sonde_java_class(jni, name);
+    if (!local)
+        return NULL;
+    jclass global = (*jni)->NewGlobalRef(jni, local);
+    (*jni)->DeleteLocalRef(jni, local);
+    return global;
+}
+
+jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const char *signature)
+{
+    jfieldID field = class ? (*jni)->GetFieldID(jni, class, name, signature) : NULL;
+    return sonde_java_failed(jni) ? NULL : field;
 }
 
 jobject sonde_java_static(JNIEnv *jni, jclass class, const char *name, const char *signature, ...)
 {
     jmethodID method = class ? (*jni)->GetStaticMethodID(jni, class, name, signature) : NULL;
-    if (threw(jni) || !method)
+    if (sonde_java_failed(jni) || !method)
         return NULL;
 
     va_list arguments;
     va_start(arguments, signature);
     jobject result = (*jni)->CallStaticObjectMethodV(jni, class, method, arguments);
     va_end(arguments);
-    return threw(jni) ? NULL : result;
+    return sonde_java_failed(jni) ? NULL : result;
 }
 
 static jmethodID find_method(JNIEnv *jni, jobject object, const char *name, const char *signature)
@@ -38,7 +54,7 @@ static jmethodID find_method(JNIEnv *jni, jobject object, const char *name, cons
 
     jclass class = (*jni)->GetObjectClass(jni, object);
     jmethodID method = (*jni)->GetMethodID(jni, class, name, signature);
-    bool failed = threw(jni);
+    bool failed = sonde_java_failed(jni);
     (*jni)->DeleteLocalRef(jni, class);
     return failed ? NULL : method;
 }
@@ -53,7 +69,7 @@ jobject sonde_java_object(JNIEnv *jni, jobject object, const char *name, const c
     va_start(arguments, signature);
     jobject result = (*jni)->CallObjectMethodV(jni, object, method, arguments);
     va_end(arguments);
-    return threw(jni) ? NULL : result;
+    return sonde_java_failed(jni) ? NULL : result;
 }
 
 int64_t sonde_java_number(JNIEnv *jni, jobject object, const char *name, const char *signature)
@@ -64,7 +80,7 @@ int64_t sonde_java_number(JNIEnv *jni, jobject object, const char *name, const c
 
     int64_t result = strcmp(signature, "()I") == 0 ? (*jni)->CallIntMethod(jni, object, method)
                                                    : (*jni)->CallLongMethod(jni, object, method);
-    return threw(jni) ? SONDE_UNKNOWN : result;
+    return sonde_java_failed(jni) ? SONDE_UNKNOWN : result;
 }
 
 jobjectArray sonde_java_elements(JNIEnv *jni, jobject collection)
@@ -80,7 +96,7 @@ jsize sonde_java_length(JNIEnv *jni, jobjectArray array)
 char *sonde_java_text(JNIEnv *jni, jobject string)
 {
     const char *chars = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
-    if (threw(jni) || !chars)
+    if (sonde_java_failed(jni) || !chars)
         return NULL;
 
     char *copy = strdup(chars);

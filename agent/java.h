@@ -1,4 +1,4 @@
-/* java.h: brief calls of Java methods by name, for what is read about once a second.
+/* java.h: Java classes, fields and methods by name. Each call looks the name up.
  *
  * A failure of any kind, a NULL object included, gives NULL or SONDE_UNKNOWN and leaves no
  * exception behind, so calls can be chained. Results are local references. */
@@ -8,7 +8,15 @@
 
 #include <sonde/base.h>
 
+/* Whether an exception was pending. It no longer is. */
+bool sonde_java_failed(JNIEnv *jni);
+
 jclass sonde_java_class(JNIEnv *jni, const char *name);
+/* The same as a global reference. */
+jclass sonde_java_keep_class(JNIEnv *jni, const char *name);
+/* An instance field. */
+jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const char *signature);
+
 jobject sonde_java_static(JNIEnv *jni, jclass class, const char *name, const char *signature, ...);
 jobject sonde_java_object(JNIEnv *jni, jobject object, const char *name, const char *signature,
                           ...);
