@@ -25,11 +25,6 @@ class Capture:
     megabytes: float
 
 
-def ask(jvm: Jvm, command: str) -> str:
-    jvm.send(command)
-    return jvm.read_line()
-
-
 def take(jvm: Jvm, command: Sequence[object], path: Path, longest: Callable[[], float]) -> Capture:
     time.sleep(0.3)
     longest()
@@ -68,9 +63,9 @@ def compare(title: str, jvm: Jvm, folder: Path, longest: Callable[[], float]) ->
 def customers(count: int, *flags: str) -> tuple[Jvm, Callable[[], float]]:
     jvm = Jvm(default_jdk().command("Customers", count, flags=["-XX:+UseG1GC", *flags]))
     jvm.expect("ready")
-    ask(jvm, "gc")
-    ask(jvm, "watch")
-    return jvm, lambda: int(ask(jvm, "pause")) / 1e6
+    jvm.ask("gc")
+    jvm.ask("watch")
+    return jvm, lambda: int(jvm.ask("pause")) / 1e6
 
 
 def private_megabytes_of_child(jvm: Jvm, path: Path) -> float:

@@ -17,11 +17,6 @@ G1, PARALLEL, SERIAL = "-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+UseSerialGC"
 WIDE, COMPACT = "-XX:-UseCompressedOops", "-XX:+UseCompactObjectHeaders"
 
 
-def ask(jvm, command):
-    jvm.send(command)
-    return jvm.read_line()
-
-
 def snapshot(jvm, path, *options):
     sonde("snapshot", jvm.pid, "--kind", "memory", "--force", "-o", path, *options)
     return path
@@ -82,7 +77,7 @@ def test_a_fork_equals_the_dump_in_every_layout(launch, jdk, tmp_path, collector
 
 def test_strengths_values_and_stacks_are_kept(launch, jdk, tmp_path):
     jvm = launch("Customers", 1, flags=["-Xmn64m"])
-    ask(jvm, "weak")
+    jvm.ask("weak")
     path = forked(jvm, tmp_path / "a.sonde")
     assert list(classes(path, scope="soft")) == ["Customers$Softly"]
     assert list(classes(path, scope="weak")) == ["Customers$Weakly"]
@@ -155,7 +150,7 @@ def test_no_coin_is_lost_under_mutation_and_collection(launch, jdk, tmp_path, co
         1,
         flags=[collector, "-Xmx48m", "-Xmn4m", "-XX:InitiatingHeapOccupancyPercent=1"],
     )
-    ask(jvm, "shuffle 20000")
+    jvm.ask("shuffle 20000")
     for _ in range(4):
         assert classes(forked(jvm, tmp_path / "a.sonde"))["Customers$Coin"][0] == 20000
 
@@ -242,7 +237,7 @@ class Stalled:
 @pytest.fixture
 def noisy(launch):
     jvm = launch("Customers", 1, flags=["-Xmx256m"])
-    ask(jvm, "noise 100")
+    jvm.ask("noise 100")
     return jvm
 
 
@@ -252,7 +247,7 @@ def check_unharmed(jvm):
 
 
 def test_the_child_holds_nothing_of_the_application(noisy, tmp_path):
-    ask(noisy, "open locked")
+    noisy.ask("open locked")
     capture = Stalled(noisy, tmp_path / "out")
     child = Path(f"/proc/{capture.child}")
     assert read(child / "oom_score_adj") == "1000\n"
@@ -344,7 +339,7 @@ def contained(tmp_path):
     )
     try:
         jvm.expect("ready")
-        ask(jvm, "noise 100")
+        jvm.ask("noise 100")
         yield jvm, leave
     finally:
         jvm.close()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness.java import Jvm, agent_flags, default_jdk
-from harness.product import CLASSES, ROOT, SONDE, report, sonde, summary, wait_for
+from harness.product import CLASSES, ROOT, SONDE, by_class, report, sonde, summary, wait_for
 
 # ZGC's heap cannot be forked, so the JVM's dumper feeds its memory snapshots.
 DUMPER = ["-XX:+UseZGC", "-Xmx256m"]
@@ -25,10 +25,6 @@ def cache(tmp_path, monkeypatch):
 def snapshot(jvm, path, kind="memory", *arguments):
     sonde("snapshot", jvm.pid, "--kind", kind, *arguments, "-o", path)
     return path
-
-
-def by_class(source, *arguments):
-    return {row["class"]: row for row in report(source, "classes", *arguments)}
 
 
 def fields(row):

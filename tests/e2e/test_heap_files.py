@@ -9,7 +9,7 @@ import struct
 import pytest
 
 from harness.hprof import Dump
-from harness.product import SAMPLES, report, sonde, summary
+from harness.product import SAMPLES, by_class, report, sonde, summary
 
 NODE, NODES = 0x1000, 0x1100
 
@@ -30,10 +30,6 @@ def walk(rows):
     for row in rows:
         yield row
         yield from walk(row.get("children", []))
-
-
-def by_class(path, *arguments):
-    return {row["class"]: row for row in report(path, "classes", *arguments)}
 
 
 def chain(length, id_size=8):

@@ -96,3 +96,28 @@ def test_the_reference_has_every_option():
     names = re.findall(r'^OPTION\("([^"]+)"', table, re.M)
     text = (ROOT / "docs/options.md").read_text()
     assert [name for name in names if not re.search(f"`{name}[`=]", text)] == []
+
+
+def anchors_of(page):
+    text = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+            for title in re.findall(r"^#+ (.*)", text, re.M)}
+
+
+def links_of(page):
+    """The file and the anchor of each link and picture that stays in the tree."""
+    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", page.read_text()):
+        path, _, anchor = link.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def test_every_link_leads_somewhere():
+    assert [f"{page.name}: {path}#{anchor}"
+            for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+            for path, anchor in links_of(page)
+            if not path.exists() or anchor and anchor not in anchors_of(path)] == []
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    assert set(index.parent.glob("*.md")) - {path for path, _ in links_of(index)} == {index}

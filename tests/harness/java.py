@@ -125,6 +125,10 @@ class Jvm:
         line, self._unread = self._unread.split(b"\n", 1)
         return line.decode()
 
+    def ask(self, line: str) -> str:
+        self.send(line)
+        return self.read_line()
+
     def expect(self, start: str) -> str:
         """Reads up to a line that starts so, and returns it."""
         skipped: list[str] = []

@@ -42,6 +42,10 @@ def summary(source: object) -> Row:
     return {row["key"]: row["value"] for row in report(source, "summary")}
 
 
+def by_class(source: object, *arguments: object) -> dict[str, Row]:
+    return {row["class"]: row for row in report(source, "classes", *arguments)}
+
+
 def wait_for(condition: Callable[[], Optional[T]], what: str = "a condition") -> T:
     """Polls until the condition gives something true, and returns that."""
     deadline = time.monotonic() + PATIENCE
