@@ -57,8 +57,12 @@ public final class Customers {
     static final class Coin {}
 
     static final class Purse {
-        Coin coin = new Coin();
+        Coin coin;
         byte[] litter;
+
+        Purse(Coin coin) {
+            this.coin = coin;
+        }
     }
 
     static final Map<String, Customer> CUSTOMERS = new HashMap<>();
@@ -114,8 +118,7 @@ public final class Customers {
         while (true) {
             int from = random.nextInt(purses.length);
             Purse other = purses[random.nextInt(purses.length)];
-            Purse fresh = new Purse();
-            fresh.coin = null;
+            Purse fresh = new Purse(null);
             fresh.litter = new byte[200];
             Coin coin = purses[from].coin;
             purses[from].coin = null;
@@ -162,7 +165,7 @@ public final class Customers {
         switch (words[0]) {
             case "shuffle":
                 Purse[] purses = new Purse[Integer.parseInt(words[1])];
-                java.util.Arrays.setAll(purses, i -> new Purse());
+                java.util.Arrays.setAll(purses, i -> new Purse(new Coin()));
                 daemon("shuffler", () -> shuffle(purses));
                 return "ok";
             case "weak":
