@@ -121,7 +121,7 @@ static int32_t exchange_drawn(void)
     if ((!self || self->has_ended) && !(self = sonde_threads_current()))
         return now;
     key = self->key;
-    sonde_rearm(self->java_thread, now);
+    sonde_rearm(sonde_own_java_thread(self), now);
 
     int32_t before = drawn_with[self->index];
     drawn_with[self->index] = now;

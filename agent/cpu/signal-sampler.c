@@ -78,7 +78,7 @@ static void take_sample(SondeVmThread *thread, Account *account, const void *uco
         return;
     }
     *record = (Record){thread->key, time_ns, weight_ns, {thread->key}};
-    sonde_who_is_mounted(thread->java_thread, &record->who);
+    sonde_who_is_mounted(sonde_own_java_thread(thread), &record->who);
     size_t n = sonde_trigger_kernel_frames(&account->trigger, record->words, MAX_KERNEL_WORDS);
     n += sonde_stack_capture(thread, ucontext, record->words + n, SONDE_MAX_STACK_WORDS - n);
     sonde_queue_commit(&write, sizeof *record + n * sizeof *record->words);

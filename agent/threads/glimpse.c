@@ -37,7 +37,7 @@ static void write_record(SondeQueue *queue, SondeVmThread *thread, const void *u
     if (!record)
         return;
     *record = (Record){sonde_now_ns(), thread->key, {thread->key}};
-    sonde_who_is_mounted(thread->java_thread, &record->who);
+    sonde_who_is_mounted(sonde_own_java_thread(thread), &record->who);
     size_t n = sonde_stack_capture(thread, ucontext, record->words, SONDE_MAX_STACK_WORDS);
     sonde_queue_commit(&write, sizeof *record + n * sizeof *record->words);
 }

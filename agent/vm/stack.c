@@ -125,7 +125,7 @@ static SondeSpan native_stack(SondeVmThread *thread, uintptr_t sp)
 size_t sonde_stack_capture(SondeVmThread *thread, const void *ucontext, uint64_t *words,
                            size_t max_words)
 {
-    uintptr_t sp = sonde_arch_cursor(ucontext).sp, java_thread = thread->java_thread;
+    uintptr_t sp = sonde_arch_cursor(ucontext).sp, java_thread = sonde_own_java_thread(thread);
     SondeSpan stack = java_thread ? stack_of(java_thread) : native_stack(thread, sp);
 
     /* Guard pages lie below. On another stack, nothing can be followed. */

@@ -1,6 +1,7 @@
 #include "vm/threads.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,7 @@ struct Entry {
 static Entry entries[SONDE_MAX_THREADS];
 static _Atomic uint32_t n_entries;
 static Entry *_Atomic buckets[N_BUCKETS];
+static atomic_int vm_key = -1; /* the pthread key under which HotSpot keeps each JavaThread */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
@@ -133,6 +135,29 @@ pid_t sonde_java_thread_tid(uintptr_t java_thread)
     pid_t tid;
     uintptr_t os_thread = sonde_peek_word(java_thread, os_thread_offset);
     return os_thread && sonde_peek(&tid, os_thread + tid_offset, sizeof tid) && tid > 0 ? tid : 0;
+}
+
+/* A thread clears HotSpot's key before it frees its JavaThread. HotSpot's own signal handler reads
+ * the key too. */
+uintptr_t sonde_own_java_thread(const SondeVmThread *self)
+{
+    uintptr_t java_thread = self->java_thread;
+    return vm_key < 0 || (uintptr_t)pthread_getspecific(vm_key) == java_thread ? java_thread : 0;
+}
+
+static void find_vm_key(JNIEnv *jni)
+{
+    jvmtiEnv *jvmti = registry.jvmti;
+    jthread object;
+    if (vm_key >= 0 || (*jvmti)->GetCurrentThread(jvmti, &object) != JVMTI_ERROR_NONE || !object)
+        return;
+
+    uintptr_t java_thread = sonde_java_thread_of(jni, object);
+    (*jni)->DeleteLocalRef(jni, object);
+    for (int key = 0; java_thread && vm_key < 0 && key < PTHREAD_KEYS_MAX; key++) {
+        if ((uintptr_t)pthread_getspecific(key) == java_thread)
+            vm_key = key;
+    }
 }
 
 /* Changes, under the lock */
@@ -245,7 +270,7 @@ static void add_java_thread(JNIEnv *jni, jthread object, pid_t tid, uintptr_t ja
         thread = sonde_threads_find_tid(tid);
     } else if (thread && !thread->object) {
         thread->object = weak;
-        thread->java_thread = java_thread;
+        thread->java_thread = registry.is_running ? java_thread : 0;
         thread->kind = SONDE_THREAD_JAVA;
     } else if (thread && registry.is_running) {
         thread->java_thread = java_thread;
@@ -457,6 +482,7 @@ static int start(JNIEnv *jni)
     if (!jvmti || (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks))
         return -ENOTSUP;
 
+    find_vm_key(jni);
     begin_round(jni, sonde_now_ns());
     registry.has_scanned = false;
     registry.is_running = true;

@@ -25,7 +25,8 @@ typedef struct {
     atomic_bool has_ended;
     int64_t found_ns, ended_ns;
 
-    /* HotSpot's JavaThread, or 0. Other threads than itself must read through it with peek.h. */
+    /* HotSpot's JavaThread, or 0. It is stale if the thread ended or detached just as the registry
+     * started: the thread itself asks sonde_own_java_thread(), and others read with peek.h. */
     _Atomic uintptr_t java_thread;
     jweak object; /* the java.lang.Thread or NULL; valid on the agent's thread */
 
@@ -59,6 +60,9 @@ uint32_t sonde_threads_id(JNIEnv *jni, uint64_t key);
 SondeVmThread *sonde_threads_current(void);       /* NULL if it has not been found yet */
 SondeVmThread *sonde_threads_find_tid(pid_t tid); /* NULL unless it is alive */
 SondeVmThread *sonde_threads_find(uint64_t key);  /* it may have ended; NULL if too old */
+
+/* The calling thread's JavaThread, which is safe to read; 0 if it has none, or no longer. */
+uintptr_t sonde_own_java_thread(const SondeVmThread *self);
 
 /* Whether it has run its last Java code: other agents may still call some just after its end. */
 bool sonde_thread_is_gone(uint64_t key);
