@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include <sonde/text.h>
 
@@ -17,6 +18,8 @@
 
 /* A slow command waits while more than this is queued for its client. */
 #define BACKLOG_BYTES (4 << 20)
+/* It gives up on a client that takes nothing, since it may hold a forked copy of the heap. */
+#define MAX_STALL_MINUTES 5
 #define PROGRESS_EVERY_NS (100 * SONDE_MS)
 #define MAX_ANSWERS 64
 
@@ -44,7 +47,8 @@ struct SondeCall {
     void *at_end_data;
     bool follows;
     int64_t progress_ns;
-    atomic_bool cancelled, congested;
+    _Atomic int64_t taken_ns; /* when the client last took a block, or the wait for it began */
+    atomic_bool cancelled, congested, stalled;
     SondeCall *next;
 };
 
@@ -99,6 +103,7 @@ static void wake_waiter(SondeCall *call)
 
 void sonde_call_resume(SondeCall *call)
 {
+    call->taken_ns = sonde_now_ns();
     if (call->congested && call->sink.backlog(call->data) <= BACKLOG_BYTES / 2)
         wake_waiter(call);
 }
@@ -133,16 +138,26 @@ static void run_delivery(JNIEnv *jni, void *data)
     }
 }
 
+static int wait_for_client(SondeCall *call)
+{
+    call->taken_ns = sonde_now_ns();
+    pthread_mutex_lock(&lock);
+    while (call->congested && !call->cancelled) {
+        if (sonde_now_ns() - call->taken_ns > SONDE_SECOND * 60 * MAX_STALL_MINUTES)
+            call->cancelled = call->stalled = true;
+        else
+            pthread_cond_timedwait(&relieved, &lock, &(struct timespec){time(NULL) + 2});
+    }
+    pthread_mutex_unlock(&lock);
+    return call->stalled ? -ECANCELED : 0;
+}
+
 static int send_and_wait(SondeCall *call, SondeBlock *block)
 {
     Delivery delivery = {call, block, -ECANCELED};
 
     sonde_agent_run(run_delivery, &delivery);
-    pthread_mutex_lock(&lock);
-    while (!delivery.err && call->command->slow && call->congested && !call->cancelled)
-        pthread_cond_wait(&relieved, &lock);
-    pthread_mutex_unlock(&lock);
-    return delivery.err;
+    return !delivery.err && call->command->slow ? wait_for_client(call) : delivery.err;
 }
 
 int sonde_call_send(SondeCall *call, SondeBlock *block)
@@ -204,6 +219,11 @@ static void reply(SondeCall *call)
     Sonde__Property *answers[MAX_ANSWERS];
     for (size_t i = 0; i < call->n_answers; i++)
         answers[i] = &call->answers[i];
+    if (call->err && call->stalled)
+        sonde_fail(&call->error, 0,
+                   "The agent gave up, as the client had read nothing for %d minutes. The "
+                   "application runs on.",
+                   MAX_STALL_MINUTES);
     if (call->err && !*call->error.text)
         sonde_fail(&call->error, 0, "The agent failed: %s.", strerror(-call->err));
     sonde_text_clean(call->error.text);
