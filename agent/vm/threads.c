@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <sonde/clock.h>
 
@@ -16,6 +17,7 @@
 
 #define REFRESH_NS (20 * SONDE_MS)
 #define FULL_SCAN_NS (2 * SONDE_SECOND)
+#define SCAN_GAP_PER_THREAD_NS (500 * SONDE_US)
 #define KEEP_ENDED_NS (2 * SONDE_SECOND)
 
 enum {
@@ -428,7 +430,11 @@ void sonde_threads_refresh(JNIEnv *jni)
         return;
 
     begin_round(jni, now_ns);
-    if (sonde_tasks_count() != registry.n_alive || now_ns - registry.scanned_ns > FULL_SCAN_NS)
+    /* The count stays the same when one thread ends and another starts, so scan anyhow, as often as
+     * the number of threads leaves it cheap. */
+    if (now_ns - registry.scanned_ns >
+            MIN(registry.n_alive * SCAN_GAP_PER_THREAD_NS, FULL_SCAN_NS) ||
+        sonde_tasks_count() != registry.n_alive)
         scan_tasks();
 }
 
