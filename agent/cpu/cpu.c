@@ -81,6 +81,17 @@ static void warn_of_bias(const char *obstacle)
         sonde_recorder_property("warning_cpu_sampler", "%s", bias);
 }
 
+/* A perf event makes each of its thread's context switches dearer, so it serves only where timers
+ * are too coarse. A filter on system calls, such as systemd's, may answer perf_event_open by
+ * killing. */
+static bool is_perf_worth_it(int64_t interval_ns)
+{
+    struct timespec tick;
+
+    return clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0 && interval_ns < tick.tv_nsec &&
+           prctl(PR_GET_SECCOMP) <= 0;
+}
+
 static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
 {
     const char *choice = sonde_options_text(options, "sampler");
@@ -92,10 +103,9 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
         return sonde_fail(error, -EINVAL,
                           "There is no sampler “%s”. Use auto, perf, timers or jvmti.", choice);
 
-    /* A filter on system calls, such as systemd's, may answer perf_event_open by killing. */
     SondeSampling sampling = {
-        MAX(sonde_options_number(options, "interval", DEFAULT_INTERVAL_NS), MIN_INTERVAL_NS),
-        .may_use_perf = wants_perf || (is_auto && prctl(PR_GET_SECCOMP) <= 0)};
+        MAX(sonde_options_number(options, "interval", DEFAULT_INTERVAL_NS), MIN_INTERVAL_NS)};
+    sampling.may_use_perf = wants_perf || (is_auto && is_perf_worth_it(sampling.interval_ns));
     sampler = sonde_stacks_init(jni) && !wants_jvmti ? &sonde_signal_sampler : &sonde_jvmti_sampler;
     int err = sampler->start(jni, sampling, error);
     if (err)

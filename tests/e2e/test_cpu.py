@@ -145,3 +145,9 @@ def test_it_runs_beside_async_profiler(jdk, is_first, tmp_path):
 
     assert share(stacks(ours, "--thread", "main"), lambda stack: stack[0] == "Tangle.main") > 0.8
     assert theirs.stat().st_size > 0
+
+
+def test_the_default_interval_uses_timers(launch):
+    jvm = launch("Busy", agent="cpu")
+    wait_for(lambda: summary(jvm.pid)["samples_taken"] > 10)
+    assert "perf" not in summary(jvm.pid)["cpu_sampler"]
