@@ -151,6 +151,11 @@ def test_an_instance_keeps_its_class_and_loader_alive(tmp_path):
     assert (loader["classes"], loader["objects"]) == (2, 4)
 
 
+def test_a_compression_bomb_is_refused(tmp_path):
+    bomb = gzip.compress(chain(3).file()) + gzip.compress(bytes(10 << 20)) * 30
+    assert "500 times" in sonde("report", save(tmp_path, bomb), "classes", status=1).stderr
+
+
 def test_gzip_of_one_or_many_members_and_a_pipe_give_the_same(tmp_path):
     data = chain(3000).file()
     expected = by_class(save(tmp_path, data))

@@ -28,3 +28,11 @@ typedef struct {
 /* The whole file, decompressed if need be. Of a gzip file that is cut short or damaged, it gives
  * what it can and adds a note to the profile. */
 GBytes *sonde_input_contents(const SondeInput *input, SondeProfile *profile, GError **error);
+
+/* Real profiles expand less than a hundredfold; deflate's own bound is about a thousandfold. */
+#define SONDE_MAX_EXPANSION 500
+
+static inline size_t sonde_most_expanded(size_t gzip_bytes)
+{
+    return MAX(gzip_bytes * SONDE_MAX_EXPANSION, 256 << 20);
+}

@@ -10,9 +10,6 @@
 #include "format.h"
 
 #define STEP_BYTES (1 << 20)
-/* Real profiles expand less than a hundredfold; deflate's own bound is about a thousandfold. */
-#define MAX_EXPANSION 500
-#define ALWAYS_ALLOWED_BYTES (256 << 20)
 
 #define FORMAT(name) extern const SondeFormat sonde_##name##_format;
 #include "formats.def"
@@ -57,7 +54,7 @@ GBytes *sonde_input_contents(const SondeInput *input, SondeProfile *profile, GEr
     if (!input->gzip)
         return g_bytes_ref(input->bytes);
 
-    size_t most = MAX(g_bytes_get_size(input->bytes) * MAX_EXPANSION, ALWAYS_ALLOWED_BYTES);
+    size_t most = sonde_most_expanded(g_bytes_get_size(input->bytes));
     g_autoptr(GString) contents = g_string_new(NULL);
     bool whole = gunzip(input, contents, most);
     if (g_cancellable_set_error_if_cancelled(input->cancel, error))
@@ -65,7 +62,7 @@ GBytes *sonde_input_contents(const SondeInput *input, SondeProfile *profile, GEr
     if (contents->len == most) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                     "it expands to over %d times its size. If that is right, decompress it first",
-                    MAX_EXPANSION);
+                    SONDE_MAX_EXPANSION);
         return NULL;
     }
     if (!whole)

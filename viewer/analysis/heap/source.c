@@ -98,6 +98,8 @@ static int copy_plain(int from, int to, const SondeWatch *watch)
         sonde_progress_report(watch->progress, "Decompressing", gzoffset(file), size);
         err =
             g_cancellable_is_cancelled(watch->cancel) ? -ECANCELED : sonde_write_all(to, buffer, n);
+        if ((size_t)gztell(file) > sonde_most_expanded(size))
+            err = -E2BIG;
     }
     gzclose(file);
     return n < 0 ? -EBADMSG : err;
@@ -119,7 +121,12 @@ static bool explain_reading(int err, const SondeWatch *watch, GError **error)
     if (err == -ENOTSUP)
         sonde_heap_refuse(error,
                           "The heap's format is newer than this release reads. Upgrade Sonde.");
-    return err == -EBADMSG || err == -ENOTSUP ||
+    if (err == -E2BIG)
+        sonde_heap_refuse(
+            error,
+            "The dump expands to over " G_STRINGIFY(
+                SONDE_MAX_EXPANSION) " times its size. If that is right, decompress it first.");
+    return err == -EBADMSG || err == -ENOTSUP || err == -E2BIG ||
            g_cancellable_set_error_if_cancelled(watch->cancel, error);
 }
 
