@@ -11,6 +11,7 @@ from pathlib import Path
 from harness.product import ROOT
 
 TABLE = re.compile(r"(?:^\|.*\|\n)+", re.MULTILINE)
+published: list[list[str]] = []
 
 
 def cells(line: str) -> list[str]:
@@ -23,12 +24,16 @@ def identity(table: str) -> list[str]:
 
 
 def publish(table: str) -> bool:
+    """Tables that are alike take their places in the order in which they come."""
+    turn = published.count(identity(table))
+    published.append(identity(table))
     for page in sorted((ROOT / "docs" / "benchmarks").glob("*.md")):
         text = page.read_text()
-        for old in TABLE.findall(text):
-            if identity(old) == identity(table):
-                page.write_text(text.replace(old, table, 1))
-                return True
+        places = [old for old in TABLE.finditer(text) if identity(old[0]) == identity(table)]
+        if turn < len(places):
+            begin, end = places[turn].span()
+            page.write_text(text[:begin] + table + text[end:])
+            return True
     return False
 
 

@@ -196,7 +196,7 @@ def throughput_under(jdk: Jdk, mode: str) -> None:
         error = 2 * statistics.stdev(losses) / len(losses) ** 0.5
         return f"{statistics.mean(losses):.1f} ± {error:.1f}"
 
-    table(["", "Requests a second", "Loss, % (two standard errors)"],
+    table([f"With `{mode}`", "Requests a second", "Loss, % (two standard errors)"],
           [[name, spread(runs, 0), loss(runs)] for name, runs in rates.items()])
 
 
