@@ -29,7 +29,7 @@ int sonde_sites_open(void)
 
     if (sonde_sites)
         return 0;
-    sonde_sites = sonde_map_lazily(SONDE_MAX_SITES * sizeof *sonde_sites);
+    sonde_sites = calloc(SONDE_MAX_SITES, sizeof *sonde_sites);
     if (!sonde_sites)
         return -ENOMEM;
 

@@ -3,12 +3,6 @@
 #include "trace/coverage.h"
 #include "trace/instrument.h"
 
-/* Sites last for good, in a mapped table where LeakSanitizer does not look. */
-__attribute__((used, visibility("default"))) int __lsan_is_turned_off(void)
-{
-    return 1;
-}
-
 static void rewrite(const uint8_t *data, size_t size, SondeProbeKind kind)
 {
     SondeClassFile file, again;

@@ -3,7 +3,10 @@
 
 #include <glib.h>
 
-/* A path in a folder that is removed after the test. Needs G_TEST_OPTION_ISOLATE_DIRS. */
+/* g_test_init(), with a private folder for files and caches that is removed at exit. */
+void scratch_test_init(int *argc, char ***argv);
+
+/* A path in that folder, with no file at it. */
 char *scratch_path(const char *name);
 
 /* Writes a file there, and returns its path. */

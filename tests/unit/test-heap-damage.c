@@ -216,7 +216,7 @@ static void a_damaged_graph_is_survived(void)
 int main(int argc, char **argv)
 {
     g_setenv("SONDE_CACHE_LIMIT", "0", TRUE);
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    scratch_test_init(&argc, &argv);
     g_test_add_func("/heap/damaged-hprof", damaged_hprof_is_survived);
     g_test_add_func("/heap/damaged-graph", a_damaged_graph_is_survived);
     return g_test_run();

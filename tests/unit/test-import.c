@@ -93,7 +93,7 @@ static void damaged_jfr_opens_in_part_or_says_why(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    scratch_test_init(&argc, &argv);
     g_test_add_func("/collapsed/however-saved", collapsed_stacks_read_alike_however_saved);
     g_test_add_func("/collapsed/threads-and-bad-lines",
                     collapsed_stacks_keep_threads_and_report_bad_lines);

@@ -243,7 +243,7 @@ int main(int argc, char **argv)
 {
     SondeOptions options = {0};
 
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    scratch_test_init(&argc, &argv);
     g_assert_cmpint(sonde_recorder_init(), ==, 0);
     g_assert_cmpint(sonde_options_parse(&options, "history=32k", NULL), ==, 0);
     sonde_history_configure(&options);
