@@ -152,6 +152,7 @@ def check_verdict(launch, tmp_path, flags):
     held = {row["class"]: row for row in report(tmp_path / "heap.sonde", "leaks") if row["method"]}
     assert held["long[]"]["holder"] == "Leaks.sessions"
     assert "listeners" in held["char[]"]["path"]
+    assert "Leaks.sessions" in [row["holder"] for row in report(jvm.pid, "leaks", "--holders")]
 
 
 def test_leaks_are_named_and_caches_start_up_data_and_churn_are_not(launch, tmp_path):

@@ -148,11 +148,21 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     return g_steal_pointer(&table);
 }
 
-static const SondeViewOption options[] = {SONDE_HEAP_OPTIONS, {NULL}};
+static const char *live_request(const SondeQuery *query, GStrvBuilder *arguments)
+{
+    return sonde_query_get(query, "holders") ? "memory" : NULL;
+}
+
+static const SondeViewOption options[] = {
+    {"holders", NULL, "Of a running JVM: capture its heap, to name what holds each leak"},
+    SONDE_HEAP_OPTIONS,
+    {NULL},
+};
 
 const SondeView sonde_leaks_view = {
     .name = "leaks",
     .help = "The lines whose objects keep piling up, and what holds them",
     .options = options,
+    .live_request = live_request,
     .run = run,
 };
