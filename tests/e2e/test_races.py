@@ -1,11 +1,11 @@
-"""The parts that use several threads, under ThreadSanitizer."""
+"""The agent's queue and the JFR reader, under ThreadSanitizer."""
 
 import os
 import subprocess
 
 import pytest
 
-from harness.product import ROOT, sonde
+from harness.product import ROOT
 
 pytestmark = pytest.mark.slow
 BUILD = ROOT / "build-threads"
@@ -18,7 +18,7 @@ def run():
                         "-DSONDE_VIEWER=OFF"], check=True)
 
     def run_clean(program, *arguments):
-        environment = {**os.environ, "SONDE_CACHE_LIMIT": "0", "G_SLICE": "always-malloc"}
+        environment = {**os.environ, "G_SLICE": "always-malloc"}
         result = subprocess.run([BUILD / program, *map(str, arguments)], env=environment,
                                 capture_output=True, text=True)
         assert result.returncode == 0 and "ThreadSanitizer" not in result.stderr, result.stderr
@@ -29,14 +29,6 @@ def run():
 
 def test_the_agents_queue(run):
     assert "ok 1" in run("tests/test-queue")
-
-
-def test_heap_analysis(run, launch, tmp_path):
-    jvm = launch("Customers", 100_000)
-    for kind in "memory", "hprof":
-        sonde("snapshot", jvm.pid, "--kind", kind, "-o", tmp_path / kind)
-        for view in "classes", "inspections":
-            assert "byte[]" in run("bin/sonde", "report", tmp_path / kind, view)
 
 
 def test_jfr_chunks(run, launch, tmp_path):

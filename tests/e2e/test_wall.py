@@ -1,6 +1,8 @@
 """Wall-clock sampling and thread states."""
 
 import os
+import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -142,9 +144,17 @@ def test_totals_survive_eviction(launch):
     assert sleeper["lifetime_ns"] >= int(measured["sleeper"])
 
 
+def count_descriptors(pid):
+    """Leaves out the one that the agent keeps for each library in which it has named a frame."""
+    links = subprocess.run(["find", f"/proc/{pid}/fd", "-type", "l", "-printf", "%l\\n"],
+                           capture_output=True, text=True).stdout.splitlines()
+    libraries = {link for link in links if re.search(r"(\.so[.\d]*|\.debug|/java)$", link)}
+    return len(links) - len(libraries)
+
+
 def footprint(pid):
     status = dict(line.split(":") for line in open(f"/proc/{pid}/status"))
-    return (int(status["RssAnon"].split()[0]), len(os.listdir(f"/proc/{pid}/fd")),
+    return (int(status["RssAnon"].split()[0]), count_descriptors(pid),
             open(f"/proc/{pid}/timers").read())
 
 
