@@ -217,10 +217,7 @@ class Stalled:
             return False
         self.client.send_signal(signal.SIGSTOP)
         self.child = children[0]
-        wait_for(
-            lambda: "pipe_write" in read(f"/proc/{self.child}/wchan")
-            or state_of(self.child) in ("", "Z")
-        )
+        wait_for(lambda: state_of(self.child) in ("S", "", "Z"))
         return state_of(self.child) not in ("", "Z")
 
     def fails_with(self, message):
