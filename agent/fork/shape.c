@@ -11,44 +11,23 @@ SondeShape sonde_shape;
 
 static const char *missing;
 
-static int offset(const char *names)
-{
-    int found = sonde_vm_offset(names);
-    if (found < 0)
-        missing = names;
-    return found;
-}
-
-static int type_size(const char *name)
-{
-    int found = sonde_vm_type_size(name);
-    if (found < 0)
-        missing = name;
-    return found;
-}
-
-static const void *variable(const char *names)
-{
-    static const uintptr_t zero;
-    const void *found = sonde_vm_static(names);
-    if (!found)
-        missing = names;
-    return found ? found : &zero;
-}
-
 static void load_encodings(SondeShape *shape)
 {
     shape->oop_bytes = sonde_vm_flag_bool("UseCompressedOops", false) ? 4 : 8;
-    shape->oop_base = *(const uintptr_t *)variable(
+    shape->oop_base = *(const uintptr_t *)sonde_vm_need_static(
+        &missing,
         "CompressedOops::_base CompressedOops::_narrow_oop._base Universe::_narrow_oop._base");
-    shape->oop_shift = *(const int *)variable(
+    shape->oop_shift = *(const int *)sonde_vm_need_static(
+        &missing,
         "CompressedOops::_shift CompressedOops::_narrow_oop._shift Universe::_narrow_oop._shift");
-    shape->klass_base = *(const uintptr_t *)variable("CompressedKlassPointers::_base "
-                                                     "CompressedKlassPointers::_narrow_klass._base "
-                                                     "Universe::_narrow_klass._base");
-    shape->klass_shift = *(const int *)variable("CompressedKlassPointers::_shift "
-                                                "CompressedKlassPointers::_narrow_klass._shift "
-                                                "Universe::_narrow_klass._shift");
+    shape->klass_base = *(const uintptr_t *)sonde_vm_need_static(
+        &missing, "CompressedKlassPointers::_base "
+                  "CompressedKlassPointers::_narrow_klass._base "
+                  "Universe::_narrow_klass._base");
+    shape->klass_shift = *(const int *)sonde_vm_need_static(
+        &missing, "CompressedKlassPointers::_shift "
+                  "CompressedKlassPointers::_narrow_klass._shift "
+                  "Universe::_narrow_klass._shift");
     shape->alignment = (int)sonde_vm_flag_number("ObjectAlignmentInBytes", 8);
     shape->header_bytes = sonde_vm_flag_bool("UseCompressedClassPointers", true) ? 12 : 16;
     if (sonde_vm_flag_bool("UseCompactObjectHeaders", false)) {
@@ -61,35 +40,43 @@ static void load_encodings(SondeShape *shape)
 
 static void load_classes(SondeShape *shape)
 {
-    shape->klass.layout = offset("Klass::_layout_helper");
-    shape->klass.name = offset("Klass::_name");
-    shape->klass.super = offset("Klass::_super");
-    shape->klass.mirror = offset("Klass::_java_mirror");
-    shape->klass.vtable_words = offset("Klass::_vtable_len InstanceKlass::_vtable_len");
-    shape->klass.size = type_size("InstanceKlass");
-    shape->klass.itable_words = offset("InstanceKlass::_itable_len");
-    shape->klass.oop_map_words = offset("InstanceKlass::_nonstatic_oop_map_size");
-    shape->klass.constants = offset("InstanceKlass::_constants");
-    shape->klass.fields = offset("InstanceKlass::_fieldinfo_stream InstanceKlass::_fields");
+    shape->klass.layout = sonde_vm_need_offset(&missing, "Klass::_layout_helper");
+    shape->klass.name = sonde_vm_need_offset(&missing, "Klass::_name");
+    shape->klass.super = sonde_vm_need_offset(&missing, "Klass::_super");
+    shape->klass.mirror = sonde_vm_need_offset(&missing, "Klass::_java_mirror");
+    shape->klass.vtable_words =
+        sonde_vm_need_offset(&missing, "Klass::_vtable_len InstanceKlass::_vtable_len");
+    shape->klass.size = sonde_vm_need_size(&missing, "InstanceKlass");
+    shape->klass.itable_words = sonde_vm_need_offset(&missing, "InstanceKlass::_itable_len");
+    shape->klass.oop_map_words =
+        sonde_vm_need_offset(&missing, "InstanceKlass::_nonstatic_oop_map_size");
+    shape->klass.constants = sonde_vm_need_offset(&missing, "InstanceKlass::_constants");
+    shape->klass.fields =
+        sonde_vm_need_offset(&missing, "InstanceKlass::_fieldinfo_stream InstanceKlass::_fields");
     shape->klass.n_java_fields = sonde_vm_offset("InstanceKlass::_java_fields_count");
-    shape->mirror.klass = *(const int *)variable("java_lang_Class::_klass_offset");
-    shape->mirror.words = *(const int *)variable("java_lang_Class::_oop_size_offset");
-    shape->pool.size = type_size("ConstantPool");
-    shape->pool.cache = offset("ConstantPool::_cache");
+    shape->mirror.klass =
+        *(const int *)sonde_vm_need_static(&missing, "java_lang_Class::_klass_offset");
+    shape->mirror.words =
+        *(const int *)sonde_vm_need_static(&missing, "java_lang_Class::_oop_size_offset");
+    shape->pool.size = sonde_vm_need_size(&missing, "ConstantPool");
+    shape->pool.cache = sonde_vm_need_offset(&missing, "ConstantPool::_cache");
     shape->pool.references = sonde_vm_offset("ConstantPool::_resolved_references");
     if (shape->pool.references < 0)
-        shape->pool.references_in_cache = offset("ConstantPoolCache::_resolved_references");
-    shape->symbol.length = offset("Symbol::_length");
-    shape->symbol.body = offset("Symbol::_body");
-    shape->vm_symbols = variable("Symbol::_vm_symbols[0] vmSymbols::_symbols[0]");
+        shape->pool.references_in_cache =
+            sonde_vm_need_offset(&missing, "ConstantPoolCache::_resolved_references");
+    shape->symbol.length = sonde_vm_need_offset(&missing, "Symbol::_length");
+    shape->symbol.body = sonde_vm_need_offset(&missing, "Symbol::_body");
+    shape->vm_symbols =
+        sonde_vm_need_static(&missing, "Symbol::_vm_symbols[0] vmSymbols::_symbols[0]");
 }
 
 static int load_heap(SondeShape *shape, SondeError *error)
 {
-    uintptr_t heap = *(const uintptr_t *)variable("Universe::_collectedHeap");
-    shape->counters = *(const uintptr_t *)variable("PerfMemory::_prologue");
-    int region = offset("CollectedHeap::_reserved");
-    int start = offset("MemRegion::_start"), words = offset("MemRegion::_word_size");
+    uintptr_t heap = *(const uintptr_t *)sonde_vm_need_static(&missing, "Universe::_collectedHeap");
+    shape->counters = *(const uintptr_t *)sonde_vm_need_static(&missing, "PerfMemory::_prologue");
+    int region = sonde_vm_need_offset(&missing, "CollectedHeap::_reserved");
+    int start = sonde_vm_need_offset(&missing, "MemRegion::_start");
+    int words = sonde_vm_need_offset(&missing, "MemRegion::_word_size");
 
     if (missing)
         return sonde_fail(error, -ENOTSUP, "this JVM does not describe %s", missing);

@@ -17,31 +17,20 @@ static const char *missing;
 
 static int required(const char *names)
 {
-    int offset = sonde_vm_offset(names);
-    if (offset < 0)
-        missing = names;
-    return offset;
-}
-
-static int required_size(const char *type)
-{
-    int size = sonde_vm_type_size(type);
-    if (size <= 0)
-        missing = type;
-    return size;
+    return sonde_vm_need_offset(&missing, names);
 }
 
 static uintptr_t required_value(const char *names)
 {
-    const uintptr_t *address = sonde_vm_static(names);
-    if (!address || !*address)
+    uintptr_t value = *(const uintptr_t *)sonde_vm_need_static(&missing, names);
+    if (!value)
         missing = names;
-    return address ? *address : 0;
+    return value;
 }
 
 static void load_blobs(SondeVmLayout *layout)
 {
-    layout->block.size = required_size("HeapBlock");
+    layout->block.size = sonde_vm_need_size(&missing, "HeapBlock");
     layout->block.used = required("HeapBlock::Header::_used");
     layout->block.length = required("HeapBlock::Header::_length");
 
@@ -79,14 +68,14 @@ static void load_debug_data(SondeVmLayout *layout)
         layout->nmethod.metadata_offset = required("nmethod::_metadata_offset");
     }
 
-    layout->pc_desc.size = required_size("PcDesc");
+    layout->pc_desc.size = sonde_vm_need_size(&missing, "PcDesc");
     layout->pc_desc.pc_offset = required("PcDesc::_pc_offset");
     layout->pc_desc.scope_offset = required("PcDesc::_scope_decode_offset");
 }
 
 static void load_nmethods(SondeVmLayout *layout)
 {
-    layout->nmethod.size = required_size("nmethod");
+    layout->nmethod.size = sonde_vm_need_size(&missing, "nmethod");
     layout->nmethod.compile_id = required("nmethod::_compile_id");
     layout->nmethod.stub_offset = required("nmethod::_stub_offset");
     layout->nmethod.original_pc = required("nmethod::_orig_pc_offset");
@@ -125,7 +114,7 @@ static void load_methods(SondeVmLayout *layout)
     layout->method.const_method = required("Method::_constMethod");
     layout->method.access_flags = required("Method::_access_flags");
 
-    layout->const_method.size = required_size("ConstMethod");
+    layout->const_method.size = sonde_vm_need_size(&missing, "ConstMethod");
     layout->const_method.constants = required("ConstMethod::_constants");
     layout->const_method.flags = required("ConstMethod::_flags ConstMethod::_flags._flags");
     layout->const_method.code_size = required("ConstMethod::_code_size");
@@ -133,7 +122,7 @@ static void load_methods(SondeVmLayout *layout)
     layout->const_method.signature_index = required("ConstMethod::_signature_index");
     layout->const_method.words = required("ConstMethod::_constMethod_size");
 
-    layout->pool.size = required_size("ConstantPool");
+    layout->pool.size = sonde_vm_need_size(&missing, "ConstantPool");
     layout->pool.holder = required("ConstantPool::_pool_holder");
     layout->pool.source_file_index = sonde_vm_offset("ConstantPool::_source_file_name_index");
     layout->klass.name = required("Klass::_name");

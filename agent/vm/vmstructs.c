@@ -169,6 +169,31 @@ int64_t sonde_vm_constant(const char *names, int64_t otherwise)
     return entry ? SONDE_AT(int64_t, entry, vm.long_value) : otherwise;
 }
 
+int sonde_vm_need_offset(const char **missing, const char *names)
+{
+    int offset = sonde_vm_offset(names);
+    if (offset < 0)
+        *missing = names;
+    return offset;
+}
+
+int sonde_vm_need_size(const char **missing, const char *names)
+{
+    int size = sonde_vm_type_size(names);
+    if (size <= 0)
+        *missing = names;
+    return size;
+}
+
+const void *sonde_vm_need_static(const char **missing, const char *names)
+{
+    static const uintptr_t zero;
+    const void *address = sonde_vm_static(names);
+    if (!address)
+        *missing = names;
+    return address ? address : &zero;
+}
+
 static uintptr_t find_flag(const char *name)
 {
     const uintptr_t *flags = sonde_vm_static("JVMFlag::flags Flag::flags");

@@ -19,6 +19,13 @@ int sonde_vm_field_size(const char *names); /* in bytes; -1 if unknown */
 int sonde_vm_type_size(const char *names);  /* -1 if there is none */
 int64_t sonde_vm_constant(const char *names, int64_t otherwise);
 
+/* For what a caller cannot do without: these set *missing to `names` if the JVM lacks it, so that
+ * a long list of them needs one check at its end. */
+int sonde_vm_need_offset(const char **missing, const char *names);
+int sonde_vm_need_size(const char **missing, const char *names);
+/* A variable that is missing reads as zero. */
+const void *sonde_vm_need_static(const char **missing, const char *names);
+
 /* The address of a -XX flag's value, to read or set it, or NULL if this JVM has no such flag. */
 void *sonde_vm_flag(const char *name);
 bool sonde_vm_flag_bool(const char *name, bool otherwise);
