@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "heap/engine/system.h"
+#include "nameless.h"
 
 struct SondeOutput {
     char *path;
@@ -44,18 +44,9 @@ static int create(SondeOutput *output)
         return -EEXIST;
 
     g_autofree char *folder = g_path_get_dirname(output->path);
-    /* Without a name, nothing stays behind even after kill -9. NFS has no such files. */
-    output->fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    output->is_nameless = output->fd >= 0;
-    if (output->is_nameless)
-        return 0;
-
-    g_autofree char *partial = g_build_filename(folder, ".sonde-partial-XXXXXX", NULL);
-    output->fd = g_mkstemp_full(partial, O_RDWR | O_CLOEXEC, 0600);
-    if (output->fd < 0)
-        return -errno;
-    output->partial_path = g_steal_pointer(&partial);
-    return 0;
+    output->fd = sonde_nameless_open(folder, &output->partial_path);
+    output->is_nameless = !output->partial_path;
+    return output->fd < 0 ? -errno : 0;
 }
 
 SondeOutput *sonde_output_open(const char *path, bool overwrite, GError **error)
@@ -95,7 +86,7 @@ static int give_partial_name(SondeOutput *output)
     g_autofree char *folder = g_path_get_dirname(output->path);
     g_autofree char *partial = g_strdup_printf("%s/.sonde-partial-%08x", folder, g_random_int());
 
-    if (!sonde_system_name_file(output->fd, partial))
+    if (!sonde_nameless_link(output->fd, partial))
         return -errno;
     output->partial_path = g_steal_pointer(&partial);
     return 0;

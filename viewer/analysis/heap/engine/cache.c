@@ -9,7 +9,7 @@
 
 #include <sonde/text.h>
 
-#include "system.h"
+#include "nameless.h"
 
 #define DEFAULT_LIMIT_BYTES (INT64_C(16) << 30)
 #define SAMPLE_BYTES 65536
@@ -70,10 +70,10 @@ void sonde_cache_set_write_error(GError **error, int errno_value)
 int sonde_cache_scratch_file(GError **error)
 {
     g_autofree char *folder = private_folder();
-    int fd = folder ? sonde_system_nameless_file(folder) : -1;
+    int fd = folder ? sonde_nameless_open(folder, NULL) : -1;
 
     if (fd < 0)
-        fd = sonde_system_nameless_file(g_get_tmp_dir());
+        fd = sonde_nameless_open(g_get_tmp_dir(), NULL);
     if (fd < 0)
         sonde_cache_set_write_error(error, errno);
     return fd;
@@ -164,5 +164,5 @@ void sonde_cache_publish(int fd, const char *name)
     }
     g_autofree char *path = g_build_filename(folder, name, NULL);
     if (fits)
-        sonde_system_name_file(fd, path);
+        sonde_nameless_link(fd, path);
 }
