@@ -257,3 +257,13 @@ def test_the_cache_is_private_bounded_and_notices_a_changed_file(tmp_path, cache
 
     monkeypatch.setenv("XDG_CACHE_HOME", "/dev/null/nowhere")
     assert by_class(path)["Knot"]["objects"] == 100
+
+
+def test_the_cache_keeps_none_of_a_dumps_contents(tmp_path, cache):
+    cache.mkdir(parents=True)
+    (cache / "left-by-0.1.0.hprof").write_bytes(chain(1).file())
+    path = save(tmp_path, gzip.compress(chain(100).file()))
+    first = report(path, "dominators", "--merge")
+    (entry,) = cache.iterdir()
+    assert b"Node" not in entry.read_bytes()
+    assert report(path, "dominators", "--merge") == first

@@ -130,22 +130,18 @@ static bool explain_reading(int err, const SondeWatch *watch, GError **error)
            g_cancellable_set_error_if_cancelled(watch->cancel, error);
 }
 
-static int open_plain(SondeProfile *profile, const Source *source, const char *key,
-                      const SondeWatch *watch, GError **error)
+/* A plain copy has the application's secrets, and must not outlive the file that the user knows
+ * of. So it never gets a name, and the cache keeps only what was worked out from it. */
+static int open_plain(SondeProfile *profile, const Source *source, const SondeWatch *watch,
+                      GError **error)
 {
     if (source->fd >= 0 && !source->gzip)
         return fcntl(source->fd, F_DUPFD_CLOEXEC, 0);
 
-    g_autofree char *name = g_strconcat(key, ".hprof", NULL);
-    int fd = sonde_cache_open(name);
-    if (fd >= 0 || (fd = sonde_cache_scratch_file(error)) < 0)
+    int fd = sonde_cache_scratch_file(error);
+    int err = fd < 0 ? 0 : write_plain(profile, source, fd, false, watch);
+    if (!err)
         return fd;
-
-    int err = write_plain(profile, source, fd, false, watch);
-    if (!err) {
-        sonde_cache_publish(fd, name);
-        return fd;
-    }
     if (!explain_reading(err, watch, error))
         sonde_cache_set_write_error(error, -err);
     close(fd);
@@ -193,7 +189,7 @@ static SondeHeap *open_heap(SondeProfile *profile, const SondeQuery *query, cons
 
     g_autofree char *key = source->fd >= 0 ? sonde_cache_key(source->fd) : graph_key(profile);
     request.key = key;
-    request.fd = open_plain(profile, source, key, watch, error);
+    request.fd = open_plain(profile, source, watch, error);
     if (request.fd >= 0 && (heap = sonde_heap_open(&request, watch, error)))
         g_hash_table_insert(source->heaps, GUINT_TO_POINTER(request.dump), heap);
     return heap;

@@ -19,7 +19,7 @@ static char *folder_path(void)
     return g_build_filename(g_get_user_cache_dir(), "sonde", "heap", NULL);
 }
 
-/* Dumps hold secrets, and entries are trusted, so the folder must be ours alone. */
+/* Scratch files hold secrets, and entries are trusted, so the folder must be ours alone. */
 static char *private_folder(void)
 {
     g_autofree char *path = folder_path();
@@ -158,8 +158,8 @@ void sonde_cache_publish(int fd, const char *name)
     room -= fits ? info.st_size : 0;
     for (unsigned i = 0; i < entries->len; i++) {
         const Entry *entry = &g_array_index(entries, Entry, i);
-        room -= entry->bytes;
-        if (room < 0)
+        /* Release 0.1.0 kept plain copies of dumps here. */
+        if (g_str_has_suffix(entry->path, ".hprof") || (room -= entry->bytes) < 0)
             g_unlink(entry->path);
     }
     g_autofree char *path = g_build_filename(folder, name, NULL);
