@@ -81,7 +81,6 @@ static void load_nmethods(SondeVmLayout *layout)
     layout->nmethod.original_pc = required("nmethod::_orig_pc_offset");
     layout->nmethod.method = required("nmethod::_method CompiledMethod::_method");
     layout->nmethod.level = required("nmethod::_comp_level");
-    layout->nmethod.level_width = layout->java_version >= 21 ? 1 : 4;
     layout->nmethod.state = required("nmethod::_state");
     layout->nmethod.entry_bci = required("nmethod::_entry_bci");
 

@@ -37,7 +37,7 @@ typedef struct {
     } blob;
     struct {
         int size, compile_id, stub_offset, original_pc;
-        int method, level, level_width, state, entry_bci;
+        int method, level, state, entry_bci;
         int deopt_handler[2];
         bool deopt_handler_is_offset;
         int pcs_offset, scopes_offset, scopes_begin, dependencies_offset, metadata_offset;

@@ -13,8 +13,6 @@ uint32_t sonde_java_frame(const SondeDictionary *dictionary, uint32_t stack);
  * framework; or else as above. */
 uint32_t sonde_application_frame(const SondeDictionary *dictionary, uint32_t stack);
 
-const char *sonde_frame_title(const SondeDictionary *dictionary, uint32_t frame); /* or NULL */
-
 /* Fills three cells of a row: the method, its signature and the line. */
 void sonde_frame_cells(const SondeDictionary *dictionary, uint32_t frame, SondeCell *cells);
 // clang-format off

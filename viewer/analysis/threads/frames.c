@@ -8,7 +8,7 @@ static bool is_java(const SondeDictionary *dictionary, uint32_t frame)
     return dictionary->frames.items[frame].kind <= SONDE_FRAME_INLINED;
 }
 
-const char *sonde_frame_title(const SondeDictionary *dictionary, uint32_t frame)
+static const char *title_of(const SondeDictionary *dictionary, uint32_t frame)
 {
     return frame ? dictionary->methods.items[dictionary->frames.items[frame].method].full_name
                  : NULL;
@@ -35,7 +35,7 @@ uint32_t sonde_application_frame(const SondeDictionary *dictionary, uint32_t sta
 
     for (uint32_t at = stack; at; at = dictionary->stacks.items[at].caller) {
         uint32_t frame = dictionary->stacks.items[at].frame;
-        const char *name = sonde_frame_title(dictionary, frame);
+        const char *name = title_of(dictionary, frame);
         if (!name || !is_java(dictionary, frame) || strstr(name, "$$Lambda"))
             continue;
         if (!sonde_is_library(name))
@@ -51,7 +51,7 @@ void sonde_frame_cells(const SondeDictionary *dictionary, uint32_t frame, SondeC
     const SondeFrame *at = &dictionary->frames.items[frame];
     uint32_t signature = dictionary->methods.items[at->method].signature;
 
-    cells[0].text = sonde_frame_title(dictionary, frame);
+    cells[0].text = title_of(dictionary, frame);
     cells[1].text = signature ? dictionary->strings.items[signature] : NULL;
     cells[2].number = at->line ? (int64_t)at->line : SONDE_UNKNOWN;
 }
@@ -79,7 +79,7 @@ const char *sonde_frames_text(SondeTable *table, const SondeDictionary *dictiona
 
     for (; stack; stack = dictionary->stacks.items[stack].caller) {
         uint32_t frame = dictionary->stacks.items[stack].frame;
-        const char *name = sonde_frame_title(dictionary, frame);
+        const char *name = title_of(dictionary, frame);
         g_string_append_printf(text, "%s%s", text->len ? "\n" : "", name ? name : "");
         if (dictionary->frames.items[frame].line)
             g_string_append_printf(text, ":%u", (unsigned)dictionary->frames.items[frame].line);

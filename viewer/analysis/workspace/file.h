@@ -14,7 +14,7 @@ typedef struct {
 } SondeKey;
 
 /* Each ends with a NULL key. */
-extern const SondeKey sonde_session_keys[], sonde_target_keys[], sonde_run_keys[];
+extern const SondeKey sonde_target_keys[], sonde_run_keys[];
 
 static inline char **sonde_key_text(const SondeKey *key, const void *object)
 {

@@ -1,7 +1,7 @@
 /* read.c: from the key file to a workspace. */
 #include "file.h"
 
-const SondeKey sonde_session_keys[] = {{"record", offsetof(SondeSession, record)}, {NULL}};
+static const SondeKey session_keys[] = {{"record", offsetof(SondeSession, record)}, {NULL}};
 
 const SondeKey sonde_target_keys[] = {
     {"command", offsetof(SondeSessionTarget, command)},
@@ -47,7 +47,7 @@ static void session_free(void *data)
     g_free(session->name);
     g_ptr_array_unref(session->targets);
     g_ptr_array_unref(session->runs);
-    free_texts(session, sonde_session_keys);
+    free_texts(session, session_keys);
 }
 
 void sonde_workspace_free(SondeWorkspace *workspace)
@@ -103,7 +103,7 @@ static gboolean read_session(SondeWorkspace *workspace, GKeyFile *file, const ch
     session->targets = g_ptr_array_new_with_free_func(target_free);
     session->runs = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_run_free);
     g_ptr_array_add(workspace->sessions, session);
-    return read_only_texts(file, group, sonde_session_keys, session, error) &&
+    return read_only_texts(file, group, session_keys, session, error) &&
            sonde_workspace_check_session(session, error);
 }
 
