@@ -109,10 +109,14 @@ def test_musl_loads_its_agent(tmp_path):
 
 
 class Debian:
-    """A fresh root. Its commands have their own mounts and pids, so nothing outlives them."""
+    """A fresh root. Its commands have their own mounts and pids, so nothing outlives them.
+
+    What they print goes to a log beside the root, which `tail -f` can follow.
+    """
 
     def __init__(self, root):
         self.root = root
+        self.log = root.with_suffix(".log")
         mirror, release = output("apt-get", "indextargets", "--format", "$(REPO_URI) $(RELEASE)",
                                  "Created-By: Packages", "Label: Debian").split()[:2]
         cached = CACHE / f"{release}-root.tar"
@@ -131,18 +135,31 @@ class Debian:
 
     def run(self, script, user="root"):
         enter = """mount --rbind "$0" "$0" && mount -t proc none "$0/proc" &&
-            mount --rbind /dev "$0/dev" && exec chroot "$0" su - "$1" -c "$2" """
-        return output("unshare", "--mount", "--pid", "--fork", "sh", "-c", enter, self.root, user,
-                      f"set -e; export DEBIAN_FRONTEND=noninteractive; {script}")
+            mount --rbind /dev "$0/dev" &&
+            exec chroot "$0" su -w SONDE_PATIENCE,PYTEST_ADDOPTS - "$1" --session-command "$2" """
+        with self.log.open("a+", errors="replace") as log:
+            print(f"{user}$ {script}", file=log, flush=True)
+            start = log.tell()
+            status = subprocess.call(
+                ["unshare", "--mount", "--pid", "--fork", "sh", "-c", enter, self.root, user,
+                 f"set -e; export DEBIAN_FRONTEND=noninteractive; {script}"],
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            log.seek(start)
+            printed = log.read()
+        assert status == 0, f"{printed[-6000:]}\nThe rest is in {self.log}"
+        return printed
 
     def install(self, *packages):
         self.run("apt-get install -y --no-install-recommends " + " ".join(packages))
 
 
 @pytest.fixture
-def debian(tmp_path):
+def debian(tmp_path, request):
+    """The root takes gigabytes, so it is kept only after a failure."""
+    failures = request.session.testsfailed
     yield Debian(tmp_path / "root")
-    shutil.rmtree(tmp_path / "root")
+    if request.session.testsfailed == failures:
+        shutil.rmtree(tmp_path / "root")
 
 
 @pytest.mark.slow
