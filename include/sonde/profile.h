@@ -115,6 +115,10 @@ void sonde_profile_add_note(SondeProfile *profile, const char *format, ...) G_GN
 /* For a reader that passes data on: drops the samples, the events and all but each gauge's last
  * point, and starts the span at its end. */
 void sonde_profile_forget(SondeProfile *profile);
+/* For a reader that stays connected: keeps the memory bounded, as the agent's history does. Past
+ * `detail_bytes`, the oldest samples fold into totals and the events of their time go. Past
+ * `lasting_bytes`, the oldest points of gauges and the oldest rare events go. */
+void sonde_profile_bound(SondeProfile *profile, size_t detail_bytes, size_t lasting_bytes);
 
 /* For importers and tests, which fill a profile before anyone else sees it. */
 SondeDictionary *sonde_profile_edit_dictionary(SondeProfile *profile);

@@ -92,3 +92,36 @@ const int64_t *sonde_events_column(const SondeEvents *events, const char *field,
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
     return (const int64_t *)filled_column(shared, field, type)->data;
 }
+
+size_t sonde_events_bytes(const SondeEvents *events)
+{
+    return events->n_rows * events->columns->len * sizeof(int64_t);
+}
+
+void sonde_events_drop_before(SondeEvents *events, int64_t time_ns)
+{
+    const int64_t *times = NULL;
+    size_t n_kept = 0;
+
+    for (unsigned i = 0; i < events->columns->len; i++) {
+        const Column *column = events->columns->pdata[i];
+        const GArray *values = filled_column(events, column->name, column->type);
+        if (!times && column->type == SONDE_FIELD_TIME)
+            times = (const int64_t *)values->data;
+    }
+    if (!times)
+        return;
+
+    for (size_t row = 0; row < events->n_rows; row++) {
+        if (times[row] < time_ns)
+            continue;
+        for (unsigned i = 0; i < events->columns->len; i++) {
+            int64_t *values = (int64_t *)((Column *)events->columns->pdata[i])->values->data;
+            values[n_kept] = values[row];
+        }
+        n_kept++;
+    }
+    events->n_rows = n_kept;
+    for (unsigned i = 0; i < events->columns->len; i++)
+        g_array_set_size(((Column *)events->columns->pdata[i])->values, n_kept);
+}

@@ -9,3 +9,7 @@ void sonde_events_free(SondeEvents *events);
 SondeRetention sonde_events_retention(const SondeEvents *events);
 void sonde_events_append(SondeEvents *events, const SondeEventType *type, int64_t *const *columns,
                          size_t n_rows);
+
+size_t sonde_events_bytes(const SondeEvents *events);
+/* Drops the rows whose time is earlier. A row's time is its first field of that type. */
+void sonde_events_drop_before(SondeEvents *events, int64_t time_ns);

@@ -2,28 +2,8 @@
 
 #include <errno.h>
 
-#include <sonde/decoder.h>
-
 #include "events.h"
-
-struct SondeProfile {
-    GRWLock lock;
-    int revision;
-    uint64_t sequence;
-    SondeRange span;
-    SondeDictionary *dictionary;
-    SondeDecoder *decoder;
-    GStringChunk *texts;
-    GArray *samples[SONDE_N_MEASURES];
-    GHashTable *events; /* name to SondeEvents */
-    GHashTable *gauges; /* name to an array of SondePoint */
-    GPtrArray *gauge_names, *notes;
-    GArray *properties, *blocks;
-    GHashTable *property_places; /* key to its index in `properties`, plus 1 */
-    GPtrArray *block_copies;
-    GMutex attachment_lock;
-    GData *attachments;
-};
+#include "profile-private.h"
 
 void sonde_progress_report(const SondeProgress *progress, const char *stage, uint64_t done,
                            uint64_t total)
@@ -97,7 +77,7 @@ static void index_properties(SondeProfile *profile, unsigned from)
                             GUINT_TO_POINTER(i + 1));
 }
 
-static void on_property(void *data, const char *key, const char *value)
+void sonde_profile_put_property(void *data, const char *key, const char *value)
 {
     SondeProfile *profile = data;
     unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(profile->property_places, key));
@@ -164,7 +144,8 @@ static void on_gauge(void *profile, const char *name, int64_t time_ns, int64_t v
 
 SondeProfile *sonde_profile_new(void)
 {
-    static const SondeDecoderSink sink = {on_flush, on_samples, on_events, on_gauge, on_property};
+    static const SondeDecoderSink sink = {on_flush, on_samples, on_events, on_gauge,
+                                          sonde_profile_put_property};
     SondeProfile *profile = g_atomic_rc_box_new0(SondeProfile);
 
     g_rw_lock_init(&profile->lock);
@@ -232,7 +213,7 @@ void sonde_profile_unlock(SondeProfile *profile)
     g_rw_lock_reader_unlock(&profile->lock);
 }
 
-static void end_change(SondeProfile *profile)
+void sonde_profile_end_change(SondeProfile *profile)
 {
     g_atomic_int_inc(&profile->revision);
     g_rw_lock_writer_unlock(&profile->lock);
@@ -248,7 +229,7 @@ gboolean sonde_profile_feed_in_place(SondeProfile *profile, const SondeBlockView
         err = sonde_decoder_feed(profile->decoder, block);
     else
         g_array_append_vals(profile->blocks, block, 1);
-    end_change(profile);
+    sonde_profile_end_change(profile);
 
     if (err)
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
@@ -284,14 +265,14 @@ void sonde_profile_forget(SondeProfile *profile)
     g_hash_table_remove_all(profile->events);
     g_hash_table_foreach(profile->gauges, keep_last_point, NULL);
     profile->span.begin_ns = profile->span.end_ns;
-    end_change(profile);
+    sonde_profile_end_change(profile);
 }
 
 void sonde_profile_set_property(SondeProfile *profile, const char *key, const char *value)
 {
     g_rw_lock_writer_lock(&profile->lock);
-    on_property(profile, key, value ? value : "");
-    end_change(profile);
+    sonde_profile_put_property(profile, key, value ? value : "");
+    sonde_profile_end_change(profile);
 }
 
 void sonde_profile_add_note(SondeProfile *profile, const char *format, ...)
@@ -304,7 +285,7 @@ void sonde_profile_add_note(SondeProfile *profile, const char *format, ...)
     g_rw_lock_writer_lock(&profile->lock);
     if (!g_ptr_array_find(profile->notes, keep(profile, note), NULL))
         g_ptr_array_add(profile->notes, keep(profile, note));
-    end_change(profile);
+    sonde_profile_end_change(profile);
 }
 
 void *sonde_profile_attach(SondeProfile *profile, const char *name, void *data,

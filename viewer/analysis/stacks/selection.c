@@ -89,7 +89,7 @@ static char *explain_eviction(SondeProfile *profile, SondeRange range)
         return NULL;
 
     g_autofree char *time = sonde_cell_format(SONDE_COLUMN_TIME, (SondeCell){.number = since});
-    return g_strdup_printf("Before %s the agent kept only totals, which are %s.", time,
+    return g_strdup_printf("Before %s only totals were kept, which are %s.", time,
                            open ? "shown whole" : "left out");
 }
 

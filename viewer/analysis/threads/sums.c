@@ -57,7 +57,7 @@ void sonde_note_eviction(SondeTable *table, SondeProfile *profile, const char *c
         return;
 
     g_autofree char *time = sonde_cell_format(SONDE_COLUMN_TIME, since);
-    sonde_table_set_note(table, "Before %s the agent kept only totals, %s.", time, consequence);
+    sonde_table_set_note(table, "Before %s only totals were kept, %s.", time, consequence);
 }
 
 void sonde_note_empty(SondeTable *table, SondeProfile *profile, const char *mode,

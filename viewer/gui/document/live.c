@@ -5,7 +5,10 @@
 
 enum {
     FIRST_RETRY_MS = 250,
-    LAST_RETRY_MS = 5000
+    LAST_RETRY_MS = 5000,
+    DETAIL_BYTES = 32 << 20,
+    LASTING_BYTES = 32 << 20,
+    EXPANSION = 6,
 };
 
 static SondeTarget *copy_target(const SondeTarget *target)
@@ -99,11 +102,25 @@ static gboolean announce_data(void *data)
     return G_SOURCE_REMOVE;
 }
 
+/* The profile is not compressed, so it takes some times the room of the agent's history. */
+static void bound_memory(SondeProfile *profile)
+{
+    size_t n;
+
+    sonde_profile_lock(profile);
+    const SondePoint *sizes = sonde_profile_gauge(profile, "agent_history_bytes", &n);
+    int64_t history_bytes = n ? CLAMP(sizes[n - 1].value, 0, INT64_MAX / EXPANSION) : 0;
+    sonde_profile_unlock(profile);
+
+    sonde_profile_bound(profile, MAX(EXPANSION * history_bytes, DETAIL_BYTES), LASTING_BYTES);
+}
+
 /* The history comes as a burst of flushes, which the delay turns into few updates. */
 static void on_flush(void *data)
 {
     SondeDocument *self = data;
 
+    bound_memory(self->profile);
     if (g_atomic_int_compare_and_exchange(&self->data_is_queued, false, true))
         g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, 40, announce_data, g_object_ref(self),
                            g_object_unref);

@@ -1,0 +1,28 @@
+/* profile-private.h: what the profile's own files share. */
+#pragma once
+
+#include <sonde/decoder.h>
+#include <sonde/profile.h>
+
+struct SondeProfile {
+    GRWLock lock;
+    int revision;
+    uint64_t sequence;
+    SondeRange span;
+    SondeDictionary *dictionary;
+    SondeDecoder *decoder;
+    GStringChunk *texts;
+    GArray *samples[SONDE_N_MEASURES];
+    GHashTable *events; /* name to SondeEvents */
+    GHashTable *gauges; /* name to an array of SondePoint */
+    GPtrArray *gauge_names, *notes;
+    GArray *properties, *blocks;
+    GHashTable *property_places; /* key to its index in `properties`, plus 1 */
+    GPtrArray *block_copies;
+    GMutex attachment_lock;
+    GData *attachments;
+};
+
+/* Both need the write lock, and the second gives it up. `data` is the profile. */
+void sonde_profile_put_property(void *data, const char *key, const char *value);
+void sonde_profile_end_change(SondeProfile *profile);
