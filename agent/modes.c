@@ -9,6 +9,7 @@
 #include "loop.h"
 #include "pauses.h"
 #include "recording.h"
+#include "vm/stack.h"
 
 #define FLUSH_MS 1000
 #define DRAIN_MS 100
@@ -183,10 +184,12 @@ static void publish(void)
     sonde_recorder_property("recording", "%s", on);
     sonde_recorder_property("paused", "%s", paused ? "true" : "");
 
-    if (!*on)
+    if (!*on) {
         uv_timer_stop(&drain_timer);
-    else if (!uv_is_active((uv_handle_t *)&drain_timer))
+        sonde_stacks_rest();
+    } else if (!uv_is_active((uv_handle_t *)&drain_timer)) {
         uv_timer_start(&drain_timer, on_drain_due, DRAIN_MS, DRAIN_MS);
+    }
 }
 
 /* Brings every collector to the state that is wanted of it. Returns the first error. */

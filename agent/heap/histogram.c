@@ -12,6 +12,12 @@
 #include "command.h"
 #include "diagnostics.h"
 #include "recorder.h"
+#include "telemetry/occupancy.h"
+#include "vm/counters.h"
+
+enum {
+    MAX_ATTEMPTS = 4
+};
 
 static const SondeField fields[] = {{"time_ns", SONDE_FIELD_TIME},
                                     {"class", SONDE_FIELD_STRING},
@@ -68,14 +74,32 @@ static void record(JNIEnv *jni, void *data)
     sonde_recorder_property("histogram_pause_ns", "%lld", (long long)histogram->pause_ns);
 }
 
+/* While a thread is in a JNI critical section, the JVM skips the collection and counts garbage too.
+ * ZGC and Shenandoah need none, as they visit only what is reachable. */
+static int count_reachable(JNIEnv *jni, Histogram *histogram, SondeError *error)
+{
+    const volatile uint32_t *n_collections = sonde_vm_full_collections();
+    bool needs_collection =
+        n_collections && sonde_gc_kind() != SONDE_GC_Z && sonde_gc_kind() != SONDE_GC_SHENANDOAH;
+
+    for (int attempt = 1;; attempt++) {
+        uint32_t before = needs_collection ? *n_collections : 0;
+        int err = sonde_jvm_command(jni, "GC.class_histogram", &histogram->text, error);
+        histogram->with_garbage = needs_collection && *n_collections == before;
+        if (err || !histogram->with_garbage || attempt == MAX_ATTEMPTS)
+            return err;
+        free(histogram->text);
+    }
+}
+
 static int run(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
     Histogram histogram = {.time_ns = sonde_now_ns(),
                            .with_garbage = sonde_call_argument(call, "all") != NULL,
                            .is_mark = sonde_call_argument(call, "mark") != NULL};
-    int err = sonde_jvm_command(
-        jni, histogram.with_garbage ? "GC.class_histogram -all" : "GC.class_histogram",
-        &histogram.text, error);
+    int err = histogram.with_garbage
+                  ? sonde_jvm_command(jni, "GC.class_histogram -all", &histogram.text, error)
+                  : count_reachable(jni, &histogram, error);
     if (err)
         return err;
 

@@ -18,10 +18,10 @@ enum {
 /* By serial number. */
 static SONDE_ARRAY(SondeSymbols *) loaded;
 
-void sonde_native_names_trim(void)
+void sonde_native_names_trim(bool all)
 {
     for (size_t i = 0; i < loaded.capacity; i++) {
-        if (loaded.items[i] && sonde_library_numbered(i)->is_gone) {
+        if (loaded.items[i] && (all || sonde_library_numbered(i)->is_gone)) {
             sonde_symbols_free(loaded.items[i]);
             loaded.items[i] = NULL;
         }

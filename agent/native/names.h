@@ -14,5 +14,5 @@ uint32_t sonde_kernel_frame(uintptr_t pc);
 /* A frame for a function, whose name is changed so that it has no space or semicolon. */
 uint32_t sonde_function_frame(char *name, const char *library, SondeFrameKind kind);
 
-/* Frees the symbols of libraries that were unloaded. */
-void sonde_native_names_trim(void);
+/* Frees the symbols, and closes the files, of all libraries or of those that were unloaded. */
+void sonde_native_names_trim(bool all);

@@ -24,6 +24,7 @@
 #define COST_SHARE 50
 #define BURST_NS (400 * SONDE_MS)
 #define REST_MS 20
+#define LOOK_MS 250
 
 typedef struct {
     int fd;
@@ -35,12 +36,14 @@ typedef struct {
 typedef struct {
     int listener;
     SondeKey key;
+    unsigned key_number;
     Peer peers[MAX_PEERS];
     size_t n_peers;
     int64_t paid_until_ns;
 } Gate;
 
 static atomic_int n_running;
+static atomic_uint newest_key_number; /* moves on when the token changes */
 
 bool sonde_gate_is_running(void)
 {
@@ -127,7 +130,7 @@ static void charge(Gate *gate, int64_t cost_ns)
 static int gather(const Gate *gate, struct pollfd *fds)
 {
     bool resting = gate->paid_until_ns > sonde_now_ns();
-    int timeout_ms = resting ? REST_MS : -1;
+    int timeout_ms = resting ? REST_MS : gate->listener < 0 ? LOOK_MS : -1;
 
     fds[0] = (struct pollfd){gate->listener, resting ? 0 : POLLIN};
     for (size_t i = 0; i < gate->n_peers; i++) {
@@ -140,13 +143,15 @@ static int gather(const Gate *gate, struct pollfd *fds)
         else if (!resting)
             pair[0] = (struct pollfd){peer->fd, POLLIN};
         if (!peer->admitted && !resting)
-            timeout_ms = 250;
+            timeout_ms = LOOK_MS;
     }
     return timeout_ms;
 }
 
 static bool serve_peer(Gate *gate, Peer *peer, bool ready)
 {
+    if (gate->key_number != newest_key_number)
+        return false;
     if (peer->admitted)
         return !ready || sonde_tunnel_pump(peer->tunnel);
     if (gate->listener < 0 || sonde_now_ns() - peer->came_ns > HANDSHAKE_WITHIN_NS)
@@ -194,12 +199,22 @@ static void *run(void *data)
     return NULL;
 }
 
+static unsigned number_of(const SondeKey *key)
+{
+    static SondeKey newest;
+
+    if (memcmp(key, &newest, sizeof newest) != 0)
+        newest_key_number++;
+    newest = *key;
+    return newest_key_number;
+}
+
 int sonde_gate_start(int listener, const SondeKey *key)
 {
     Gate *gate = malloc(sizeof *gate);
     if (!gate)
         return -ENOMEM;
-    *gate = (Gate){listener, *key, .paid_until_ns = INT64_MIN};
+    *gate = (Gate){listener, *key, number_of(key), .paid_until_ns = INT64_MIN};
 
     /* The application's signals are for its own threads. */
     sigset_t all, saved;

@@ -15,7 +15,7 @@
 #include "vm/vmstructs.h"
 
 enum {
-    MAX_PROPERTIES = 500,
+    MAX_PROPERTIES = 2000,
     MAX_VALUE_BYTES = 8192,
 };
 
@@ -67,6 +67,10 @@ static void record_initial_properties(void)
         (*jvmti)->Deallocate(jvmti, (unsigned char *)names[i]);
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)names);
+    if (n > MAX_PROPERTIES)
+        sonde_recorder_property("warning_properties",
+                                "The summary lists only %d of the %d system properties.",
+                                MAX_PROPERTIES, (int)n);
 }
 
 static void record_java_version(JNIEnv *jni)

@@ -223,6 +223,10 @@ static void tick(JNIEnv *jni)
         drop_carriers(jni, &graph);
     find_cycles(jni, &graph);
     notice_ends(with_virtual && !graph.lacks_virtual);
+    if (graph.lacks_virtual)
+        sonde_recorder_property("warning_deadlocks",
+                                "Only %d of the virtual threads were searched for deadlocks.",
+                                MAX_VIRTUAL_THREADS);
     sonde_waits_for_close(jni, &graph);
     if (has_changed)
         record();

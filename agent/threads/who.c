@@ -24,8 +24,9 @@ enum {
 
 static struct {
     atomic_bool is_known;
-    int platform, mounted; /* handles in a JavaThread */
-    int id, name;          /* fields of a java.lang.Thread */
+    int platform, mounted;   /* handles in a JavaThread */
+    int terminated, running; /* a field of it, and its value until the thread exits */
+    int id, name;            /* fields of a java.lang.Thread */
 } layout;
 
 static int64_t id_of(uintptr_t handle_word)
@@ -57,11 +58,14 @@ void sonde_who_init(JNIEnv *jni)
     jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
     layout.platform = sonde_vm_offset("JavaThread::_threadObj");
     layout.mounted = sonde_vm_offset("JavaThread::_vthread");
+    layout.terminated = sonde_vm_offset("JavaThread::_terminated");
+    layout.running = (int)sonde_vm_constant("JavaThread::_not_terminated", -1);
     layout.id = sonde_object_offset(sonde_java_field(jni, class, "tid", "J"));
     layout.name = sonde_object_offset(sonde_java_field(jni, class, "name", "Ljava/lang/String;"));
 
     jthread self;
-    if ((layout.platform | layout.mounted) < 0 || (*jvmti)->GetCurrentThread(jvmti, &self))
+    if ((layout.platform | layout.mounted | layout.terminated | layout.running) < 0 ||
+        (*jvmti)->GetCurrentThread(jvmti, &self))
         return;
     /* A collection may come between the reads. */
     for (int attempt = 0; attempt < 3 && !layout.is_known; attempt++)
@@ -70,7 +74,9 @@ void sonde_who_init(JNIEnv *jni)
 
 bool sonde_who_is_mounted(uintptr_t java_thread, SondeWho *who)
 {
-    if (!layout.is_known || !java_thread)
+    /* The handles of a thread that exits are freed before its JavaThread is. */
+    if (!layout.is_known || !java_thread ||
+        SONDE_AT(int, java_thread, layout.terminated) != layout.running)
         return false;
     uintptr_t platform = sonde_word_at(java_thread, layout.platform);
     uintptr_t mounted = sonde_word_at(java_thread, layout.mounted);

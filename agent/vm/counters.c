@@ -33,3 +33,12 @@ const char *sonde_vm_counter_text(const char *name)
 {
     return find(name, SONDE_COUNTER_TEXT);
 }
+
+/* HotSpot does not export this field, which follows the number of all collections. */
+const volatile uint32_t *sonde_vm_full_collections(void)
+{
+    const uintptr_t *heap = sonde_vm_static("Universe::_collectedHeap");
+    int collections = sonde_vm_offset("CollectedHeap::_total_collections");
+
+    return heap && collections >= 0 ? (const uint32_t *)(*heap + collections) + 1 : NULL;
+}

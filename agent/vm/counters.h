@@ -12,6 +12,9 @@ typedef const volatile int64_t *SondeCounter;
 SondeCounter sonde_vm_counter(const char *format, ...) SONDE_PRINTF(1, 2);
 const char *sonde_vm_counter_text(const char *name);
 
+/* How many full collections have begun, with -XX:-UsePerfData too. NULL on another JVM. */
+const volatile uint32_t *sonde_vm_full_collections(void);
+
 /* SONDE_UNKNOWN for NULL. Times are in nanoseconds on Linux. */
 static inline int64_t sonde_counter_read(SondeCounter counter)
 {

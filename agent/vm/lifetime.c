@@ -14,6 +14,7 @@ static _Atomic uint64_t n_unload_events;
 static const volatile uint32_t *n_full_collections;
 static SondeSpan shared;
 static int loader_offset, is_hidden_offset;
+static uintptr_t boot_loader_data;
 static jobject loaders[2]; /* the system loader and its parent */
 
 static void JNICALL on_class_unload(jvmtiEnv *jvmti, ...)
@@ -22,13 +23,10 @@ static void JNICALL on_class_unload(jvmtiEnv *jvmti, ...)
 }
 
 /* For -XX:-UsePerfData. HotSpot's extension event comes a moment late, so full collections count
- * too. Their number follows that of all collections. */
+ * too. */
 static void listen_for_unloading(void)
 {
-    const uintptr_t *heap = sonde_vm_static("Universe::_collectedHeap");
-    int collections = sonde_vm_offset("CollectedHeap::_total_collections");
-    if (heap && collections >= 0)
-        n_full_collections = (const uint32_t *)(*heap + collections) + 1;
+    n_full_collections = sonde_vm_full_collections();
 
     jvmtiEnv *jvmti = sonde_agent_new_jvmti();
     jvmtiExtensionEventInfo *events;
@@ -55,6 +53,16 @@ static jobject loader_in(JNIEnv *jni, jclass class, jobject child)
                                            : (*jni)->GetStaticObjectField(jni, class, field));
 }
 
+static uintptr_t loader_data_of(jmethodID id)
+{
+    uintptr_t method = sonde_peek_word((uintptr_t)id, 0);
+    uintptr_t const_method = sonde_peek_word(method, sonde_layout.method.const_method);
+    uintptr_t pool = sonde_peek_word(const_method, sonde_layout.const_method.constants);
+
+    return sonde_peek_word(sonde_peek_word(pool, sonde_layout.pool.holder),
+                           sonde_layout.klass.loader_data);
+}
+
 void sonde_lifetime_init(JNIEnv *jni)
 {
     if (!(n_unloaded = sonde_vm_counter("java.cls.unloadedClasses")))
@@ -70,7 +78,11 @@ void sonde_lifetime_init(JNIEnv *jni)
                                        "ClassLoaderData::_is_anonymous");
     jclass class = (*jni)->FindClass(jni, "java/lang/ClassLoader");
     (*jni)->ExceptionClear(jni);
-    if (class && (loaders[0] = loader_in(jni, class, NULL)))
+    if (!class)
+        return;
+    boot_loader_data = loader_data_of((*jni)->GetMethodID(jni, class, "<init>", "()V"));
+    (*jni)->ExceptionClear(jni);
+    if ((loaders[0] = loader_in(jni, class, NULL)))
         loaders[1] = loader_in(jni, class, loaders[0]);
 }
 
@@ -97,8 +109,9 @@ bool sonde_klass_is_permanent(uintptr_t klass)
     /* A hidden class is unloaded on its own. */
     if (is_hidden_offset >= 0 && (!sonde_peek(&is_hidden, data + is_hidden_offset, 1) || is_hidden))
         return false;
+    /* What an unloaded class leaves behind may have no loader either. */
     if (!loader)
-        return true;
+        return data == boot_loader_data;
     if (sonde_layout.java_version > 8)
         loader = sonde_peek_word(loader, 0);
     for (size_t i = 0; i < SONDE_COUNT(loaders); i++) {

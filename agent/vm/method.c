@@ -218,14 +218,19 @@ static const SondeVmMethod *find(uintptr_t address, uint64_t epoch, bool was_run
     bool is_shared = sonde_metadata_is_shared(address);
     if (is_shared && entry->method.id)
         return &entry->method;
-    if (!is_shared && (epoch != sonde_methods_epoch() ||
-                       (entry->round == current_round && holds_at(entry, epoch))))
-        return holds_at(entry, epoch) ? &entry->method : NULL;
+    uint64_t now = sonde_methods_epoch();
+    if (!is_shared && holds_at(entry, epoch) && (epoch != now || entry->round == current_round))
+        return &entry->method;
+    if (!is_shared && epoch != now && entry->round == current_round)
+        return NULL;
 
+    /* Even when it is too late for this stack, a permanent method is then known for the next. */
     entry->round = current_round;
     update(entry, address);
-    if (!is_shared && epoch != sonde_methods_epoch())
+    if (!is_shared && now != sonde_methods_epoch())
         entry->method.id = 0;
+    if (!is_shared && epoch != now)
+        return NULL;
     if ((was_running || epoch == settled_epoch) && entry->live_epochs[1] != epoch) {
         entry->live_epochs[0] = entry->live_epochs[1];
         entry->live_epochs[1] = epoch;

@@ -99,8 +99,13 @@ void sonde_stacks_refresh(JNIEnv *jni)
     if (obstacle)
         return;
     sonde_methods_refresh();
-    sonde_native_names_trim();
+    sonde_native_names_trim(false);
     sonde_libraries_refresh();
+}
+
+void sonde_stacks_rest(void)
+{
+    sonde_native_names_trim(true);
 }
 
 /* Capturing */

@@ -23,6 +23,9 @@ const char *sonde_stacks_obstacle(void);
 /* Call at the top of `drain`, before decoding: it notices unloaded classes and libraries. */
 void sonde_stacks_refresh(JNIEnv *jni);
 
+/* Gives back what is needed only while a mode is on. */
+void sonde_stacks_rest(void);
+
 /* The captures return the number of words, at most `max_words`, which must be 4 or more. */
 
 /* The Java and native frames of the interrupted thread, which is `thread`. Signal-safe; may change

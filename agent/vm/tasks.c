@@ -10,6 +10,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum {
+    KEPT_NAME_BYTES = 15
+};
+
 pid_t sonde_task_self(void)
 {
     return (pid_t)syscall(SYS_gettid);
@@ -63,6 +67,22 @@ static bool read_task_file(pid_t tid, const char *file, char *text, size_t size)
 bool sonde_task_name(pid_t tid, char *name, size_t size)
 {
     return read_task_file(tid, "comm", name, size);
+}
+
+const char *sonde_task_whole_name(const char *name)
+{
+    static const char *const long_names[] = {
+        "C1 CompilerThread",        "C2 CompilerThread",         "JVMCI CompilerThread",
+        "VM Periodic Task Thread",  "Monitor Deflation Thread",  "StringDedupThread",
+        "G1 Young RemSet Sampling", "Shenandoah Control Thread", "Shenandoah GC Threads",
+        "JFR Recorder Thread",      "JFR Sampler Thread",        "JFR Thread Sampler",
+        "ArchiveWorkerThread",      "Native Heap Trimmer",
+    };
+
+    for (size_t i = 0; strlen(name) == KEPT_NAME_BYTES && i < SONDE_COUNT(long_names); i++)
+        if (strncmp(long_names[i], name, KEPT_NAME_BYTES) == 0)
+            return long_names[i];
+    return name;
 }
 
 bool sonde_task_is_asleep(pid_t tid)

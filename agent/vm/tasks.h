@@ -19,6 +19,9 @@ int sonde_tasks_visit(void (*visit)(pid_t tid, void *data), void *data);
 /* The kernel keeps 15 bytes of a name. False if the thread is gone. */
 bool sonde_task_name(pid_t tid, char *name, size_t size);
 
+/* The kernel cuts names short. This completes those of HotSpot's own threads. */
+const char *sonde_task_whole_name(const char *name);
+
 /* Whether it waits in the kernel, as opposed to running or waiting for a CPU. */
 bool sonde_task_is_asleep(pid_t tid);
 

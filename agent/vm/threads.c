@@ -40,6 +40,7 @@ struct Entry {
 static Entry entries[SONDE_MAX_THREADS];
 static _Atomic uint32_t n_entries;
 static Entry *_Atomic buckets[N_BUCKETS];
+static atomic_bool has_overflowed;
 static atomic_int vm_key = -1; /* the pthread key under which HotSpot keeps each JavaThread */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -186,6 +187,8 @@ static Entry *take_entry(void)
         entry = &entries[n_entries];
         entry->thread.has_ended = true;
         n_entries++;
+    } else {
+        has_overflowed = true;
     }
     return entry;
 }
@@ -350,7 +353,7 @@ static void add_existing_java_threads(JNIEnv *jni)
 static char *native_name(pid_t tid)
 {
     char name[32];
-    return sonde_task_name(tid, name, sizeof name) ? strdup(name) : NULL;
+    return sonde_task_name(tid, name, sizeof name) ? strdup(sonde_task_whole_name(name)) : NULL;
 }
 
 static void on_task(pid_t tid, void *unused)
@@ -421,6 +424,10 @@ static void begin_round(JNIEnv *jni, int64_t now_ns)
     registry.refreshed_ns = now_ns;
     while (recycle_one(jni, now_ns))
         continue;
+    if (atomic_exchange(&has_overflowed, false))
+        sonde_recorder_property("warning_threads",
+                                "Some threads are missing: more than %d ran within a few seconds.",
+                                SONDE_MAX_THREADS);
 }
 
 void sonde_threads_refresh(JNIEnv *jni)

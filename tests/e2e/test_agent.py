@@ -3,9 +3,11 @@
 import os
 import random
 import resource
+import shutil
 import socket
 import stat
 import subprocess
+import time
 
 import pytest
 
@@ -97,6 +99,22 @@ def test_a_killed_jvm_leaves_a_file_that_opens(launch, tmp_path):
     for left in folder.iterdir():
         left.unlink()
     folder.rmdir()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seconds", [2.2, 2.5, 2.9])
+def test_a_killed_jvm_loses_at_most_two_seconds(launch, tmp_path, seconds):
+    jvm = launch("Busy", agent="wall,file=a.sonde")
+    folder = jvm.socket().parent
+    time.sleep(seconds)
+    asked = time.monotonic()
+    recorded_ns = summary(jvm.pid)["duration_ns"]
+    time.sleep(seconds)
+    jvm.process.kill()
+    lived_ns = recorded_ns + (time.monotonic() - asked) * 1e9
+    jvm.process.wait()
+    shutil.rmtree(folder)
+    assert summary(tmp_path / "a.sonde")["duration_ns"] > lived_ns - 2e9
 
 
 def test_a_recording_can_be_bounded_by_age(launch, tmp_path):

@@ -69,6 +69,15 @@ def test_an_unknown_sampler_is_refused(launch):
     assert summary(jvm.pid)["modes"] == "none"
 
 
+def open_files(process):
+    return [os.path.realpath(fd) for fd in (process / "fd").iterdir()]
+
+
+def test_the_jvms_own_threads_have_whole_names(launch):
+    jvm = launch("Busy", agent="wall")
+    wait_for(lambda: "C2 CompilerThread" in [row["thread"] for row in report(jvm.pid, "threads")])
+
+
 def test_stopping_gives_back_timers_and_descriptors(launch):
     jvm = launch("Busy")
     process = Path(f"/proc/{jvm.pid}")
@@ -79,6 +88,7 @@ def test_stopping_gives_back_timers_and_descriptors(launch):
         sonde("stop", jvm.pid)
         assert "perf_event" not in (process / "maps").read_text()
         assert not (process / "timers").exists() or (process / "timers").read_text() == ""
+        assert not [fd for fd in open_files(process) if ".so" in fd]
         sonde("reset", jvm.pid)
         assert summary(jvm.pid)["samples_taken"] == 0
     assert "done" in jvm.finish()

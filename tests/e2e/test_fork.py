@@ -1,17 +1,22 @@
 """Memory snapshots from a forked copy: they equal the JVM's own dump, and never harm the JVM."""
 
+import contextlib
+import ctypes
+import errno
 import os
 import resource
 import signal
+import socket
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 from harness.java import Jvm, default_jdk
 from harness.product import PATIENCE, SONDE, report, sonde, summary, wait_for
-from harness.wire import blocks_of
+from harness.wire import blocks_of, hello, request
 
 G1, PARALLEL, SERIAL = "-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+UseSerialGC"
 WIDE, COMPACT = "-XX:-UseCompressedOops", "-XX:+UseCompactObjectHeaders"
@@ -164,6 +169,42 @@ def test_zgc_gets_the_dumper_unless_a_fork_was_asked_for(launch, jdk, tmp_path):
         "snapshot", jvm.pid, "--kind", "memory", "--fork", "-o", tmp_path / "b", status=1
     )
     assert "ZGC" in refusal.stderr and not (tmp_path / "b").exists()
+
+
+def forbid_forking():
+    """A seccomp filter that answers clone(0) with ENOMEM, as a system without overcommit does."""
+    load, jump_if_equal, answer = 0x20, 0x15, 0x06
+    clone = {"x86_64": 56, "aarch64": 220}[os.uname().machine]
+    steps = [(load, 0, 0, 0), (jump_if_equal, 0, 3, clone), (load, 0, 0, 16),
+             (jump_if_equal, 0, 1, 0), (answer, 0, 0, 0x50000 | errno.ENOMEM),
+             (answer, 0, 0, 0x7FFF0000)]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    prctl, no_new_privileges, set_filter = ctypes.CDLL(None).prctl, 38, 22
+    assert prctl(no_new_privileges, 1, 0, 0, 0) == 0
+    assert prctl(set_filter, 2, struct.pack("HP", len(steps), ctypes.addressof(code))) == 0
+
+
+def test_a_refused_fork_leaves_it_to_the_dumper(tmp_path):
+    jvm = Jvm(default_jdk().command("Customers", 100), preexec_fn=forbid_forking)
+    with contextlib.closing(jvm):
+        jvm.expect("ready")
+        found = summary(path := snapshot(jvm, tmp_path / "a.sonde"))
+        assert found["capture_method"] == "dumper" and "refused" in found["capture_reason"]
+        assert classes(path)["Customers$Customer"][0] == 100
+        assert (jvm.finish(), jvm.errors()) == ("done\n", "")
+
+
+@pytest.mark.slow
+def test_a_client_that_reads_nothing_loses_its_copy_after_five_minutes(launch):
+    jvm = launch("Customers", 1_000_000, flags=["-Xmx2g"])
+    with socket.socket(socket.AF_UNIX) as client:
+        client.connect(str(jvm.socket()))
+        client.sendall(hello() + request("memory"))
+        wait_for(lambda: children_of(jvm.pid))
+        time.sleep(280)
+        assert children_of(jvm.pid)
+        wait_for(lambda: not children_of(jvm.pid))
+    assert jvm.finish() == "done\n"
 
 
 def children_of(pid):

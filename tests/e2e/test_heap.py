@@ -236,6 +236,17 @@ def test_growth_shows_since_a_mark_and_between_snapshots(launch, tmp_path):
     assert row["retained_bytes_delta"] == 500 * 1040
 
 
+@pytest.mark.jdks(8, 17, 25)
+def test_garbage_is_never_counted_as_reachable_while_native_code_holds_an_array(launch, jdk):
+    jvm = launch("Squeeze", flags=["-Xmx128m", "-XX:+UseParallelGC"])
+    for _ in range(8):
+        counted = sonde("report", jvm.pid, "classes", "--limit", 10_000)
+        text = counted.stdout + counted.stderr
+        assert ("Squeeze$Scrap" not in text and "after a collection" in text
+                or "garbage included" in text)
+        jvm.obey("litter")
+
+
 def test_the_dumper_redacts_too_and_duplicates_are_still_found(launch, tmp_path):
     jvm = launch("Hoard", 100, flags=DUMPER)
     plain = snapshot(jvm, tmp_path / "plain.sonde")

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness.java import default_jdk
-from harness.product import PATIENCE, report, sonde, summary, wait_for
+from harness.product import PATIENCE, SONDE, report, sonde, summary, wait_for
 from harness.steering import ask, listed, make_token, method_times, ssh_server
 
 
@@ -130,6 +130,20 @@ def test_attach_opens_a_port_and_detach_closes_it(launch, token):
     sonde("detach", address, "--token-file", token)
     port = f"0100007F:{int(address.split(':')[1]):04X} 00000000:0000 0A"
     wait_for(lambda: port not in Path("/proc/net/tcp").read_text())
+
+
+def test_a_new_token_drops_the_clients_of_the_old_one(server, token, tmp_path):
+    def attach(token_file):
+        sonde("attach", server.pid, "--listen", "127.0.0.1:0", "--token-file", token_file)
+
+    with subprocess.Popen([SONDE, "top", server.address, "--token-file", token],
+                          stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as old:
+        wait_for(lambda: int(ask("status", server.pid)["clients"]) == 2)
+        attach(token)
+        assert int(ask("status", server.pid)["clients"]) == 2
+        attach(make_token(tmp_path / "new"))
+        old.wait(PATIENCE)
+    assert int(ask("status", server.pid)["clients"]) == 1
 
 
 def test_ssh_needs_no_port_and_files_land_here(launch, tmp_path):

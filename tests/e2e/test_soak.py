@@ -19,9 +19,19 @@ def test_every_mode_alone_and_together_changes_nothing(jdk, tmp_path):
     collector = COLLECTORS.get(jdk.version, "G1")
     flags = [f"-XX:+Use{collector}GC"] if has_collector(jdk, collector) else []
     with Soak(jdk, [*flags, "-Xcheck:jni"], tmp_path) as run:
-        run.jvm.expect("ready")
+        run.wait_until_ready()
         run.each_mode(0.1)
-        run.toggle(1, 0)
+        run.toggle(12)
+        run.end()
+    assert run.tally.samples > 0
+
+
+def test_every_mode_runs_beside_the_flight_recorder_and_a_debugger(tmp_path):
+    with Soak(default_jdk(), [], tmp_path, ["jfr", "debugger"]) as run:
+        run.wait_until_ready()
+        run.start(run.modes)
+        run.debug()
+        run.toggle(4)
         run.end()
     assert run.tally.samples > 0
 

@@ -84,7 +84,7 @@ def test_unloaded_classes_and_flushed_code_are_never_misnamed(jdk, flags, tmp_pa
     assert not [stack for stack in counts
                 if in_order(stack, "Churn.red", "Churn$Tan.applyAsLong")
                 or in_order(stack, "Churn.tan", "Churn$Red.applyAsLong")]
-    # How many can still be named depends on how soon the agent's thread gets a core.
+    # A method is named from the second batch on, however late the agent's thread gets a core.
     assert share(counts, lambda stack: stack[0] in ("Churn.main", "[unloaded]")) > 0.7
     assert any(in_order(stack, "Churn.main", "Churn.run") for stack in counts)
     assert summary(file)["samples_lost"] == 0

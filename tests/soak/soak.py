@@ -1,6 +1,8 @@
 """Runs Torment while clients connect, toggle every mode, take snapshots and vanish."""
 
 import argparse
+import itertools
+import os
 import random
 import re
 import socket
@@ -11,17 +13,23 @@ import time
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence
+from typing import Optional, Sequence
 
 from harness.java import Jdk, Jvm, chosen_jdks
 from harness.product import ROOT, report, sonde, summary
 from harness.wire import hello, request
+from soak.debugger import Debugger
+from soak.neighbours import FLAGS, flags_for
 
 MODES = re.findall(r'OPTION\("(\w+)", MODE', (ROOT / "include/sonde/options.def").read_text())
 INSTRUMENTING = {"tracing", "counting", "lines"}
 COLLECTORS = ["G1", "Parallel", "Serial", "Z", "Shenandoah"]
 # With no heap left, the JDK's own native method throws twice, and -Xcheck:jni says so.
 JDK_SLIP = re.compile(r"WARNING in native method: .*\n(\tat sun.management.MemoryPoolImpl.*\n)+")
+# The JVM logs this for a class histogram or a dump, as it does when jcmd asks for one.
+SKIPPED_COLLECTION = re.compile(r".*GC locker is held; pre-dump GC was skipped\n")
+# Over the second half of a run.
+MAX_GROWTH_BYTES = 4 << 20
 VIEWS = ["methods", "threads", "jit", "ledger", "findings", "gc", "classes"]
 
 
@@ -38,17 +46,28 @@ def has_collector(jdk: Jdk, collector: str) -> bool:
 
 
 class Soak:
-    def __init__(self, jdk: Jdk, flags: Sequence[str], folder: Path, seed: int = 1) -> None:
+    def __init__(
+        self, jdk: Jdk, flags: Sequence[str], folder: Path, beside: Sequence[str] = (),
+        seed: int = 1,
+    ) -> None:
         jar = folder / "torment.jar"
         with zipfile.ZipFile(jar, "w") as archive:
             archive.writestr(
                 "META-INF/MANIFEST.MF", "Premain-Class: Torment\nCan-Redefine-Classes: true\n"
             )
-        flags = ["-Xmx128m", f"-javaagent:{jar}", *flags]
+        flags = ["-Xmx128m", "-XX:NativeMemoryTracking=summary", f"-javaagent:{jar}",
+                 *flags_for(beside), *flags]
         command = jdk.command("Torment", agent="file=whole.sonde,max-size=4m", flags=flags)
         self.jvm = Jvm(command, cwd=folder)
         self.modes = [mode for mode in MODES if mode != "alloc" or jdk.version > 8]
         self.folder, self.random, self.tally = folder, random.Random(seed), Tally()
+        self.beside = beside
+        self.debugger: Optional[Debugger] = None
+
+    def wait_until_ready(self) -> None:
+        if "debugger" in self.beside:
+            self.debugger = Debugger(self.jvm)
+        self.jvm.expect("ready")
 
     def start(self, modes: Sequence[str]) -> None:
         include = ["--include", "Torment*"] if INSTRUMENTING & set(modes) else []
@@ -78,35 +97,55 @@ class Soak:
         elif choice == 7:
             sonde("pause", pid)
             sonde("resume", pid)
+        elif choice == 8:
+            self.debug()
+
+    def debug(self) -> None:
+        if self.debugger:
+            thread = self.debugger.stop_in("Torment", "compress")
+            self.debugger.read_stacks()
+            self.debugger.step(thread)
+            self.debugger.resume()
 
     def count_and_reset(self) -> None:
         found = summary(self.jvm.pid)
         self.tally.samples += found.get("cpu_samples", 0)
         sonde("reset", self.jvm.pid)
 
-    def agent_bytes(self) -> int:
-        return int(
-            next(
-                r["resident_bytes"] for r in report(self.jvm.pid, "ledger") if "agent" in r["part"]
-            )
-        )
+    def resident_bytes(self) -> tuple[int, int]:
+        """The agent's with all malloc that is not the JVM's, and the JVM's own malloc."""
+        parts = {row["part"]: row["resident_bytes"] for row in report(self.jvm.pid, "ledger")}
+        return parts["agent"] + parts["malloc in use"], parts["JVM internals"]
 
     def each_mode(self, seconds: float) -> None:
         for modes in [*([mode] for mode in self.modes), self.modes]:
             self.cycle(modes, seconds)
 
-    def toggle(self, seconds: float, hold: float) -> None:
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            chosen = self.random.sample(self.modes, self.random.randint(1, 4))
-            self.cycle(["cpu", *chosen] if hold and "cpu" not in chosen else chosen, hold)
+    def some_modes(self) -> list[str]:
+        """Mostly with cpu, whose signals then fall into the others' starts and stops."""
+        return sorted(set(self.random.sample([*self.modes, *["cpu"] * 4], 3)))
+
+    def toggle(self, cycles: int) -> None:
+        """The tasks rest between rounds, or on few cores they would leave the clients no time."""
+        self.jvm.send("60")
+        for _ in range(cycles):
+            self.cycle(self.some_modes(), 0)
+        self.jvm.send("1")
         self.count_and_reset()
+
+    def sample(self, until: int) -> None:
+        while self.tally.samples < until:
+            self.cycle(sorted({"cpu", *self.some_modes()}), 4)
+            self.count_and_reset()
+
+    def descriptors(self) -> int:
+        return len(os.listdir(f"/proc/{self.jvm.pid}/fd"))
 
     def end(self) -> None:
         """The heap runs out and the program exits, with every mode on."""
         self.start(self.modes)
-        self.jvm.send("")
-        output = JDK_SLIP.sub("", self.jvm.finish())
+        self.jvm.send("starve")
+        output = SKIPPED_COLLECTION.sub("", JDK_SLIP.sub("", self.jvm.finish()))
         assert output == "done\n", output
         assert "sonde:" not in self.jvm.errors(), self.jvm.errors()
         notes = sonde("report", self.folder / "whole.sonde", "methods").stderr
@@ -117,38 +156,54 @@ class Soak:
 
     def __exit__(self, *exception: object) -> None:
         self.jvm.close()
+        if self.debugger:
+            self.debugger.close()
         for log in self.folder.glob("hs_err_pid*.log"):
             raise AssertionError(log.read_text(errors="replace")[:8000])
 
 
-def soak(jdk: Jdk, flags: Sequence[str], seconds: float, hold: float) -> Tally:
-    with tempfile.TemporaryDirectory() as folder, Soak(jdk, flags, Path(folder)) as run:
-        run.jvm.expect("ready")
+def soak(jdk: Jdk, flags: Sequence[str], beside: Sequence[str], goal: Tally, seed: int) -> Tally:
+    with tempfile.TemporaryDirectory() as folder, Soak(
+        jdk, flags, Path(folder), beside, seed
+    ) as run:
+        run.wait_until_ready()
         run.each_mode(0.1)
-        sizes = []
-        for _ in range(4):
-            run.toggle(seconds / 4, hold)
-            sizes.append(f"{run.agent_bytes() / 1e6:.1f}")
+        sizes, descriptors = [], []
+        for quarter in range(1, 5):
+            run.toggle(-(-goal.cycles // 4))
+            run.sample(goal.samples * quarter // 4)
+            sizes.append(run.resident_bytes())
+            descriptors.append(run.descriptors())
         run.end()
-        print(jdk.version, *flags, run.tally, "agent, MB:", *sizes, flush=True)
-        return run.tally
+    print(jdk.version, *flags, *beside, run.tally, "MB of the agent/the JVM:",
+          *(f"{agent / 1e6:.1f}/{jvm / 1e6:.1f}" for agent, jvm in sizes),
+          "descriptors:", *descriptors, flush=True)
+    assert sizes[-1][0] - sizes[1][0] < MAX_GROWTH_BYTES, "The agent's memory grows."
+    return run.tally
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=60, help="for each JDK and collector")
-    parser.add_argument("--hold", type=float, default=0.1, help="seconds that a cycle records")
+    parser.add_argument("--samples", type=int, default=10_000_000, help="over all the JVMs")
+    parser.add_argument("--cycles", type=int, default=10_000, help="over all the JVMs")
     parser.add_argument("--collector", action="append", choices=COLLECTORS)
+    parser.add_argument("--beside", action="append", choices=["nothing", *FLAGS],
+                        help="by default, the JVMs take these in turn")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("flags", nargs="*", help="for the JVM, after --")
     options = parser.parse_args()
-    tallies = [
-        soak(jdk, [f"-XX:+Use{collector}GC", *options.flags], options.seconds, options.hold)
-        for jdk in chosen_jdks()
-        for collector in options.collector or COLLECTORS
-        if has_collector(jdk, collector)
-    ]
-    if not tallies:
+    jvms = [(jdk, collector) for jdk in chosen_jdks()
+            for collector in options.collector or COLLECTORS if has_collector(jdk, collector)]
+    if not jvms:
         sys.exit("No JDK here has that collector.")
+
+    goal = Tally(-(-options.cycles // len(jvms)), -(-options.samples // len(jvms)))
+    turns = itertools.cycle([options.beside] if options.beside else [[], *([n] for n in FLAGS)])
+    tallies = [
+        soak(jdk, [f"-XX:+Use{collector}GC", *options.flags],
+             [name for name in beside if name in FLAGS], goal, options.seed)
+        for (jdk, collector), beside in zip(jvms, turns)
+    ]
     print(f"{sum(t.samples for t in tallies):,} samples, {sum(t.cycles for t in tallies):,} cycles")
 
 

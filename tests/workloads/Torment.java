@@ -1,6 +1,8 @@
+import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.Method;
@@ -25,6 +27,7 @@ public final class Torment {
     private static final ReentrantLock LOCK = new ReentrantLock();
     private static Instrumentation instrumentation;
     private static volatile Object sink;
+    private static volatile int restMillis = 1; // between the rounds of a task
     private static volatile boolean starving; // from then on, any task may fail
 
     private Torment() {}
@@ -157,7 +160,7 @@ public final class Torment {
             Object first = task.call();
             warm.countDown();
             for (Object result = first; result.equals(first); ) {
-                Thread.sleep(1);
+                Thread.sleep(restMillis);
                 result = task.call();
             }
             throw new IllegalStateException("another result");
@@ -203,8 +206,13 @@ public final class Torment {
                         new Thread(null, () -> repeat(name, task, warm), name, 256 << 10).start());
         warm.await();
         System.out.println("ready");
-        while (System.in.read() >= 0) {
-            starve();
+        BufferedReader lines = new BufferedReader(new InputStreamReader(System.in));
+        for (String line; (line = lines.readLine()) != null; ) {
+            if (line.equals("starve")) {
+                starve();
+            } else {
+                restMillis = Integer.parseInt(line);
+            }
         }
         System.out.println("done");
         System.exit(0);

@@ -161,9 +161,10 @@ static void on_cancelled(uv_poll_t *poll, int status, int events)
 
 static void on_deadline(uv_timer_t *timer)
 {
-    abandon(timer->data, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
-                                             "The agent does not answer. The JVM may be stopped, "
-                                             "or in a very long pause."));
+    abandon(timer->data,
+            g_error_new_literal(G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
+                                "The agent does not answer. The JVM may be stopped, "
+                                "at a debugger's breakpoint, or in a very long pause."));
 }
 
 /* Calls back when a GCancellable, which may be NULL, is cancelled. */
