@@ -1,4 +1,4 @@
-"""The Eclipse plugin, in an install that is put together from the platform's own bundles."""
+"""The Eclipse plugin, which p2 finds in the dropins of a real install."""
 
 import os
 import shutil
@@ -10,16 +10,13 @@ import pytest
 from PIL import ImageGrab
 
 from harness import desktop
+from harness.eclipse import installed_eclipse, java
 from harness.java import Jvm, default_jdk
-from harness.product import BUILD, CACHE, PATIENCE, ROOT, report, summary, wait_for
+from harness.product import BUILD, PATIENCE, ROOT, report, summary, wait_for
 from harness.steering import tell, tree
 
 HERE = Path(__file__).parent
 JARS = Path("/usr/share/java")
-PLUGINS = CACHE / "eclipse"
-# JXPath imports these, and Eclipse never reaches them.
-UNUSED = """javax.servlet javax.servlet.http javax.servlet.jsp org.apache.commons.beanutils org.jdom
-    org.jdom.input"""
 
 # It stands in for the window: it notes what it was given, and ends an application that still runs.
 VIEWER = """#!/bin/sh
@@ -43,13 +40,6 @@ def make_project(folder):
         <classpathentry kind="output" path="bin"/></classpath>""")
 
 
-def fetch_bundles():
-    if not PLUGINS.exists():
-        subprocess.run(["mvn", "-B", "-q", "-f", HERE / "eclipse/pom.xml",
-                        "dependency:copy-dependencies", f"-DoutputDirectory={PLUGINS}"], check=True)
-    return sorted(PLUGINS.glob("*.jar"))
-
-
 def build_driver(folder, bundles):
     jdk = default_jdk()
     subprocess.run([jdk.tool("javac"), "-proc:none", "-cp", ":".join(map(str, bundles)), "-d",
@@ -57,21 +47,6 @@ def build_driver(folder, bundles):
     shutil.copy(HERE / "eclipse/plugin.xml", folder)
     (folder / "META-INF").mkdir()
     shutil.copy(HERE / "eclipse/MANIFEST.MF", folder / "META-INF")
-    return folder
-
-
-def wrap(folder, name, version, patterns, more_packages=""):
-    """Makes a bundle of jars that Maven Central has only as plain ones."""
-    folder = folder / name
-    for jar in [jar for pattern in patterns for jar in PLUGINS.glob(pattern)]:
-        shutil.unpack_archive(jar, folder, "zip")
-    packages = {".".join(path.parent.relative_to(folder).parts) for path in folder.rglob("*.class")}
-    exports = ",\n ".join(f"{package};version=1.3.0"
-                          for package in [*packages - {""}, *more_packages.split()])
-    (folder / "META-INF/MANIFEST.MF").write_text(
-        f"Bundle-ManifestVersion: 2\nBundle-SymbolicName: {name}\nBundle-Version: {version}\n"
-        f"DynamicImport-Package: *\nExport-Package: {exports}\n")
-    return folder
 
 
 class Eclipse:
@@ -82,7 +57,7 @@ class Eclipse:
             shutil.copy(BUILD / part, self.sonde / part)
         (self.sonde / "bin/sonde-viewer").write_text(VIEWER)
         (self.sonde / "bin/sonde-viewer").chmod(0o755)
-        (self.home / "dropins").mkdir(parents=True)
+        self.home.mkdir()
         (self.home / "eclipse.ini").write_text("-vmargs\n")
         make_project(folder / "workspace/primes")
 
@@ -90,22 +65,25 @@ class Eclipse:
         subprocess.run([self.sonde / "bin/sonde", "integrate", "eclipse", self.home, *options],
                        check=True, stdout=subprocess.DEVNULL)
 
+    def install(self):
+        shutil.copytree(installed_eclipse(), self.home, dirs_exist_ok=True)
+        build_driver(self.home / "dropins/driver", self.home.glob("plugins/*.jar"))
+
     def command(self, application):
-        """This install has no p2, so the bundles in dropins are listed here."""
-        bundles = fetch_bundles()
-        bundles += [*self.home.glob("dropins/*.jar"), build_driver(self.folder / "driver", bundles)]
-        bundles += [wrap(self.folder, "org.junit", "4.13.2", ["junit-*"]),
-                    wrap(self.folder, "org.apache.batik.css", "1.17", ["batik-*", "xml*"], UNUSED)]
-        (framework,) = PLUGINS.glob("org.eclipse.osgi-*.jar")
-        early = ("org.eclipse.equinox.common-", "org.eclipse.core.runtime-", "org.apache.felix.scr",
-                 "org.eclipse.equinox.event-")
-        listed = ",".join(f"reference:file:{path}" + "@2:start" * path.name.startswith(early)
-                          for path in bundles if path != framework)
-        return [default_jdk().tool("java"), "-XX:TieredStopAtLevel=1", f"-Dosgi.bundles={listed}",
-                "-Declipse.ignoreApp=false", "-Dosgi.noShutdown=false",
-                f"-Duser.home={self.folder}", f"-Dosgi.install.area=file:{self.home}/", "-jar",
-                str(framework), "-configuration", str(self.folder / "configuration"), "-data",
-                str(self.folder / "workspace"), "-consoleLog", "-application", application]
+        (launcher,) = self.home.glob("plugins/org.eclipse.equinox.launcher_*.jar")
+        return java(f"-Duser.home={self.folder}", "-jar", launcher, "-consoleLog", "-data",
+                    self.folder / "workspace", "-application", application)
+
+    def opened(self):
+        """What the viewer has been given."""
+        log = self.sonde / "bin/opened"
+        return log.read_text().splitlines() if log.exists() else []
+
+    def has_plugin(self):
+        """As the next start sees it."""
+        subprocess.run([*self.command("none"), "-initialize"], check=True, timeout=PATIENCE)
+        (bundles,) = self.home.glob("configuration/*/bundles.info")
+        return "sonde.eclipse," in bundles.read_text()
 
 
 @pytest.fixture
@@ -126,13 +104,24 @@ def test_integrating_twice_and_undoing(eclipse):
 
 
 @pytest.mark.slow
+def test_an_eclipse_that_has_run_before_gains_the_plugin_and_loses_it(eclipse):
+    eclipse.install()
+    assert not eclipse.has_plugin()
+    eclipse.integrate()
+    assert eclipse.has_plugin()
+    eclipse.integrate("--undo")
+    assert not eclipse.has_plugin()
+
+
+@pytest.mark.slow
 def test_profiling_an_application_and_a_test_opens_the_viewer(eclipse):
+    eclipse.install()
     eclipse.integrate()
     result = subprocess.run(eclipse.command("driver.headless"), capture_output=True, text=True,
                             timeout=PATIENCE, env={**os.environ, "DISPLAY": ""})
     assert result.stdout.count("exit 0\n") == 3, result.stdout + result.stderr
 
-    opened = (eclipse.sonde / "bin/opened").read_text().splitlines()
+    opened = eclipse.opened()
     files = {summary(path)["name"]: path for path in opened if not path.isdigit()}
     for name, calls in [("Primes, it's short", 500), ("Tests", 1000)]:
         rows = report(files[name], "methods")
@@ -141,7 +130,8 @@ def test_profiling_an_application_and_a_test_opens_the_viewer(eclipse):
 
 
 @pytest.mark.slow
-def test_the_workbench_has_the_tab_and_opens_a_line(eclipse, tmp_path):
+def test_the_workbench_has_profile_as_and_the_tab_and_opens_a_line(eclipse, tmp_path):
+    eclipse.install()
     eclipse.integrate()
     display = desktop.screen(*desktop.LAPTOP)
     ide = Jvm([*eclipse.command("org.eclipse.ui.ide.workbench"), "-perspective",
@@ -160,7 +150,17 @@ def test_the_workbench_has_the_tab_and_opens_a_line(eclipse, tmp_path):
         assert request(b"Absent 1\n") == b"missing\n"
         assert request(b"Primes$1 7\n") == b"opened\n"
         wait_for(lambda: tell(ide, "selection") == "Primes.java 7")
-        ide.send("configure")
+        for class_name, shortcut in [("Primes", "Java Application"), ("PrimesTest", "JUnit Test")]:
+            before = len(eclipse.opened())
+            assert request(f"{class_name} 1\n".encode()) == b"opened\n"
+            wait_for(lambda: tell(ide, "selection") == f"{class_name}.java 1")
+            assert tell(ide, "menu Run/Profile As") == shortcut
+            tell(ide, f"click Run/Profile As/{shortcut}")
+            (file,) = wait_for(lambda: [each for each in eclipse.opened()[before:]
+                                        if not each.isdigit()])
+            assert (summary(file)["name"], summary(file)["modes"]) == (class_name, "cpu")
+
+        tell(ide, "click Run/Profile Configurations...")
         wait_for(lambda: tell(ide, "tab") == "Profile Configurations")
         tell(ide, "tab")
         (BUILD / "screenshots").mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-<!-- The bundles of Eclipse 2024-09 that a Java IDE needs. -->
+<!-- The bundles of Eclipse 2024-09 that a Java IDE needs, and p2, which installs them. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>example</groupId>
@@ -70,6 +70,56 @@
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.util.function</artifactId>
       <version>1.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.launcher</artifactId>
+      <version>1.6.900</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.p2.director.app</artifactId>
+      <version>1.3.500</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.p2.publisher.eclipse</artifactId>
+      <version>1.6.200</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.p2.reconciler.dropins</artifactId>
+      <version>1.5.300</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.p2.touchpoint.eclipse</artifactId>
+      <version>2.4.300</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.p2.touchpoint.natives</artifactId>
+      <version>1.5.400</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.p2.transport.ecf</artifactId>
+      <version>1.4.300</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.concurrent</artifactId>
+      <version>1.3.100</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.osgi.compatibility.state</artifactId>
+      <version>1.2.1100</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.ecf</groupId>
+      <artifactId>org.eclipse.ecf.identity</artifactId>
+      <version>3.10.0</version>
     </dependency>
   </dependencies>
 </project>

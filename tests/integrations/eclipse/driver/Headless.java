@@ -61,7 +61,6 @@ public final class Headless implements IApplication {
                 JDT + "MAIN_TYPE", "PrimesTest",
                 "org.eclipse.jdt.junit.TEST_KIND", "org.eclipse.jdt.junit.loader.junit4")));
         profile(application("Server", "Busy", "100"));
-        Runtime.getRuntime().halt(0); // without the launcher, nothing else ends the JVM
         return EXIT_OK;
     }
 
