@@ -16,6 +16,11 @@
   <provides>
     <binary>sonde-viewer</binary>
     <mediatype>application/x-sonde</mediatype>
+    <mediatype>application/x-java-hprof</mediatype>
+    <mediatype>application/x-java-flight-recording</mediatype>
   </provides>
+  <releases>
+    <release version="0.1.0" date="2027-01-04"/>
+  </releases>
   <content_rating type="oars-1.1"/>
 </component>

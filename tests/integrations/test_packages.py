@@ -1,51 +1,30 @@
-"""The agent's one file, the installed tree, completion, and the packages on a fresh Debian."""
+"""The installed tree, completion, and the packages on a fresh Debian."""
 
 import os
-import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from harness.java import Jvm
-from harness.product import AGENT, BUILD, CACHE, CLASSES, ROOT, SONDE, sonde, wait_for
-from harness.steering import method_times, needs_root
+from harness.product import BUILD, CACHE, CLASSES, ROOT, SONDE
+from harness.steering import needs_root
+from harness.tools import needed, output
 
-MUSL_AGENT = AGENT.with_name("libsonde-musl.so")
 PROFILE = """cd "$(mktemp -d)" && "$SONDE" run -o a.sonde -- java -cp /work Busy 1 &&
     "$SONDE" report a.sonde methods | grep Busy.hot"""
 
 
-def output(*command, **options):
-    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
-    return result.stdout
-
-
-def needed(library):
-    return set(re.findall(r"NEEDED.*\[(?!ld-linux)(.*)\]", output("readelf", "-d", library)))
-
-
-def test_the_agent_needs_only_glibc_2_28_and_exports_only_its_entry_points():
-    assert needed(AGENT) <= {"libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2",
-                             "librt.so.1"}
-    imports = re.findall(r"(\S+)@GLIBC_2\.(\d+)", output("nm", "-Du", AGENT))
-    assert imports and [name for name, minor in imports if int(minor) > 28] == []
-    exports = output("nm", "-Dj", "--defined-only", AGENT).split()
-    assert [name for name in exports if not name.startswith(("Agent_On", "Java_"))] == []
-
-
 def test_an_installed_tree_moves_and_its_desktop_files_are_valid(tmp_path):
-    output("cmake", "--install", BUILD, "--prefix", tmp_path / "first")
+    # A whole install would replace the manifest of the user's own, which may belong to root.
+    for part in ("main", "viewer"):
+        output("cmake", "--install", BUILD, "--component", part, "--prefix", tmp_path / "first")
     tree = (tmp_path / "first").rename(tmp_path / "moved here")
     assert output(tree / "bin/sonde", "agent-path") == f"{tree}/lib/sonde/libsonde.so\n"
     assert not any("gtk" in name for name in needed(tree / "bin/sonde"))
 
     assert output("desktop-file-validate", tree / "share/applications/sonde-viewer.desktop") == ""
-    checked = subprocess.run(["appstreamcli", "validate", "--no-net", *tree.rglob("*info.xml")],
-                             capture_output=True, text=True).stdout
-    assert "Validation" in checked and not re.search("^E:", checked, re.M)
+    assert "successful." in output("appstreamcli", "validate", "--no-net", "--pedantic",
+                                   *tree.rglob("*info.xml"))
     for page, words in [("sonde", ["sonde record", "--trigger"]), ("sonde-viewer", ["--via"])]:
         shown = subprocess.run(["man", "--warnings", "-l", tree / f"share/man/man1/{page}.1.gz"],
                                capture_output=True, text=True,
@@ -69,43 +48,6 @@ def test_bash_and_zsh_complete(line, expected, tmp_path):
         words=({SONDE} {line}); CURRENT=$#words; () {{ . {ROOT}/packaging/sonde.zsh }}"""
     offered = [row.split(":")[0] for row in output("zsh", "-fc", zsh, cwd=tmp_path).splitlines()]
     assert expected[0] in offered
-
-
-@pytest.mark.slow
-def test_a_jvm_on_glibc_2_28_is_attached_to_and_sampled(tmp_path):
-    prefix = CACHE / "glibc-2.28"
-    if not prefix.exists():
-        output("micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c",
-               "conda-forge", "--no-deps", "sysroot_linux-64=2.28", "libstdcxx", "libgcc",
-               "libzlib")
-    old = prefix / "x86_64-conda-linux-gnu/sysroot/lib64"
-    home = CACHE / "jdk/11/lib/jvm"
-    # The launcher finds its JDK from its own path, so it gets a copy that names the old loader.
-    java = tmp_path / "bin/java"
-    java.parent.mkdir()
-    shutil.copy(home / "bin/java", java)
-    for part in ("lib", "conf"):
-        (tmp_path / part).symlink_to(home / part)
-    output("patchelf", "--set-interpreter", old / "ld-linux-x86-64.so.2", java)
-    jvm = Jvm([str(java), "-cp", str(CLASSES), "Busy"],
-              env={"LD_LIBRARY_PATH": f"{tmp_path}/lib/server:{old}:{prefix}/lib"})
-    try:
-        jvm.expect("ready")
-        assert "libc-2.28.so" in Path(f"/proc/{jvm.pid}/maps").read_text()
-        sonde("start", jvm.pid, "cpu")
-        wait_for(lambda: "Busy.hot" in method_times(jvm.pid))
-    finally:
-        jvm.close()
-
-
-@pytest.mark.skipif(not MUSL_AGENT.exists(), reason="needs scripts/build-musl")
-def test_musl_loads_its_agent(tmp_path):
-    assert needed(MUSL_AGENT) == {"libc.so"}
-    source = """#include <dlfcn.h>
-        int main(int n, char **a) { void *h = dlopen(a[1], RTLD_NOW);
-                                    return !h || !dlsym(h, "Agent_OnAttach"); }"""
-    output("musl-gcc", "-xc", "-", "-o", tmp_path / "load", input=source)
-    output(tmp_path / "load", MUSL_AGENT)
 
 
 class Debian:

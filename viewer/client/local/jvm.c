@@ -128,7 +128,8 @@ SondeJvm *sonde_jvm_inspect(int pid)
         return jvm;
 
     g_autoptr(GBytes) counters = maps ? sonde_counters_load(&process, maps) : NULL;
-    jvm->uses_musl = maps && strstr(maps, "/ld-musl-");
+    /* Alpine's file has the first name; elsewhere that is a link to the second. */
+    jvm->uses_musl = maps && (strstr(maps, "/ld-musl-") || strstr(maps, "/libc.so\n"));
     read_command(jvm, counters);
     read_counters(jvm, counters);
     if (!jvm->version && library)
