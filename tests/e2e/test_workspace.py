@@ -80,6 +80,17 @@ def test_a_running_jvm_is_a_target(launch, tmp_path):
     assert run["cpu_ns"] > 0 and run["status"] is None
 
 
+def test_each_jvm_of_a_command_is_a_run_under_its_own_name(tmp_path):
+    script = '"$@" CpuTime; "$@" Busy 0.1'
+    session(tmp_path, "add", "Build", "--", "sh", "-c", script, "sh",
+            *default_jdk().command("Busy", agent=None)[:-1])
+    session(tmp_path, "run", "Build", "--name", "old")
+    assert [run["name"] for run in listed(tmp_path, "Build")] == ["old: Busy", "old: CpuTime"]
+    assert "No run" in session(tmp_path, "compare", "Build", "old", "old", status=1).stderr
+    session(tmp_path, "remove", "Build", "--force")
+    assert not list(tmp_path.glob("runs/*.sonde"))
+
+
 def test_a_command_that_records_nothing_leaves_no_run(tmp_path):
     session(tmp_path, "add", "Nothing", "--", "true")
     assert "Nothing was recorded" in session(tmp_path, "run", "Nothing", status=1).stderr

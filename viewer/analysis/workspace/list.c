@@ -54,8 +54,10 @@ GPtrArray *sonde_session_runs(const SondeSession *session, const char *name, GEr
     }
     if (found->len)
         return g_steal_pointer(&found);
-    sonde_workspace_refuse(error, "No run of “%s” has the name, id or commit “%s”.", session->name,
-                           name);
+    sonde_workspace_refuse(
+        error,
+        "No run of “%s” has the name, id or commit “%s”. `sonde session list %s` shows them.",
+        session->name, name, session->name);
     return NULL;
 }
 

@@ -64,34 +64,67 @@ static gboolean record(const Launch *launch, const char *path, int *status, GErr
     return done;
 }
 
-static gboolean note_run(const Launch *launch, SondeRun *run, const char *path, GError **error)
+static char *choose_name(const Launch *launch)
 {
-    const SondeQuery *options = launch->call->options;
-    const char *name = sonde_query_get(options, "name");
-    g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, error);
+    char *name = g_strdup(sonde_query_get(launch->call->options, "name"));
 
-    if (!profile)
-        return FALSE;
-    sonde_run_measure(run, profile);
-    run->session = g_strdup(launch->session->name);
-    run->target = g_strdup(launch->target->name);
-    run->note = g_strdup(sonde_query_get(options, "note"));
-    if (launch->target->command)
-        run->status = g_strdup_printf("%d", launch->call->status);
-
-    unsigned number = launch->session->runs->len + 1;
-    for (run->name = g_strdup(name); !run->name; number++) {
+    for (unsigned number = launch->session->runs->len + 1; !name; number++) {
         g_autofree char *candidate = g_strdup_printf("Run %u", number);
         g_autoptr(GPtrArray) taken = sonde_session_runs(launch->session, candidate, NULL);
 
-        run->name = taken ? NULL : g_steal_pointer(&candidate);
+        name = taken ? NULL : g_steal_pointer(&candidate);
     }
-    if (!sonde_workspace_save_run(launch->folder, run, error)) {
+    return name;
+}
+
+static char *main_class_or_jar(SondeProfile *profile)
+{
+    const char *command = sonde_profile_property(profile, "command");
+    g_autofree char *word = command ? g_strndup(command, strcspn(command, " ")) : NULL;
+
+    return word && *word ? g_path_get_basename(word) : g_strdup("unknown");
+}
+
+/* Takes a copy of the run, and lends it texts. */
+static gboolean note_run(const Launch *launch, SondeRun run, bool is_one_of_several, GError **error)
+{
+    g_autofree char *path = sonde_run_path(launch->folder, run.id);
+    g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, error);
+    if (!profile)
+        return FALSE;
+
+    g_autofree char *jvm = is_one_of_several ? main_class_or_jar(profile) : NULL;
+    g_autofree char *name = choose_name(launch);
+    g_autofree char *whole_name = g_strconcat(name, jvm ? ": " : NULL, jvm, NULL);
+    g_autofree char *status = g_strdup_printf("%d", launch->call->status);
+
+    sonde_run_measure(&run, profile);
+    run.session = launch->session->name;
+    run.target = launch->target->name;
+    run.name = whole_name;
+    run.note = (char *)sonde_query_get(launch->call->options, "note");
+    run.status = launch->target->command ? status : NULL;
+    if (!sonde_workspace_save_run(launch->folder, &run, error)) {
         g_prefix_error(error, "The snapshot is “%s”, but it could not be listed: ", path);
         return FALSE;
     }
-    sonde_cli_say("Saved “%s” as %s.", run->name, path);
+    sonde_cli_say("Saved “%s” as %s.", run.name, path);
     return TRUE;
+}
+
+/* Each further JVM of a command finds the file taken, and adds the next number to its name. */
+static GPtrArray *recorded_ids(const char *folder, const char *first)
+{
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+
+    for (;;) {
+        g_autofree char *id =
+            ids->len ? g_strdup_printf("%s-%u", first, ids->len) : g_strdup(first);
+        g_autofree char *path = sonde_run_path(folder, id);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return ids;
+        g_ptr_array_add(ids, g_steal_pointer(&id));
+    }
 }
 
 /* A recording that was cut short by an error is kept and listed too. */
@@ -104,9 +137,13 @@ static gboolean run_once(const Launch *launch, GError **error)
 
     g_autofree char *path = sonde_run_path(launch->folder, run->id);
     gboolean done = record(launch, path, &launch->call->status, error);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return done;
-    return note_run(launch, run, path, done ? error : NULL) && done;
+    g_autoptr(GPtrArray) ids = recorded_ids(launch->folder, run->id);
+    for (unsigned i = 0; i < ids->len; i++) {
+        SondeRun each = *run;
+        each.id = ids->pdata[i];
+        done = note_run(launch, each, ids->len > 1, done ? error : NULL) && done;
+    }
+    return done;
 }
 
 static gboolean enter(const Launch *launch, GError **error)
