@@ -100,7 +100,7 @@ const SondeBlockView *sonde_profile_blocks(SondeProfile *profile, size_t *n);
 
 /* Anything else that belongs to the profile, such as a heap. These two need no lock, and may be
  * called under it. The first attachment of a name stays: a later one is freed, and the first is
- * returned. */
+ * returned. `name` is static. */
 void *sonde_profile_attach(SondeProfile *profile, const char *name, void *data,
                            GDestroyNotify destroy);
 void *sonde_profile_attachment(SondeProfile *profile, const char *name);

@@ -63,6 +63,7 @@ typedef struct {
     SondeCallTree tree;
     char *note; /* why it is empty or incomplete; may be NULL */
     struct SondeSelection *selection;
+    int references;
 } SondeStacks;
 
 /* With `by_line`, each line of a method is a site of its own. The same question may get the same

@@ -1,75 +1,23 @@
 """`sonde forward`, between a JVM, a stand-in for the collector, and Prometheus."""
 
-import contextlib
-import http.server
 import json
-import re
-import subprocess
-import threading
-import urllib.request
 
 import pytest
 
+from harness.forwarding import Collector, get, metric, serving
 from harness.product import PATIENCE, SONDE, sonde, summary, wait_for
 from harness.readers import decode_otlp, program
-
-
-class Collector(http.server.HTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Receiver)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.status = 200
-        self.taken, self.refused = [], []
-
-
-class Receiver(http.server.BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        status = self.server.status
-        self.server.last = self.path, self.headers
-        (self.server.taken if status == 200 else self.server.refused).append(body)
-        self.send_response(status)
-        self.end_headers()
-
-    def log_message(self, *unused):
-        pass
 
 
 @pytest.fixture
 def collector():
     with Collector() as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         yield server
-        server.shutdown()
-
-
-@contextlib.contextmanager
-def serving(command, announcement):
-    """Runs a server, and gives the address that it announces."""
-    with subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True) as process:
-        try:
-            found = (re.search(announcement, line) for line in process.stderr)
-            process.address = next(filter(None, found))[1]
-            yield process
-        finally:
-            process.terminate()
 
 
 def forward(*arguments):
     return serving([SONDE, "forward", "--prometheus", 0, "--period", "1s", *arguments],
                    r"http://(127\.0\.0\.1:\d+)/metrics")
-
-
-def get(url):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with contextlib.suppress(OSError):
-        return direct.open(url, timeout=PATIENCE).read().decode()
-    return ""
-
-
-def metric(process, name):
-    found = re.search(rf"^{name}{{.*}} (\S+)$", get(f"http://{process.address}/metrics"), re.M)
-    return found and float(found[1])
 
 
 def profile_of(request):

@@ -1,5 +1,7 @@
 #include "events.h"
 
+#include <sonde/parallel.h>
+
 typedef struct {
     char *name;
     SondeFieldType type;
@@ -10,7 +12,7 @@ struct SondeEvents {
     SondeRetention retention;
     size_t n_rows;
     GPtrArray *columns;
-    GMutex lock; /* readers add the columns that they miss */
+    SondeLock lock; /* readers add the columns that they miss */
 };
 
 static void column_free(void *data)
@@ -26,14 +28,12 @@ SondeEvents *sonde_events_new(SondeRetention retention)
     SondeEvents *events = g_new0(SondeEvents, 1);
     events->retention = retention;
     events->columns = g_ptr_array_new_with_free_func(column_free);
-    g_mutex_init(&events->lock);
     return events;
 }
 
 void sonde_events_free(SondeEvents *events)
 {
     g_ptr_array_unref(events->columns);
-    g_mutex_clear(&events->lock);
     g_free(events);
 }
 
@@ -89,7 +89,7 @@ const int64_t *sonde_events_column(const SondeEvents *events, const char *field,
         return NULL;
 
     SondeEvents *shared = (SondeEvents *)events;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&shared->lock);
+    SONDE_HOLD(&shared->lock);
     return (const int64_t *)filled_column(shared, field, type)->data;
 }
 

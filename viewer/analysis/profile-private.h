@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sonde/decoder.h>
+#include <sonde/parallel.h>
 #include <sonde/profile.h>
 
 struct SondeProfile {
@@ -19,8 +20,8 @@ struct SondeProfile {
     GArray *properties, *blocks;
     GHashTable *property_places; /* key to its index in `properties`, plus 1 */
     GPtrArray *block_copies;
-    GMutex attachment_lock;
-    GData *attachments;
+    SondeLock attachment_lock;
+    GArray *attachments;
 };
 
 /* Both need the write lock, and the second gives it up. `data` is the profile. */

@@ -5,6 +5,12 @@
 #include "events.h"
 #include "profile-private.h"
 
+typedef struct {
+    const char *name;
+    void *data;
+    GDestroyNotify destroy;
+} Attachment;
+
 void sonde_progress_report(const SondeProgress *progress, const char *stage, uint64_t done,
                            uint64_t total)
 {
@@ -142,6 +148,14 @@ static void on_gauge(void *profile, const char *name, int64_t time_ns, int64_t v
     sonde_profile_add_gauge(profile, name, time_ns, value);
 }
 
+static void clear_attachment(void *data)
+{
+    const Attachment *attachment = data;
+
+    if (attachment->destroy)
+        attachment->destroy(attachment->data);
+}
+
 SondeProfile *sonde_profile_new(void)
 {
     static const SondeDecoderSink sink = {on_flush, on_samples, on_events, on_gauge,
@@ -149,7 +163,6 @@ SondeProfile *sonde_profile_new(void)
     SondeProfile *profile = g_atomic_rc_box_new0(SondeProfile);
 
     g_rw_lock_init(&profile->lock);
-    g_mutex_init(&profile->attachment_lock);
     profile->dictionary = sonde_dictionary_new(NULL);
     profile->decoder = sonde_decoder_new(profile->dictionary, &sink, profile);
     if (!profile->dictionary || !profile->decoder)
@@ -167,6 +180,8 @@ SondeProfile *sonde_profile_new(void)
     profile->property_places = g_hash_table_new(g_str_hash, g_str_equal);
     profile->blocks = g_array_new(FALSE, FALSE, sizeof(SondeBlockView));
     profile->block_copies = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_block_unref);
+    profile->attachments = g_array_new(FALSE, FALSE, sizeof(Attachment));
+    g_array_set_clear_func(profile->attachments, clear_attachment);
     return profile;
 }
 
@@ -174,7 +189,7 @@ static void destroy(void *data)
 {
     SondeProfile *profile = data;
 
-    g_datalist_clear(&profile->attachments);
+    g_array_unref(profile->attachments);
     sonde_decoder_free(profile->decoder);
     sonde_dictionary_free(profile->dictionary);
     for (int i = 0; i < SONDE_N_MEASURES; i++)
@@ -188,7 +203,6 @@ static void destroy(void *data)
     g_array_unref(profile->properties);
     g_array_unref(profile->blocks);
     g_string_chunk_free(profile->texts);
-    g_mutex_clear(&profile->attachment_lock);
     g_rw_lock_clear(&profile->lock);
 }
 
@@ -288,14 +302,24 @@ void sonde_profile_add_note(SondeProfile *profile, const char *format, ...)
     sonde_profile_end_change(profile);
 }
 
+static void *find_attachment(const SondeProfile *profile, const char *name)
+{
+    for (unsigned i = 0; i < profile->attachments->len; i++) {
+        const Attachment *attachment = &g_array_index(profile->attachments, Attachment, i);
+        if (g_str_equal(attachment->name, name))
+            return attachment->data;
+    }
+    return NULL;
+}
+
 void *sonde_profile_attach(SondeProfile *profile, const char *name, void *data,
                            GDestroyNotify destroy_data)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&profile->attachment_lock);
-    void *first = sonde_profile_attachment(profile, name);
+    SONDE_HOLD(&profile->attachment_lock);
+    void *first = find_attachment(profile, name);
 
     if (!first)
-        g_datalist_set_data_full(&profile->attachments, name, data, destroy_data);
+        g_array_append_vals(profile->attachments, &(Attachment){name, data, destroy_data}, 1);
     else if (destroy_data)
         destroy_data(data);
     return first ? first : data;
@@ -303,7 +327,8 @@ void *sonde_profile_attach(SondeProfile *profile, const char *name, void *data,
 
 void *sonde_profile_attachment(SondeProfile *profile, const char *name)
 {
-    return g_datalist_get_data(&profile->attachments, name);
+    SONDE_HOLD(&profile->attachment_lock);
+    return find_attachment(profile, name);
 }
 
 unsigned sonde_profile_revision(SondeProfile *profile)

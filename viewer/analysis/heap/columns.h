@@ -5,7 +5,7 @@
 
 #include <sonde/graph-format.h>
 
-#include "engine/parallel.h"
+#include <sonde/parallel.h>
 
 typedef struct {
     const uint8_t *at[SONDE_GRAPH_N_COLUMNS], *end[SONDE_GRAPH_N_COLUMNS];

@@ -1,7 +1,7 @@
 /* expand.h: turns a snapshot's object graph into HPROF, which is what the engine reads. */
 #pragma once
 
-#include "engine/parallel.h"
+#include <sonde/parallel.h>
 
 typedef struct {
     const SondeBlockView *blocks;

@@ -16,7 +16,7 @@
 #define LEAST_MEMORY_LIMIT (16 << 20)
 
 typedef struct {
-    GMutex lock;
+    SondeLock lock;
     int fd; /* of the file as it was given; -1 for a snapshot */
     bool gzip;
     GHashTable *heaps; /* by the dump's number */
@@ -182,7 +182,7 @@ static SondeHeap *open_heap(SondeProfile *profile, const SondeQuery *query, cons
     if (!source)
         return NULL;
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+    SONDE_HOLD(&source->lock);
     SondeHeap *heap = g_hash_table_lookup(source->heaps, GUINT_TO_POINTER(request.dump));
     if (heap)
         return heap;
@@ -214,7 +214,7 @@ gboolean sonde_heap_write_hprof(SondeProfile *profile, const SondeQuery *query, 
     if (!source)
         return FALSE;
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+    SONDE_HOLD(&source->lock);
     int err = write_plain(profile, source, fd, true, &watch);
     if (err && !explain_reading(err, &watch, error))
         g_set_error(error, G_IO_ERROR, g_io_error_from_errno(-err),

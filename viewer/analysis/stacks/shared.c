@@ -2,8 +2,10 @@
  * built. Whoever asks while they are being built waits for them. */
 #include "selection.h"
 
+#include <sonde/parallel.h>
+
 typedef struct {
-    GMutex lock;
+    SondeLock lock;
     char *key;
     SondeStacks *stacks;
 } Latest;
@@ -12,7 +14,6 @@ static void latest_free(void *data)
 {
     Latest *latest = data;
 
-    g_mutex_clear(&latest->lock);
     sonde_stacks_free(latest->stacks);
     g_free(latest->key);
     g_free(latest);
@@ -22,7 +23,6 @@ static Latest *latest_of(SondeProfile *profile, bool by_line)
 {
     Latest *latest = g_new0(Latest, 1);
 
-    g_mutex_init(&latest->lock);
     return sonde_profile_attach(profile, by_line ? "stacks by line" : "stacks", latest,
                                 latest_free);
 }
@@ -56,14 +56,14 @@ SondeStacks *sonde_stacks_new(SondeProfile *profile, const SondeQuery *query, bo
     g_autofree char *key = key_of(profile, query, measure);
     Latest *latest = latest_of(profile, by_line);
 
-    g_mutex_lock(&latest->lock);
+    SONDE_HOLD(&latest->lock);
     if (!latest->stacks || !g_str_equal(latest->key, key)) {
         sonde_stacks_free(latest->stacks);
         latest->stacks = sonde_stacks_build(profile, query, measure, by_line, cancel, error);
         g_free(latest->key);
         latest->key = g_steal_pointer(&key);
     }
-    SondeStacks *stacks = latest->stacks ? g_atomic_rc_box_acquire(latest->stacks) : NULL;
-    g_mutex_unlock(&latest->lock);
-    return stacks;
+    if (latest->stacks)
+        g_atomic_int_inc(&latest->stacks->references);
+    return latest->stacks;
 }

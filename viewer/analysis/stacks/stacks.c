@@ -225,27 +225,23 @@ SondeStacks *sonde_stacks_build(SondeProfile *profile, const SondeQuery *query,
     if (!filter || g_cancellable_set_error_if_cancelled(cancel, error))
         return NULL;
 
-    SondeStacks *stacks = g_atomic_rc_box_new(SondeStacks);
-    *stacks = (SondeStacks){measure, by_line, measure == SONDE_MEASURE_TRACED,
-                            .selection = sonde_selection_new(profile, query, measure)};
+    SondeStacks *stacks = g_new(SondeStacks, 1);
+    *stacks =
+        (SondeStacks){measure, by_line, measure == SONDE_MEASURE_TRACED,
+                      .selection = sonde_selection_new(profile, query, measure), .references = 1};
     merge_samples(stacks, profile, filter, query);
     return stacks;
 }
 
-static void clear_stacks(void *data)
+void sonde_stacks_free(SondeStacks *stacks)
 {
-    SondeStacks *stacks = data;
-
+    if (!stacks || !g_atomic_int_dec_and_test(&stacks->references))
+        return;
     sonde_selection_free(stacks->selection);
     g_free(stacks->tree.nodes);
     g_free(stacks->sites);
     g_free(stacks->note);
-}
-
-void sonde_stacks_free(SondeStacks *stacks)
-{
-    if (stacks)
-        g_atomic_rc_box_release_full(stacks, clear_stacks);
+    g_free(stacks);
 }
 
 uint32_t sonde_stacks_node_of(const SondeStacks *stacks, const SondeSample *sample, SondeCost *cost)

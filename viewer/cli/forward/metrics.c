@@ -1,5 +1,7 @@
 #include "metrics.h"
 
+#include <sonde/parallel.h>
+
 #include "command.h"
 #include "http.h"
 
@@ -8,7 +10,7 @@
 /* Counted, since a scrape's thread may outlast the command. */
 struct SondeMetrics {
     GSocketService *service;
-    GMutex lock;
+    SondeLock lock;
     SondeOutbox *outbox;
     GHashTable *lines; /* from a reporter to its lines */
 };
@@ -74,14 +76,14 @@ void sonde_metrics_update(SondeMetrics *metrics, const SondeReporter *reporter,
         if (n > 0 && points[n - 1].value != SONDE_UNKNOWN)
             add_gauge(lines, gauges[i], labels->str, points[n - 1].value);
     }
-    g_mutex_lock(&metrics->lock);
+    sonde_lock(&metrics->lock);
     g_hash_table_insert(metrics->lines, (void *)reporter, lines);
-    g_mutex_unlock(&metrics->lock);
+    sonde_unlock(&metrics->lock);
 }
 
 static GPtrArray *gather_lines(SondeMetrics *metrics)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&metrics->lock);
+    SONDE_HOLD(&metrics->lock);
     GPtrArray *all = g_ptr_array_new_with_free_func(g_free);
     GHashTableIter iter;
     void *lines;
@@ -157,7 +159,6 @@ static void clear(void *data)
     SondeMetrics *metrics = data;
 
     g_hash_table_unref(metrics->lines);
-    g_mutex_clear(&metrics->lock);
 }
 
 static void release(void *metrics, GClosure *unused)
@@ -180,7 +181,6 @@ SondeMetrics *sonde_metrics_new(const char *address, SondeOutbox *outbox, GError
     *metrics = (SondeMetrics){
         g_object_ref(service), .outbox = outbox,
         .lines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
-    g_mutex_init(&metrics->lock);
     g_signal_connect_data(service, "run", G_CALLBACK(on_scrape), g_atomic_rc_box_acquire(metrics),
                           release, 0);
 
@@ -191,9 +191,9 @@ SondeMetrics *sonde_metrics_new(const char *address, SondeOutbox *outbox, GError
 
 void sonde_metrics_free(SondeMetrics *metrics)
 {
-    g_mutex_lock(&metrics->lock);
+    sonde_lock(&metrics->lock);
     metrics->outbox = NULL;
-    g_mutex_unlock(&metrics->lock);
+    sonde_unlock(&metrics->lock);
     g_socket_service_stop(metrics->service);
     g_socket_listener_close(G_SOCKET_LISTENER(metrics->service));
     g_object_unref(metrics->service);

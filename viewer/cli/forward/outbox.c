@@ -1,5 +1,7 @@
 #include "outbox.h"
 
+#include <sonde/parallel.h>
+
 #include "command.h"
 #include "http.h"
 
@@ -14,8 +16,7 @@ struct SondeOutbox {
     GThread *thread;
     char *trouble; /* the last that was reported; the thread's own */
 
-    GMutex lock;
-    GCond changed;
+    SondeLock lock;
     GQueue requests;
     SondeOutboxCounts counts;
     bool finishing;
@@ -86,9 +87,9 @@ static bool send_oldest(SondeOutbox *outbox)
     g_autoptr(GBytes) request = take_oldest(outbox);
     bool last_try = outbox->finishing;
 
-    g_mutex_unlock(&outbox->lock);
+    sonde_unlock(&outbox->lock);
     Delivery delivery = deliver(outbox, request);
-    g_mutex_lock(&outbox->lock);
+    sonde_lock(&outbox->lock);
 
     outbox->counts.sent += delivery == DELIVERED;
     outbox->counts.dropped += delivery == REFUSED;
@@ -105,12 +106,12 @@ static void *send_all(void *data)
     SondeOutbox *outbox = data;
     int64_t pause_us = 0, next_try = 0;
 
-    g_mutex_lock(&outbox->lock);
+    sonde_lock(&outbox->lock);
     while (outbox->requests.length > 0 || !outbox->finishing) {
         if (outbox->requests.length == 0) {
-            g_cond_wait(&outbox->changed, &outbox->lock);
+            sonde_lock_wait(&outbox->lock);
         } else if (!outbox->finishing && g_get_monotonic_time() < next_try) {
-            g_cond_wait_until(&outbox->changed, &outbox->lock, next_try);
+            sonde_lock_wait_until(&outbox->lock, next_try);
         } else {
             pause_us =
                 send_oldest(outbox) ? CLAMP(2 * pause_us, FIRST_PAUSE_US, LONGEST_PAUSE_US) : 0;
@@ -118,7 +119,7 @@ static void *send_all(void *data)
             next_try = g_get_monotonic_time() + (int64_t)(pause_us * g_random_double_range(0.5, 1));
         }
     }
-    g_mutex_unlock(&outbox->lock);
+    sonde_unlock(&outbox->lock);
     return NULL;
 }
 
@@ -164,43 +165,39 @@ SondeOutbox *sonde_outbox_new(const char *url, const char *const *headers, size_
 
     SondeOutbox *outbox = g_new(SondeOutbox, 1);
     *outbox = (SondeOutbox){g_steal_pointer(&uri), joined, capacity};
-    g_mutex_init(&outbox->lock);
-    g_cond_init(&outbox->changed);
     outbox->thread = g_thread_new("outbox", send_all, outbox);
     return outbox;
 }
 
 void sonde_outbox_add(SondeOutbox *outbox, GBytes *request)
 {
-    g_mutex_lock(&outbox->lock);
+    sonde_lock(&outbox->lock);
     g_queue_push_tail(&outbox->requests, request);
     outbox->counts.waiting_bytes += g_bytes_get_size(request);
     /* The newest is tried even if it is larger than the whole buffer. */
     trim(outbox, MAX(outbox->capacity, g_bytes_get_size(request)));
-    g_cond_signal(&outbox->changed);
-    g_mutex_unlock(&outbox->lock);
+    sonde_lock_wake_all(&outbox->lock);
+    sonde_unlock(&outbox->lock);
 }
 
 SondeOutboxCounts sonde_outbox_counts(SondeOutbox *outbox)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&outbox->lock);
+    SONDE_HOLD(&outbox->lock);
     return outbox->counts;
 }
 
 void sonde_outbox_finish(SondeOutbox *outbox)
 {
-    g_mutex_lock(&outbox->lock);
+    sonde_lock(&outbox->lock);
     outbox->finishing = true;
-    g_cond_signal(&outbox->changed);
-    g_mutex_unlock(&outbox->lock);
+    sonde_lock_wake_all(&outbox->lock);
+    sonde_unlock(&outbox->lock);
     g_clear_pointer(&outbox->thread, g_thread_join);
 }
 
 void sonde_outbox_free(SondeOutbox *outbox)
 {
     sonde_outbox_finish(outbox);
-    g_mutex_clear(&outbox->lock);
-    g_cond_clear(&outbox->changed);
     g_uri_unref(outbox->uri);
     g_free(outbox->headers);
     g_free(outbox->trouble);

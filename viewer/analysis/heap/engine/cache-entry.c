@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <sonde/index.h>
+#include <sonde/parallel.h>
 
 #define ALIGNMENT 65536
 
@@ -18,9 +19,8 @@ typedef struct {
 
 struct SondeCacheWriter {
     SondeStore *store;
-    GThreadPool *pool;
-    GMutex lock;
-    GCond wrote;
+    SondePool *pool;
+    SondeLock lock;
     const void *arrays[SONDE_CACHE_SLOTS];
     bool pending[SONDE_CACHE_SLOTS], evicting[SONDE_CACHE_SLOTS];
     Table table;
@@ -50,11 +50,10 @@ static void write_slot(void *number, void *data)
         !writer->failed && write_at(writer->fd, writer->table.slots[slot].offset,
                                     writer->arrays[slot], writer->table.slots[slot].bytes);
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    SONDE_HOLD(&writer->lock);
     writer->failed = !written;
     writer->pending[slot] = false;
     evict_if_due(writer, slot);
-    g_cond_broadcast(&writer->wrote);
 }
 
 SondeCacheWriter *sonde_cache_writer_new(SondeStore *store)
@@ -63,7 +62,7 @@ SondeCacheWriter *sonde_cache_writer_new(SondeStore *store)
 
     writer->store = store;
     writer->fd = sonde_cache_scratch_file(NULL);
-    writer->pool = g_thread_pool_new(write_slot, writer, 1, TRUE, NULL);
+    writer->pool = sonde_pool_new("sonde-cache", 1, write_slot, writer);
     writer->failed = writer->fd < 0;
     return writer;
 }
@@ -78,15 +77,12 @@ void sonde_cache_writer_add(SondeCacheWriter *writer, unsigned slot, const void 
     writer->table.slots[slot].offset = writer->end;
     writer->table.slots[slot].bytes = bytes;
     writer->end += (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (writer->pool)
-        g_thread_pool_push(writer->pool, GUINT_TO_POINTER(slot + 1), NULL);
-    else
-        write_slot(GUINT_TO_POINTER(slot + 1), writer);
+    sonde_pool_add(writer->pool, GUINT_TO_POINTER(slot + 1));
 }
 
 void sonde_cache_writer_evict_later(SondeCacheWriter *writer, unsigned slot)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+    SONDE_HOLD(&writer->lock);
 
     writer->evicting[slot] = true;
     evict_if_due(writer, slot);
@@ -95,10 +91,7 @@ void sonde_cache_writer_evict_later(SondeCacheWriter *writer, unsigned slot)
 void sonde_cache_writer_evict(SondeCacheWriter *writer, unsigned slot)
 {
     sonde_cache_writer_evict_later(writer, slot);
-
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
-    while (writer->pending[slot])
-        g_cond_wait(&writer->wrote, &writer->lock);
+    sonde_pool_await(writer->pool, GUINT_TO_POINTER(slot + 1));
 }
 
 static uint64_t hash_of(const Table *table)
@@ -108,8 +101,9 @@ static uint64_t hash_of(const Table *table)
 
 void sonde_cache_writer_end(SondeCacheWriter *writer, const char *name)
 {
-    if (writer->pool)
-        g_thread_pool_free(writer->pool, !name, TRUE);
+    if (name)
+        sonde_pool_await_all(writer->pool);
+    sonde_pool_free(writer->pool);
 
     writer->table.hash = hash_of(&writer->table);
     if (name && !writer->failed && write_at(writer->fd, writer->end, &writer->table, sizeof(Table)))

@@ -10,7 +10,7 @@ typedef struct {
     SondeStore *store;
     const SondeWatch *watch;
     SondeCensus *parts; /* of each segment, with objects numbered from its start */
-    GMutex lock;        /* for the rest */
+    SondeLock lock;     /* for the rest */
     GPtrArray *slabs;
     GError *error;
 } Taker;
@@ -25,7 +25,7 @@ static bool make_room(Taker *taker, Worker *worker)
     if (worker->slab_end - worker->ids >= PIECE_OBJECTS * VARINT_BYTES)
         return true;
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&taker->lock);
+    SONDE_HOLD(&taker->lock);
     uint8_t *slab =
         taker->error ? NULL : sonde_store_alloc(taker->store, SLAB_BYTES, &taker->error);
     if (!slab)

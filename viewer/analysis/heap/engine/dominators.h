@@ -1,7 +1,8 @@
 /* dominators.h: the dominator tree of an object graph, and the scopes of reachability. */
 #pragma once
 
-#include "parallel.h"
+#include <sonde/parallel.h>
+
 #include "store.h"
 
 /* Objects are numbered from 0, in the order of the file. */

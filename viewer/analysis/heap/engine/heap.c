@@ -196,7 +196,7 @@ static bool build_second_stage(SondeHeap *heap, const SondeWatch *watch, GError 
 
 bool sonde_heap_need_tree(SondeHeap *heap, const SondeWatch *watch, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&heap->lock);
+    SONDE_HOLD(&heap->lock);
 
     return heap->has_tree || (heap->has_tree = build_second_stage(heap, watch, error));
 }

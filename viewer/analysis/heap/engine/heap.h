@@ -49,7 +49,7 @@ typedef struct {
     /* Made when first needed. */
     uint32_t *place_of;     /* by object */
     SondeObject *holder_of; /* by object: the one before it on a shortest path from the roots */
-    GMutex lock;
+    SondeLock lock;
 } SondeHeap;
 
 typedef struct {

@@ -16,8 +16,7 @@ typedef struct {
     const SondeHeapClass *stack_chunk;
     const SondeHeapField *stack_words;
     uint32_t *least_gaps; /* by class, of the padded ones */
-    GMutex lock;
-    GCond turned;
+    SondeLock lock;
     size_t turn; /* the piece that may append; it alone uses the rest */
     uint64_t n_edges;
     bool changed; /* the file is no longer what the census found */
@@ -56,10 +55,10 @@ static void take_turn(Worker *worker)
     if (worker->has_turn)
         return;
 
-    g_mutex_lock(&linker->lock);
+    sonde_lock(&linker->lock);
     while (linker->turn != worker->job)
-        g_cond_wait(&linker->turned, &linker->lock);
-    g_mutex_unlock(&linker->lock);
+        sonde_lock_wait(&linker->lock);
+    sonde_unlock(&linker->lock);
     worker->has_turn = true;
     worker->first_edge = linker->n_edges;
 }
@@ -306,10 +305,10 @@ static void append_piece(Worker *worker, const SondePiece *piece)
     worker->weak.n = 0;
     linker->changed |= worker->changed;
 
-    g_mutex_lock(&linker->lock);
+    sonde_lock(&linker->lock);
     linker->turn++;
-    g_cond_broadcast(&linker->turned);
-    g_mutex_unlock(&linker->lock);
+    sonde_lock_wake_all(&linker->lock);
+    sonde_unlock(&linker->lock);
     worker->has_turn = false;
     copy_held(worker, room);
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include <sonde/hprof.h>
-
-#include "parallel.h"
+#include <sonde/parallel.h>
 
 typedef struct {
     uint64_t begin, end;

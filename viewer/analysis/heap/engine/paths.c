@@ -22,7 +22,7 @@ bool sonde_heap_need_places(SondeHeap *heap, const SondeWatch *watch, GError **e
     if (!sonde_heap_need_tree(heap, watch, error))
         return false;
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&heap->lock);
+    SONDE_HOLD(&heap->lock);
     if (heap->place_of)
         return true;
 
@@ -121,7 +121,7 @@ bool sonde_heap_need_paths(SondeHeap *heap, const SondeWatch *watch, GError **er
     if (!sonde_heap_need_places(heap, watch, error))
         return false;
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&heap->lock);
+    SONDE_HOLD(&heap->lock);
     if (heap->holder_of)
         return true;
 

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <sonde/parallel.h>
 #include <sonde/room.h>
 
 #include "cache.h"
@@ -22,8 +23,7 @@ typedef struct {
 } Array;
 
 struct SondeStore {
-    GMutex lock;
-    GCond ending;
+    SondeLock lock;
     GArray *arrays;
     uint64_t limit_bytes, charged_bytes, file_bytes;
     uint64_t others_mapped_bytes; /* what the process had mapped before */
@@ -47,10 +47,10 @@ void sonde_store_free(SondeStore *store)
     if (!store)
         return;
     if (store->trimmer) {
-        g_mutex_lock(&store->lock);
+        sonde_lock(&store->lock);
         store->ended = true;
-        g_cond_signal(&store->ending);
-        g_mutex_unlock(&store->lock);
+        sonde_lock_wake_all(&store->lock);
+        sonde_unlock(&store->lock);
         g_thread_join(store->trimmer);
     }
     for (unsigned i = 0; i < store->arrays->len; i++) {
@@ -77,7 +77,7 @@ static void *trim(void *data)
     uint64_t before = 0;
     int64_t interval_us = TRIM_INTERVAL_US;
 
-    g_mutex_lock(&store->lock);
+    sonde_lock(&store->lock);
     while (!store->ended) {
         uint64_t mapped = sonde_system_mapped_bytes();
         /* Pages keep coming between two looks, hence the margin. */
@@ -86,9 +86,9 @@ static void *trim(void *data)
         interval_us =
             mapped != before ? TRIM_INTERVAL_US : MIN(interval_us * 9 / 8, IDLE_TRIM_INTERVAL_US);
         before = mapped;
-        g_cond_wait_until(&store->ending, &store->lock, g_get_monotonic_time() + interval_us);
+        sonde_lock_wait_until(&store->lock, g_get_monotonic_time() + interval_us);
     }
-    g_mutex_unlock(&store->lock);
+    sonde_unlock(&store->lock);
     return NULL;
 }
 
@@ -145,7 +145,7 @@ static void *map_scratch_file(uint64_t bytes, GError **error)
 void *sonde_store_reserve(SondeStore *store, uint64_t most_bytes, uint64_t likely_bytes,
                           GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    SONDE_HOLD(&store->lock);
     Array array = {.bytes = MAX(most_bytes, 1), .charged_bytes = MAX(likely_bytes, 1)};
 
     /* Half is left for the pages of the arrays that go to disk, and for small things. */
@@ -170,15 +170,15 @@ void sonde_store_release(SondeStore *store, const void *array)
     if (!array)
         return;
 
-    g_mutex_lock(&store->lock);
+    sonde_lock(&store->lock);
     Array mapping = withdraw(store, array);
-    g_mutex_unlock(&store->lock);
+    sonde_unlock(&store->lock);
     munmap(mapping.start, mapping.bytes);
 }
 
 void *sonde_store_map(SondeStore *store, const void *array, int fd, uint64_t offset, uint64_t bytes)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    SONDE_HOLD(&store->lock);
     Array mapped = {.bytes = MAX(bytes, 1)};
 
     mapped.start = mmap((void *)array, mapped.bytes, PROT_READ,

@@ -1,15 +1,15 @@
 #include "survey.h"
 
+#include <sonde/parallel.h>
+
 #define MOST_THREADS 4
 
 struct JfrSurveyor {
     const uint8_t *next, *end;
     unsigned wanted, lookahead;
-    GThreadPool *pool;
+    SondePool *pool;
     GQueue pending;
     JfrSurvey *current;
-    GMutex lock;
-    GCond finished;
 };
 
 static const JfrHandler *handler_named(const char *name, unsigned wanted)
@@ -99,11 +99,6 @@ static void run_survey(void *task, void *data)
     } else {
         survey->damage = chunk->start + JFR_HEADER_BYTES;
     }
-
-    g_mutex_lock(&surveyor->lock);
-    survey->done = true;
-    g_cond_signal(&surveyor->finished);
-    g_mutex_unlock(&surveyor->lock);
 }
 
 static void free_survey(void *data)
@@ -123,9 +118,7 @@ JfrSurveyor *jfr_surveyor_new(const uint8_t *file, const uint8_t *end, unsigned 
     unsigned threads = MIN(g_get_num_processors(), MOST_THREADS);
 
     *surveyor = (JfrSurveyor){file, end, wanted, threads + 1,
-                              g_thread_pool_new(run_survey, surveyor, threads, FALSE, NULL)};
-    g_mutex_init(&surveyor->lock);
-    g_cond_init(&surveyor->finished);
+                              sonde_pool_new("sonde-jfr", threads, run_survey, surveyor)};
     return surveyor;
 }
 
@@ -141,24 +134,18 @@ JfrSurvey *jfr_surveyor_next(JfrSurveyor *surveyor)
                               .meanings = g_array_new(FALSE, FALSE, sizeof(JfrMeaning))};
         surveyor->next = chunk.end;
         g_queue_push_tail(&surveyor->pending, survey);
-        g_thread_pool_push(surveyor->pool, survey, NULL);
+        sonde_pool_add(surveyor->pool, survey);
     }
     g_clear_pointer(&surveyor->current, free_survey);
     surveyor->current = g_queue_pop_head(&surveyor->pending);
-
-    g_mutex_lock(&surveyor->lock);
-    while (surveyor->current && !surveyor->current->done)
-        g_cond_wait(&surveyor->finished, &surveyor->lock);
-    g_mutex_unlock(&surveyor->lock);
+    sonde_pool_await(surveyor->pool, surveyor->current);
     return surveyor->current;
 }
 
 void jfr_surveyor_free(JfrSurveyor *surveyor)
 {
-    g_thread_pool_free(surveyor->pool, TRUE, TRUE);
+    sonde_pool_free(surveyor->pool);
     g_queue_clear_full(&surveyor->pending, free_survey);
     g_clear_pointer(&surveyor->current, free_survey);
-    g_mutex_clear(&surveyor->lock);
-    g_cond_clear(&surveyor->finished);
     g_free(surveyor);
 }

@@ -10,7 +10,6 @@ typedef struct {
     const uint8_t *damage;  /* the first, or NULL */
     GArray *early, *events; /* the offsets, as uint32_t, of the events that have a handler */
     GArray *meanings;       /* of JfrMeaning */
-    bool done;              /* private */
 } JfrSurvey;
 
 typedef struct JfrSurveyor JfrSurveyor;
