@@ -39,7 +39,8 @@ def publish(table: str) -> bool:
 
 def main() -> None:
     here = Path(__file__).parent
-    known = sorted(path.stem for path in here.glob("[a-z]*.py") if path.stem != "common")
+    known = sorted(path.stem for path in here.glob("[a-z]*.py")
+                   if path.stem not in ("common", "inputs"))
     if not set(sys.argv[1:]) <= set(known):
         sys.exit(f"The benchmarks are: {', '.join(known)}.")
     for name in sys.argv[1:] or known:
