@@ -45,10 +45,17 @@ def test_jmh_records_only_the_measured_iterations(tmp_path):
     path = ":".join([".", f"{JARS}/sonde-jmh.jar", *(f"{CACHE}/libraries/{n}.jar" for n in names)])
     jdk = default_jdk()
     run(jdk.tool("javac"), "-cp", path, "-d", ".", HERE / "jmh/bench/Phases.java", cwd=tmp_path)
-    output = run(jdk.tool("java"), "-Djmh.ignoreLock=true", "-cp", path, "org.openjdk.jmh.Main",
-                 "-f", 1, "-wi", 1, "-i", 2, "-w", "200ms", "-r", "200ms", "-prof",
-                 "sonde.jmh.SondeProfiler:dir=out;interval=1ms", cwd=tmp_path)
-    (file,) = tmp_path.glob("out/bench.Phases.run-*/fork-*.sonde")
+
+    def measure(*options):
+        return run(jdk.tool("java"), "-Djmh.ignoreLock=true", "-cp", path, "org.openjdk.jmh.Main",
+                   "-f", 1, "-w", "200ms", "-r", "200ms", *options, "-prof",
+                   "sonde.jmh.SondeProfiler:dir=out;interval=1ms", cwd=tmp_path)
+
+    measure("-wi", 0, "-i", 1)
+    (first,) = tmp_path.glob("out/bench.Phases.run-*/fork-*.sonde")
+    output = measure("-wf", 1, "-wi", 1, "-i", 2)
+    (file,) = first.parent.iterdir()
+    assert Path(f"{first.parent}.1", first.name).exists()
     assert str(file) in output
     times = method_times(file)
     assert "bench.Phases.measured" in times and "bench.Phases.warm" not in times

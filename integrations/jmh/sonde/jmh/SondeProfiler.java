@@ -27,13 +27,14 @@ import sonde.api.Span;
  * Records the measured iterations: {@code -prof 'sonde.jmh.SondeProfiler:dir=out;cpu;alloc'}.
  * Each benchmark gets a folder, and each fork a file in it.
  *
- * <p>JMH makes one of these in the host, for the fork's flags, and one in the fork.
+ * <p>JMH makes one of these in the host for each benchmark, for the fork's flags, and one in the fork.
  */
 @SuppressWarnings("rawtypes") // JMH's own signatures
 public final class SondeProfiler implements ExternalProfiler, InternalProfiler {
     private final List<String> options = new ArrayList<>();
     private Path root = Paths.get("sonde-jmh");
     private Path agent;
+    private int forks;
     private int iterations;
     private Span span;
 
@@ -88,9 +89,22 @@ public final class SondeProfiler implements ExternalProfiler, InternalProfiler {
                 + String.join(",", options) + ",file=" + file + "/fork-%p.sonde");
     }
 
+    /** The forks of an earlier run would count as repetitions of this one. */
+    private static void setAside(Path folder) throws IOException {
+        for (int number = 1; Files.exists(folder); number++) {
+            Path aside = Paths.get(folder + "." + number);
+            if (!Files.exists(aside)) {
+                Files.move(folder, aside);
+            }
+        }
+    }
+
     @Override
     public void beforeTrial(BenchmarkParams benchmark) {
         try {
+            if (forks++ == 0) {
+                setAside(folder(benchmark));
+            }
             Files.createDirectories(folder(benchmark));
         } catch (IOException e) {
             throw new IllegalStateException("Could not make " + folder(benchmark), e);
@@ -100,6 +114,10 @@ public final class SondeProfiler implements ExternalProfiler, InternalProfiler {
     @Override
     public Collection<? extends Result> afterTrial(BenchmarkResult result, long pid, File out, File err) {
         Path file = folder(result.getParams()).resolve("fork-" + pid + ".sonde");
+        if (forks <= result.getParams().getWarmupForks()) {
+            file.toFile().delete();
+            return Collections.emptyList();
+        }
         return Collections.singletonList(new TextResult("Saved " + file + "\n", "sonde"));
     }
 
