@@ -267,3 +267,31 @@ def test_the_cache_keeps_none_of_a_dumps_contents(tmp_path, cache):
     (entry,) = cache.iterdir()
     assert b"Node" not in entry.read_bytes()
     assert report(path, "dominators", "--merge") == first
+
+
+@pytest.mark.parametrize("before", [0, (1 << 20) - 3, 9_000_000])
+def test_a_text_is_found_anywhere_in_a_long_string(before, tmp_path):
+    dump = Dump()
+    dump.add_class(NODE, "java/lang/String", ["value"])
+    dump.add_root(0x10000)
+    dump.add_instance(0x10000, NODE, 0x10018)
+    dump.add_bytes_head(0x10018, before + 7)
+    dump.records[-1] += b"x" * before + b"needle."
+    path = save(tmp_path, dump.file())
+    assert len(report(path, "objects", "--string", "needle", "--depth", 1)) == 1
+    assert report(path, "objects", "--string", "needles") == []
+
+
+def test_every_stale_loader_is_a_suspect_with_its_own_size(tmp_path):
+    dump = Dump()
+    dump.add_class(0x100, "java/lang/ClassLoader")
+    dump.add_class(NODE, "org/apache/catalina/loader/WebappClassLoader", ["started"], 0x100)
+    for i in range(30):
+        dump.add_class(0x2000 + 0x100 * i, "Servlet", loader=0x10000 + 0x1000 * i)
+    for i in range(30):
+        dump.add_instance(0x10000 + 0x1000 * i, NODE, 0)
+        for address in range(0x10100 + 0x1000 * i, 0x10110 + 0x1010 * i, 16):
+            dump.add_instance(address, 0x2000 + 0x100 * i)
+            dump.add_root(address)
+    sizes = [row["bytes"] for row in report(save(tmp_path, dump.file()), "leaks")]
+    assert len(sizes) == 30 and {a - b for a, b in zip(sizes, sizes[1:])} == {16}

@@ -98,13 +98,6 @@ typedef struct {
     GHashTable *loaders; /* empty for all */
 } Finder;
 
-static bool contains_text(SondeReader *reader, SondeObject string, const char *wanted)
-{
-    g_autofree char *text = sonde_value_string(reader, string, SIZE_MAX, NULL);
-
-    return text && strstr(text, wanted);
-}
-
 static void search_slice(void *data, size_t job, void *scratch)
 {
     const Finder *finder = data;
@@ -119,7 +112,7 @@ static void search_slice(void *data, size_t job, void *scratch)
             heap->place_of[object] < scope.end &&
             (any_loader || g_hash_table_contains(
                                finder->loaders, GUINT_TO_POINTER(sonde_loader_of(heap, object)))) &&
-            (!finder->text || contains_text(&reader, object, finder->text)))
+            (!finder->text || sonde_value_contains(&reader, object, finder->text)))
             sonde_bit_set(finder->bits, object);
 }
 

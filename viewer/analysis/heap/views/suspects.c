@@ -5,14 +5,13 @@
 #define LEAST_SHARE 10        /* percent of the strongly reachable bytes */
 #define LEAST_BYTES (2 << 20) /* an empty JVM's own tables are no suspects */
 #define PASSED_ON_SHARE 70    /* percent that its big children must hold for a look further down */
-#define MOST_LOADERS 20
 
 typedef struct {
     const SondeHeap *heap;
     SondeReader reader;
     uint64_t total_bytes, least_bytes;
     GPtrArray *suspects;
-    GHashTable *stale_loaders;
+    GHashTable *stale_loaders; /* to their numbers, from 1 */
 } Detective;
 
 static void free_suspect(void *data)
@@ -79,60 +78,74 @@ static bool is_stopped(SondeReader *reader, SondeObject loader)
     return end && sonde_ids_find(&heap->ids, end->value) == state;
 }
 
-typedef struct {
-    const SondeHeap *heap;
-    SondeObject loader;
-} Search;
-
-static uint32_t is_loaded_by(const void *data, SondeObject object)
+static uint32_t stale_number(const Detective *detective, SondeObject loader)
 {
-    const Search *search = data;
-
-    return sonde_loader_of(search->heap, object) == search->loader;
+    return GPOINTER_TO_UINT(
+        g_hash_table_lookup(detective->stale_loaders, GUINT_TO_POINTER(loader)));
 }
 
-/* Its classes and their instances are held from many places, so it dominates few of them. */
-static uint64_t loader_bytes(const SondeHeap *heap, SondeObject loader)
+static uint32_t number_of_its_loader(const void *data, SondeObject object)
 {
-    g_autofree uint32_t *is_own = g_new(uint32_t, heap->catalog.classes.n);
-    SondeTally tallies[2] = {0};
+    const Detective *detective = data;
 
-    for (size_t i = 0; i < heap->catalog.classes.n; i++)
-        is_own[i] = heap->catalog.classes.items[i]->loader == loader;
-    sonde_heap_tally(heap, sonde_heap_scope(heap, SONDE_SCOPE_STRONG),
-                     &(SondeGrouping){is_own, 2, is_loaded_by, &(Search){heap, loader}}, tallies);
-    return MAX(tallies[true].retained_bytes, sonde_heap_retained_at(heap, heap->place_of[loader]));
+    return stale_number(detective, sonde_loader_of(detective->heap, object));
 }
 
 static bool is_stale(const Detective *detective, SondeObject object)
 {
-    return g_hash_table_contains(detective->stale_loaders,
-                                 GUINT_TO_POINTER(sonde_loader_of(detective->heap, object)));
+    return number_of_its_loader(detective, object) != 0;
+}
+
+/* A loader's classes and their instances are held from many places, so it dominates few of them.
+ * Returns a tally for each stale loader's number. */
+static SondeTally *tally_stale(const Detective *detective)
+{
+    const SondeHeap *heap = detective->heap;
+    const uint32_t n = g_hash_table_size(detective->stale_loaders) + 1;
+    g_autofree uint32_t *numbers = g_new(uint32_t, heap->catalog.classes.n);
+    SondeTally *tallies = g_new0(SondeTally, n);
+
+    for (size_t i = 0; i < heap->catalog.classes.n; i++)
+        numbers[i] = stale_number(detective, heap->catalog.classes.items[i]->loader);
+    sonde_heap_tally(heap, sonde_heap_scope(heap, SONDE_SCOPE_STRONG),
+                     &(SondeGrouping){numbers, n, number_of_its_loader, detective}, tallies);
+    return tallies;
+}
+
+static void suspect_loader(Detective *detective, SondeObject loader, uint64_t tallied_bytes)
+{
+    const SondeHeap *heap = detective->heap;
+    const uint64_t bytes = MAX(tallied_bytes, sonde_heap_retained_at(heap, heap->place_of[loader]));
+    SondeSuspect *suspect =
+        new_suspect(detective, loader, sonde_heap_class(heap, loader)->name, 1, bytes);
+    g_autofree char *weight = weigh(detective, suspect);
+
+    suspect->is_stale_loader = true;
+    suspect->verdict = g_strdup_printf(
+        "The class loader of a web application that Tomcat has stopped is still held by %s. It "
+        "keeps all its classes and %s alive, and each redeploy may add another.",
+        suspect->holder, weight);
 }
 
 static void suspect_loaders(Detective *detective)
 {
     const SondeHeap *heap = detective->heap;
     const SondePlaces strong = sonde_heap_scope(heap, SONDE_SCOPE_STRONG);
+    g_autoptr(GArray) loaders = g_array_new(FALSE, FALSE, sizeof(SondeObject));
 
     for (SondeObject object = 0; object < heap->graph.n; object++) {
-        const SondeHeapClass *class = sonde_heap_class(heap, object);
-        if (!class->is_loader || heap->place_of[object] >= strong.end ||
+        if (!sonde_heap_class(heap, object)->is_loader || heap->place_of[object] >= strong.end ||
             !is_stopped(&detective->reader, object))
             continue;
-        g_hash_table_add(detective->stale_loaders, GUINT_TO_POINTER(object));
-        if (g_hash_table_size(detective->stale_loaders) > MOST_LOADERS)
-            continue;
-
-        SondeSuspect *suspect =
-            new_suspect(detective, object, class->name, 1, loader_bytes(heap, object));
-        g_autofree char *weight = weigh(detective, suspect);
-        suspect->is_stale_loader = true;
-        suspect->verdict = g_strdup_printf(
-            "The class loader of a web application that Tomcat has stopped is still held by %s. It "
-            "keeps all its classes and %s alive, and each redeploy may add another.",
-            suspect->holder, weight);
+        g_array_append_val(loaders, object);
+        g_hash_table_insert(detective->stale_loaders, GUINT_TO_POINTER(object),
+                            GUINT_TO_POINTER(loaders->len));
     }
+
+    g_autofree SondeTally *tallies = loaders->len ? tally_stale(detective) : NULL;
+    for (unsigned i = 0; i < loaders->len; i++)
+        suspect_loader(detective, g_array_index(loaders, SondeObject, i),
+                       tallies[i + 1].retained_bytes);
 }
 
 /* A collection's own nodes and arrays say little about what it is for. */

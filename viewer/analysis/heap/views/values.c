@@ -6,6 +6,7 @@
 
 #define SHOWN_CHARACTERS 100
 #define SHOWN_ELEMENTS 8
+#define SEARCHED_AT_ONCE (1 << 20)
 
 typedef struct {
     SondeObject array;
@@ -93,6 +94,26 @@ char *sonde_value_string(SondeReader *reader, SondeObject object, size_t most, b
                ? decode(reader, (Characters){object, 0, record->length, true, true, true}, most,
                         cut)
                : NULL;
+}
+
+/* A long text is read in pieces that overlap by what is wanted, which has no more characters than
+ * bytes. */
+bool sonde_value_contains(SondeReader *reader, SondeObject string, const char *wanted)
+{
+    if (!has_text(sonde_heap_class(reader->heap, string)))
+        return false;
+
+    const size_t overlap = strlen(wanted);
+    for (Characters rest = find_characters(reader, string);;) {
+        bool cut = false;
+        g_autofree char *piece = decode(reader, rest, SEARCHED_AT_ONCE + overlap, &cut);
+        if (piece && strstr(piece, wanted))
+            return true;
+        if (!cut)
+            return false;
+        rest.first += SEARCHED_AT_ONCE;
+        rest.length -= SEARCHED_AT_ONCE;
+    }
 }
 
 char *sonde_value_primitive(const SondeHeap *heap, unsigned type, uint64_t bits)

@@ -7,6 +7,9 @@
  * the text was withheld. `*cut` may be NULL. To be freed. */
 char *sonde_value_string(SondeReader *reader, SondeObject object, size_t most, bool *cut);
 
+/* Whether a String's text, however long, has `wanted` in it. */
+bool sonde_value_contains(SondeReader *reader, SondeObject string, const char *wanted);
+
 /* A field's or an element's bits. To be freed. */
 char *sonde_value_primitive(const SondeHeap *heap, unsigned type, uint64_t bits);
 
