@@ -52,7 +52,7 @@ static void tighten(const char *folder, void *data)
     SondeRoom *room = ((Tightening *)data)->room;
     const Hierarchy *hierarchy = ((Tightening *)data)->hierarchy;
     int64_t limit = sonde_file_number(folder, hierarchy->limit, "");
-    if (limit == SONDE_UNKNOWN || (room->limit_bytes != SONDE_UNKNOWN && limit > INT64_MAX / 2))
+    if (limit == SONDE_UNKNOWN || limit > INT64_MAX / 2) /* version 1's "no limit" */
         return;
     int64_t used = sonde_file_number(folder, hierarchy->usage, "");
     if (used == SONDE_UNKNOWN)
@@ -93,11 +93,22 @@ static int64_t machine_bytes(const char *key)
     return kilobytes == SONDE_UNKNOWN ? kilobytes : kilobytes * 1024;
 }
 
-SondeRoom sonde_room(void)
+SondeRoom sonde_cgroup_room(void)
 {
-    SondeRoom room = {machine_bytes("MemAvailable:"), machine_bytes("MemTotal:")};
+    SondeRoom room = {SONDE_UNKNOWN, SONDE_UNKNOWN};
 
     for (const Hierarchy *at = hierarchies; at < hierarchies + SONDE_COUNT(hierarchies); at++)
         sonde_cgroups_visit(at->marker, at->root, tighten, &(Tightening){&room, at});
     return room;
+}
+
+SondeRoom sonde_room(void)
+{
+    SondeRoom machine = {machine_bytes("MemAvailable:"), machine_bytes("MemTotal:")};
+    SondeRoom group = sonde_cgroup_room();
+
+    return group.is_cgroup &&
+                   (machine.free_bytes == SONDE_UNKNOWN || group.free_bytes < machine.free_bytes)
+               ? group
+               : machine;
 }

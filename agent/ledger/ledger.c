@@ -29,7 +29,7 @@ typedef struct {
     SondeAccounts accounts;
     SondeReading reading;
     SondeRoom room;
-    int64_t cost_ns;
+    int64_t time_ns, cost_ns;
     int err;
 } Job;
 
@@ -50,9 +50,10 @@ static void take_reading(Job *job)
     int64_t began_ns = sonde_own_cpu_ns();
 
     pthread_mutex_lock(&reading_lock);
+    job->time_ns = sonde_now_ns();
     job->err = sonde_reading_take(&job->accounts, &job->reading);
+    job->room = sonde_cgroup_room();
     pthread_mutex_unlock(&reading_lock);
-    job->room = sonde_room();
     job->cost_ns = sonde_own_cpu_ns() - began_ns;
 }
 
@@ -61,9 +62,11 @@ static void accept_reading(JNIEnv *jni, void *data)
     const Job *job = data;
     int64_t gap_ns = MIN(MAX(sonde_recorder_elapsed_ns() / 8, MIN_GAP_NS), USUAL_GAP_NS);
 
+    is_reading &= job != &background;
+    if (job->time_ns < latest.time_ns)
+        return; /* a client's reading has overtaken it */
     latest = *job;
     has_news = true;
-    is_reading &= job != &background;
     read_ns = sonde_now_ns();
     due_ns = read_ns + MAX(gap_ns, job->cost_ns * DUTY);
 }
@@ -104,10 +107,8 @@ static void record(const Job *job)
                                 : "");
     for (int part = 0; part < SONDE_N_PARTS; part++)
         sonde_recorder_gauge(gauges[part], job->reading.bytes[part]);
-    if (job->room.is_cgroup) {
-        sonde_recorder_gauge("cgroup_limit_bytes", job->room.limit_bytes);
-        sonde_recorder_gauge("cgroup_free_bytes", job->room.free_bytes);
-    }
+    sonde_recorder_gauge("cgroup_limit_bytes", job->room.limit_bytes);
+    sonde_recorder_gauge("cgroup_free_bytes", job->room.free_bytes);
 }
 
 static bool is_cheap_now(void)

@@ -9,6 +9,7 @@
 
 #include "ledger/claims.h"
 #include "ledger/glibc.h"
+#include "ledger/views.h"
 #include "telemetry/occupancy.h"
 #include "vm/peek.h"
 
@@ -223,6 +224,16 @@ static void apply_accounts(int64_t *bytes, const SondeAccounts *accounts, int64_
         bytes[SONDE_PART_JVM] = SONDE_UNKNOWN;
 }
 
+static void set_repeats_apart(const Count *count, const SondeMappings *mappings)
+{
+    if (sonde_heap_has_views())
+        move(count->bytes, SONDE_PART_HEAP, SONDE_PART_REPEATED,
+             (int64_t)(count->bytes[SONDE_PART_HEAP] *
+                       sonde_views_repeated_share(count->pages, mappings)));
+    else
+        count->bytes[SONDE_PART_REPEATED] = SONDE_UNKNOWN;
+}
+
 static int count_all(Count *count, const SondeMappings *mappings, const SondeAccounts *accounts,
                      SondeReading *reading)
 {
@@ -239,6 +250,7 @@ static int count_all(Count *count, const SondeMappings *mappings, const SondeAcc
     if (!sonde_resident_totals(&totals) || !count->counted.anonymous_bytes)
         return -ENOTSUP;
     give_rests(count, totals);
+    set_repeats_apart(count, mappings);
     bound_tables(reading->bytes, count->heap_room);
     apply_accounts(reading->bytes, accounts, malloc_totals.arena_used_bytes);
     return 0;

@@ -10,6 +10,8 @@ typedef struct {
 
 /* The tightest of the machine and the cgroups above the process. Page cache counts as free. */
 SondeRoom sonde_room(void);
+/* The same of the cgroups alone; `is_cgroup` is false if none has a limit. */
+SondeRoom sonde_cgroup_room(void);
 
 /* Gives the folder of the process's cgroup, and then of each ancestor, as any may set a limit. In a
  * container, only the last may exist. `marker` ends with the path's first slash in

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.java import Jvm, default_jdk
 from harness.product import report, sonde
 
 MB = 1 << 20
@@ -69,6 +70,64 @@ def test_the_parts_of_tomcat_agree_with_native_memory_tracking(tomcat):
     assert 0.1 * tracked["GC"] < parts["GC structures"] <= 1.05 * tracked["GC"]
     assert 0.2 * tracked["Code"] < parts["code cache"] <= tracked["Code"]
     assert parts["JVM internals"] > tracked["Symbol"]
+
+
+@pytest.mark.jdks(17, 21)
+def test_a_heap_that_is_mapped_three_times_counts_once(jdk, launch):
+    jvm = launch("Garbage", flags=["-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC", "-Xmx256m"])
+    jvm.obey("keep 64", "gc", "churn 64", "gc", "gc")
+    parts = ledger(jvm.pid)
+
+    # The proportional size divides each page by the number of its mappings.
+    heap = re.findall(r"java_heap.*?^Pss: +(\d+)", Path(f"/proc/{jvm.pid}/smaps").read_text(),
+                      re.M | re.S)
+    assert parts["Java heap"] == pytest.approx(sum(map(int, heap)) * 1024, rel=0.05)
+    assert parts["heap counted again"] > 32 * MB
+    check_total(jvm, parts)
+
+
+def version_1(folder, limit, used, cache=0):
+    return {f"memory/{folder}/memory.limit_in_bytes": limit * MB if limit else 2**63 - 4096,
+            f"memory/{folder}/memory.usage_in_bytes": used * MB,
+            f"memory/{folder}/memory.stat": f"inactive_file 1\ntotal_inactive_file {cache * MB}"}
+
+
+def version_2(folder, limit, used, cache=0):
+    return {f"{folder}/memory.max": limit * MB if limit else "max",
+            f"{folder}/memory.current": used * MB,
+            f"{folder}/memory.stat": f"inactive_file {cache * MB}\nactive_file 0"}
+
+
+@pytest.mark.parametrize("line, files", [("4:memory:/pod/box", version_1),
+                                         ("0::/pod/box", version_2)], ids=["v1", "v2"])
+def test_the_agent_reads_its_cgroups_limit(tmp_path, line, files):
+    if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+        pytest.skip("Needs a mount namespace")
+    root, membership = tmp_path / "cgroup", tmp_path / "membership"
+    root.mkdir()
+    membership.write_text(f"5:cpu:/other\n{line}\n")
+    jvm = Jvm(["unshare", "--mount", "sh", "-c",
+               'mount --bind "$0" /sys/fs/cgroup && mount --bind "$1" /proc/$$/cgroup && shift && '
+               'exec "$@"', root, membership,
+               *default_jdk().command("Garbage", flags=["-Xmx64m", "-XX:-UseContainerSupport"])])
+
+    def note_with(*group):
+        for name, value in files(*group).items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_text(f"{value}\n")
+        return sonde("report", jvm.pid, "ledger").stderr
+
+    try:
+        jvm.expect("ready")
+        jvm.socket()
+        assert "limit" not in note_with("pod/box", None, 100)
+        # Far more is left of this than the machine has.
+        assert "limit is 900 GB" in note_with("", 900 * 1024, 100)
+        assert "limit is 800 MB, with 500 MB left" in note_with("pod/box", 800, 400, 100)
+        assert "limit is 900 MB, with 20.0 MB left" in note_with("pod", 900, 880)
+        assert "full-container" in [row["finding"] for row in report(jvm.pid, "findings")]
+    finally:
+        jvm.close()
 
 
 def test_a_short_run_ends_with_a_reading(jdk, tmp_path):

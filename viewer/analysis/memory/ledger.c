@@ -31,8 +31,11 @@ static void add_part(SondeTable *table, SondeProfile *profile, size_t part, Sond
     int64_t first = sonde_gauge_at(gauge, readings.points->time_ns);
     int64_t last = sonde_gauge_at(gauge, readings.points[readings.n - 1].time_ns);
 
-    /* Without tracking, the JVM's malloc is not unknown but part of another row. */
-    if (last == SONDE_UNKNOWN && strcmp(parts[part].gauge, "ledger_jvm_bytes") == 0)
+    /* Without tracking, the JVM's malloc is not unknown but part of another row; and most heaps are
+     * mapped once. */
+    if (last == SONDE_UNKNOWN &&
+        g_strv_contains((const char *[]){"ledger_jvm_bytes", "ledger_repeated_bytes", NULL},
+                        parts[part].gauge))
         return;
 
     SondeCell *cells = sonde_table_add(table, NULL)->cells;
@@ -41,6 +44,18 @@ static void add_part(SondeTable *table, SondeProfile *profile, size_t part, Sond
     cells[RESIDENT].number = last;
     if (readings.n > 1 && first != SONDE_UNKNOWN && last != SONDE_UNKNOWN)
         cells[GROWTH].number = sonde_sum(last, -first);
+}
+
+static char *describe_limit(SondeProfile *profile, int64_t time_ns)
+{
+    int64_t limit = sonde_gauge_at(sonde_gauge_find(profile, "cgroup_limit_bytes"), time_ns);
+    int64_t left = sonde_gauge_at(sonde_gauge_find(profile, "cgroup_free_bytes"), time_ns);
+    g_autofree char *whole = sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){limit});
+    g_autofree char *part = sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){left});
+
+    return limit == SONDE_UNKNOWN
+               ? NULL
+               : g_strdup_printf("The container's limit is %s, with %s left.", whole, part);
 }
 
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -53,11 +68,13 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 
     for (size_t part = 0; readings.n && part < SONDE_COUNT(parts); part++)
         add_part(table, profile, part, readings);
-    if (note || !readings.n)
-        sonde_table_set_note(table, "%s",
-                             note ? note
-                                  : "The ledger was not read in this time. The agent reads it "
-                                    "every few seconds.");
+    g_autofree char *limit =
+        readings.n ? describe_limit(profile, readings.points[readings.n - 1].time_ns) : NULL;
+    if (!note && !readings.n)
+        note = "The ledger was not read in this time. The agent reads it every few seconds.";
+    if (note || limit)
+        sonde_table_set_note(table, "%s%s%s", note ? note : "", note && limit ? " " : "",
+                             limit ? limit : "");
     sonde_table_sort(table, RESIDENT, true);
     return table;
 }

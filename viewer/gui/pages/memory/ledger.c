@@ -5,6 +5,7 @@
 #include "widgets/ui.h"
 
 static const SondeSeries series[] = {
+#define SONDE_LEDGER_CHART
 #define PART(id, gauge, name, meaning) {name, gauge, .style = SONDE_SERIES_STACKED},
 #include <sonde/ledger.def>
 #undef PART
