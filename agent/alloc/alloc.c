@@ -4,10 +4,9 @@
 
 #include "alloc/census.h"
 #include "alloc/chance.h"
+#include "alloc/check.h"
 #include "alloc/followed.h"
 #include "alloc/pace.h"
-#include "alloc/pinning.h"
-#include "alloc/proof.h"
 #include "alloc/sampler.h"
 #include "alloc/sites.h"
 #include "collector.h"
@@ -32,9 +31,9 @@ static void record_allocation(JNIEnv *jni, const SondeAllocation *allocation, si
     sonde_recorder_sample(SONDE_MEASURE_ALLOC, &sample);
     sonde_pace_count(allocation->size, sample.weight);
     n_taken++;
-    if (allocation->object)
+    if (allocation->watch.weak || allocation->watch.place)
         sonde_followed_add(jni,
-                           &(SondeFollowed){allocation->object, stack, allocation->time_ns,
+                           &(SondeFollowed){allocation->watch, stack, allocation->time_ns,
                                             allocation->size, objects / allocation->follow_share,
                                             sonde_alloc_site_of(sample.label, stack)});
     else
@@ -76,14 +75,20 @@ static void record_counts(void)
     sonde_recorder_property("alloc_samples_taken", "%lld", (long long)n_taken);
     sonde_recorder_property("alloc_samples_lost", "%lld", (long long)n_lost);
     sonde_recorder_property("alloc_interval_bytes", "%d", sonde_pace_interval().recorded);
+    if (!sonde_watches_work())
+        sonde_recorder_property(
+            "warning_alloc_following",
+            "Sampled objects are not followed, because this JVM's collector is "
+            "not laid out as Sonde knows it. Live bytes are unknown; for leaks, "
+            "take a memory snapshot.");
 }
 
 static void tick(JNIEnv *jni)
 {
     record_counts();
     sonde_census_record(false);
-    if (may_collect && sonde_census_wants_check())
-        sonde_proof_request(jni);
+    if (may_collect)
+        sonde_check_if_due(jni);
 }
 
 static void sum_up(JNIEnv *jni)
@@ -104,11 +109,17 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
 
     if (wanted > INT32_MAX)
         return sonde_fail(error, -EINVAL, "alloc-interval must be under 2g.");
-    may_collect = !sonde_options_has(options, "no-leak-check");
+    may_collect =
+        sonde_options_has(options, "leak-check") && !sonde_options_has(options, "no-leak-check");
     sonde_pace_begin(wanted);
-    sonde_pinning_begin(jni);
     sonde_census_begin();
-    return sonde_alloc_sampler_start(jni, sonde_pace_interval(), error);
+    sonde_check_begin();
+    sonde_watches_begin(jni);
+
+    int err = sonde_alloc_sampler_start(jni, sonde_pace_interval(), error);
+    if (err)
+        sonde_watches_end(jni);
+    return err;
 }
 
 static void stop(JNIEnv *jni, bool exiting)
@@ -117,8 +128,10 @@ static void stop(JNIEnv *jni, bool exiting)
     collect_samples(jni);
     record_counts();
     sonde_census_record(true);
-    if (!exiting)
+    if (!exiting) {
         forget_objects(jni);
+        sonde_watches_end(jni);
+    }
 }
 
 static void reset(JNIEnv *jni)
@@ -126,6 +139,7 @@ static void reset(JNIEnv *jni)
     n_taken = n_lost = 0;
     forget_objects(jni);
     sonde_census_begin();
+    sonde_check_begin();
     if (sonde_recorder_get_property("alloc_samples_taken"))
         record_counts();
 }

@@ -4,7 +4,7 @@
 
 #include <sonde/base.h>
 
-/* Forgets the earlier checks. */
+/* Forgets the earlier collections. */
 void sonde_census_begin(void);
 
 /* Call after each sweep that followed a collection. */
@@ -13,5 +13,5 @@ void sonde_census_update(void);
 /* Records the states if they have changed; when there are many sites, less often unless `now`. */
 void sonde_census_record(bool now);
 
-/* Whether a collection of the whole heap would make or unmake a suspect, and is due. */
-bool sonde_census_wants_check(void);
+/* Whether a collection of the whole heap could make or unmake a verdict. */
+bool sonde_census_has_doubt(void);

@@ -3,10 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "alloc/chance.h"
-#include "alloc/pinning.h"
-#include "alloc/proof.h"
 #include "alloc/sites.h"
 #include "recorder.h"
 #include "telemetry/collections.h"
@@ -25,7 +24,8 @@ static const SondeEventType long_lived_type = {"alloc_long_lived", SONDE_KEEP_DE
                                                long_lived_fields, SONDE_COUNT(long_lived_fields)};
 
 static SONDE_ARRAY(SondeFollowed) followed;
-static int64_t swept_count, swept_proof_ns;
+static int64_t swept_count, first_born_ns;
+static SondeProof proof;
 
 const SondeFollowed *sonde_followed(size_t *n)
 {
@@ -33,9 +33,15 @@ const SondeFollowed *sonde_followed(size_t *n)
     return followed.items;
 }
 
+SondeProof sonde_followed_proof(void)
+{
+    return proof;
+}
+
 static void release(JNIEnv *jni, const SondeFollowed *object)
 {
-    (*jni)->DeleteWeakGlobalRef(jni, object->object);
+    sonde_watch_free(jni, object->watch);
+    sonde_alloc_site_unref(object->site);
     sonde_kept_unref(object->stack);
 }
 
@@ -71,7 +77,7 @@ static size_t group_of(const SondeFollowed *object)
 static bool falls_on_step(JNIEnv *jni, SondeFollowed *object, void *groups)
 {
     Group *group = (Group *)groups + group_of(object);
-    double bytes = object->objects * object->size;
+    double bytes = sonde_followed_bytes(object);
 
     if (bytes >= group->step)
         return true;
@@ -94,7 +100,7 @@ static void thin_crowded_sites(JNIEnv *jni)
     for (size_t i = 0; i < followed.n; i++) {
         Group *group = &groups[group_of(&followed.items[i])];
         n_used += group->n++ == 0;
-        group->bytes += followed.items[i].objects * followed.items[i].size;
+        group->bytes += sonde_followed_bytes(&followed.items[i]);
     }
     for (Group *group = groups; group < groups + n_groups; group++) {
         if (group->n && group->n * n_used >= followed.n) {
@@ -108,6 +114,8 @@ static void thin_crowded_sites(JNIEnv *jni)
 
 void sonde_followed_add(JNIEnv *jni, const SondeFollowed *object)
 {
+    if (!first_born_ns)
+        first_born_ns = object->born_ns;
     if (followed.n >= MAX_FOLLOWED)
         thin_crowded_sites(jni);
     if (!object->site || followed.n >= MAX_FOLLOWED || !SONDE_PUSH(followed, *object))
@@ -120,21 +128,34 @@ static void record_long_lived(const SondeFollowed *object)
 {
     const SondeAllocationSite *site = sonde_alloc_site_at(object->site);
 
-    sonde_recorder_event(&long_lived_type, (int64_t[]){object->born_ns, site->frame, site->class,
-                                                       llround(object->objects * object->size)});
+    sonde_recorder_event(&long_lived_type,
+                         (int64_t[]){object->born_ns, site->key.frame, site->key.class,
+                                     llround(sonde_followed_bytes(object))});
 }
 
-static bool survives(JNIEnv *jni, SondeFollowed *object, void *n_collections)
-{
-    /* Unlike any other use of a weak reference, this does not keep its object alive. */
-    if ((*jni)->IsSameObject(jni, object->object, NULL))
-        return false;
+typedef struct {
+    int64_t n_collections;
+    int64_t tried_before_ns; /* what was born before this had met a collection by the last sweep */
+} Sweep;
 
+static bool survives(JNIEnv *jni, SondeFollowed *object, void *data)
+{
+    const Sweep *sweep = data;
+    bool was_tried = object->born_ns < sweep->tried_before_ns;
+
+    if (sonde_watch_is_dead(jni, object->watch)) {
+        if (was_tried)
+            sonde_alloc_site_at(object->site)->lost_bytes += sonde_followed_bytes(object);
+        return false;
+    }
+
+    if (!was_tried)
+        object->was_early =
+            object->born_ns - sweep->tried_before_ns < proof.survivor_before_ns - object->born_ns;
     object->collections_survived = object->collections_survived
-                                       ? object->collections_survived + *(int64_t *)n_collections
+                                       ? object->collections_survived + sweep->n_collections
                                        : sonde_collections_since(object->born_ns);
-    if (!object->is_long_lived &&
-        object->born_ns < sonde_proof_for(object->size).long_lived_before_ns) {
+    if (!object->is_long_lived && object->born_ns < proof.long_lived_before_ns) {
         object->is_long_lived = true;
         record_long_lived(object);
     }
@@ -143,15 +164,17 @@ static bool survives(JNIEnv *jni, SondeFollowed *object, void *n_collections)
 
 bool sonde_followed_sweep(JNIEnv *jni)
 {
-    int64_t n_collections = sonde_collections()->count - swept_count;
+    Sweep sweep = {sonde_collections()->count - swept_count,
+                   MAX(proof.survivor_before_ns, first_born_ns)};
+    SondeProof next = sonde_proof_now();
 
-    if (!n_collections && swept_proof_ns == sonde_proof().checked_ns)
+    if (!sweep.n_collections && next.checked_ns == proof.checked_ns)
         return false;
-    if (swept_proof_ns != sonde_proof().checked_ns)
-        sonde_pinning_forget();
-    swept_count += n_collections;
-    swept_proof_ns = sonde_proof().checked_ns;
-    filter(jni, survives, &n_collections);
+    swept_count += sweep.n_collections;
+    proof = next;
+    filter(jni, survives, &sweep);
+    if (!sonde_watches_work())
+        sonde_followed_clear(jni);
     return true;
 }
 
@@ -161,4 +184,6 @@ void sonde_followed_clear(JNIEnv *jni)
         release(jni, &followed.items[i]);
     free(followed.items);
     memset(&followed, 0, sizeof followed);
+    proof = (SondeProof){0};
+    first_born_ns = 0;
 }

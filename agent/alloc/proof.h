@@ -1,10 +1,8 @@
-/* proof.h: what it proves that a weak reference has not been cleared. For the agent's thread.
+/* proof.h: what it proves that a watched object has not died. For the agent's thread.
  *
  * A young collection does not look at old objects, so one that has been promoted seems alive until
  * the whole heap is collected. A cache that replaces its entries thus looks like a leak. */
 #pragma once
-
-#include <jni.h>
 
 #include <sonde/base.h>
 
@@ -15,11 +13,5 @@ typedef struct {
     int64_t checked_ns;           /* been found reachable by a collection of the whole heap */
 } SondeProof;
 
-SondeProof sonde_proof(void);
-
-/* The same for an object of this size, which its weak reference may pin: see pinning.h. */
-SondeProof sonde_proof_for(int64_t size);
-
-/* Starts a collection of the whole heap, unless that would stop the application for long. G1, ZGC
- * and Shenandoah run a concurrent cycle. Returns whether it did. */
-bool sonde_proof_request(JNIEnv *jni);
+/* Call before the watches are looked at: it holds for all that they say from then on. */
+SondeProof sonde_proof_now(void);

@@ -37,23 +37,47 @@ void sonde_rearm_init(void)
         sonde_vm_offset("ThreadLocalAllocBuffer::_number_of_refills") == waste_limit + 3 * WORD;
 }
 
-void sonde_rearm(uintptr_t java_thread, int32_t interval)
+/* Nothing is written to the two distances until the JVM has been seen to copy the one to the other,
+ * which it does after a sample. */
+static bool are_distances_proved(uintptr_t java_thread)
 {
-    if (!layout.is_needed || !java_thread || !interval)
-        return;
+    static atomic_bool are_proved;
+    static _Thread_local uintptr_t last_drawn;
 
-    uintptr_t distance = (uintptr_t)(-log1p(-sonde_chance()) * interval / WORD) * WORD;
+    if (!are_proved && last_drawn &&
+        last_drawn == sonde_word_at(java_thread, layout.distance_armed))
+        are_proved = true;
+    last_drawn = sonde_word_at(java_thread, layout.distance_drawn);
+    return are_proved;
+}
+
+/* The end stays between the top and the true end, where the JVM's own sampler puts it. Only this
+ * thread moves the top or gets a new buffer. A collection may retire the buffer meanwhile: it fills
+ * it up to the true end, and then clears this end, so the exchange fails or is overwritten. */
+static bool move_end(uintptr_t java_thread, uintptr_t *distance)
+{
     uintptr_t end = sonde_word_at(java_thread, layout.end);
     uintptr_t true_end = sonde_word_at(java_thread, layout.true_end);
     uintptr_t top = sonde_word_at(java_thread, layout.top);
 
-    *(uintptr_t *)(java_thread + layout.distance_drawn) = distance;
     if (!top || top > end || end > true_end)
+        return false;
+    *distance = MIN(*distance, true_end - top);
+    return atomic_compare_exchange_strong((_Atomic uintptr_t *)(java_thread + layout.end), &end,
+                                          top + *distance);
+}
+
+void sonde_rearm(uintptr_t java_thread, int32_t interval)
+{
+    if (!layout.is_needed || !java_thread)
         return;
-    /* A collection may take the buffer away meanwhile. It clears the end, so then this fails, and
-     * only this thread can get another buffer. */
-    distance = MIN(distance, true_end - top);
-    if (atomic_compare_exchange_strong((_Atomic uintptr_t *)(java_thread + layout.end), &end,
-                                       top + distance))
-        *(uintptr_t *)(java_thread + layout.distance_armed) = distance;
+
+    uintptr_t distance = (uintptr_t)(-log1p(-sonde_chance()) * interval / WORD) * WORD;
+    if (!interval) {
+        move_end(java_thread, &distance);
+    } else if (are_distances_proved(java_thread)) {
+        *(uintptr_t *)(java_thread + layout.distance_drawn) = distance;
+        if (move_end(java_thread, &distance))
+            *(uintptr_t *)(java_thread + layout.distance_armed) = distance;
+    }
 }

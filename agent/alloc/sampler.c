@@ -6,7 +6,6 @@
 
 #include "agent.h"
 #include "alloc/chance.h"
-#include "alloc/pinning.h"
 #include "alloc/rearm.h"
 #include "vm/queue.h"
 #include "vm/stack.h"
@@ -88,9 +87,7 @@ static void count_loss(const SondeAllocation *allocation)
 
 static double follow_share(int64_t size)
 {
-    double share = sonde_follow_share(size);
-
-    return interval || size >= FOLLOW_EVERY_BYTES ? share : share * size / FOLLOW_EVERY_BYTES;
+    return interval || size >= FOLLOW_EVERY_BYTES ? 1 : (double)size / FOLLOW_EVERY_BYTES;
 }
 
 static void record_sample(JNIEnv *jni, SondeAllocation *head, jobject object, jclass class)
@@ -106,7 +103,7 @@ static void record_sample(JNIEnv *jni, SondeAllocation *head, jobject object, jc
     head->class = sonde_allocated_class(jvmti, jni, class, record->words[n_words > 1]);
     head->follow_share = follow_share(head->size);
     if (head->follow_share == 1 || sonde_chance() < head->follow_share)
-        head->object = (*jni)->NewWeakGlobalRef(jni, object);
+        head->watch = sonde_watch_new(jni, object, head->size);
     *record = *head;
     sonde_queue_commit(&write, sizeof *record + n_words * sizeof *record->words);
 }

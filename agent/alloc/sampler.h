@@ -4,6 +4,7 @@
 #include <jni.h>
 
 #include "alloc/classes.h"
+#include "alloc/watch.h"
 #include "threads/who.h"
 
 /* The JVM's own interval. */
@@ -13,7 +14,7 @@ typedef struct {
     int64_t time_ns, size;
     double objects;      /* how many it stands for */
     double follow_share; /* the chance that it had to be followed */
-    jweak object;        /* NULL unless it is to be followed; the reader's to delete */
+    SondeWatch watch;    /* empty unless it is to be followed; the reader's to free */
     SondeAllocatedClass *class;
     SondeWho who;
     uint64_t words[];

@@ -8,10 +8,6 @@
 #include "recorder.h"
 #include "trace/filter.h"
 
-enum {
-    MAX_SITES = 65536
-};
-
 typedef enum {
     ORIGIN_UNKNOWN,
     ORIGIN_APPLICATION,
@@ -19,6 +15,7 @@ typedef enum {
 } Origin;
 
 static SONDE_ARRAY(SondeAllocationSite) sites;
+static SONDE_ARRAY(uint32_t) unused; /* numbers; there is room for all */
 static SondeIndex numbers;
 static SONDE_ARRAY(uint8_t) origins; /* by method */
 
@@ -49,6 +46,21 @@ static uint32_t plain_frame(uint32_t id)
                : sonde_dictionary_frame(dictionary, frame.method, frame.line, SONDE_FRAME_JAVA);
 }
 
+static uint32_t add_site(SondeSiteKey key, uint64_t hash)
+{
+    uint32_t number = unused.n ? unused.items[unused.n - 1] : (uint32_t)sites.n + 1;
+
+    if (!SONDE_RESERVE(sites, number) || !SONDE_RESERVE(unused, number) ||
+        !sonde_index_put(&numbers, hash, number))
+        return 0;
+    if (unused.n)
+        unused.n--;
+    else
+        sites.n++;
+    sites.items[number - 1] = (SondeAllocationSite){key};
+    return number;
+}
+
 uint32_t sonde_alloc_site_of(uint32_t class, const SondeKept *stack)
 {
     const SondeDictionary *dictionary = sonde_recorder_dictionary();
@@ -60,17 +72,25 @@ uint32_t sonde_alloc_site_of(uint32_t class, const SondeKept *stack)
     while (owner < n && !is_application(dictionary->frames.items[frames[owner]].method))
         owner++;
 
-    SondeAllocationSite site = {class, plain_frame(frames[0]),
-                                plain_frame(frames[owner < n ? owner : 0])};
-    uint64_t hash = sonde_hash(&site, sizeof site);
+    SondeSiteKey key = {class, plain_frame(frames[0]), plain_frame(frames[owner < n ? owner : 0])};
+    uint64_t hash = sonde_hash(&key, sizeof key);
     uint32_t number = sonde_index_get(&numbers, hash);
-    if (number || sites.n == MAX_SITES || !SONDE_PUSH(sites, site))
-        return number;
-    sonde_index_put(&numbers, hash, sites.n);
-    return sites.n;
+    if (number || (number = add_site(key, hash)))
+        sonde_alloc_site_at(number)->n_references++;
+    return number;
 }
 
-const SondeAllocationSite *sonde_alloc_site_at(uint32_t number)
+void sonde_alloc_site_unref(uint32_t number)
+{
+    SondeAllocationSite *site = number ? sonde_alloc_site_at(number) : NULL;
+
+    if (site && --site->n_references == 0) {
+        sonde_index_remove(&numbers, sonde_hash(&site->key, sizeof site->key));
+        unused.items[unused.n++] = number;
+    }
+}
+
+SondeAllocationSite *sonde_alloc_site_at(uint32_t number)
 {
     return &sites.items[number - 1];
 }
@@ -83,6 +103,8 @@ uint32_t sonde_alloc_sites_limit(void)
 void sonde_alloc_sites_clear(void)
 {
     free(sites.items);
+    free(unused.items);
+    memset(&unused, 0, sizeof unused);
     memset(&sites, 0, sizeof sites);
     sonde_index_clear(&numbers);
 }

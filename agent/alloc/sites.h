@@ -4,16 +4,27 @@
  * that the entries of two maps are told apart though one line of the JDK makes both. */
 #pragma once
 
+#include "alloc/baselines.h"
 #include "threads/kept.h"
 
 typedef struct {
     uint32_t class;        /* a string of the recorder's dictionary */
     uint32_t frame, owner; /* frames; the owner is the top one if no frame is the application's */
+} SondeSiteKey;
+
+typedef struct {
+    SondeSiteKey key;
+    uint32_t n_references;
+    double lost_bytes; /* of what had survived a collection, and died later */
+    SondeBaselineBytes baselines[SONDE_N_TRIALS];
 } SondeAllocationSite;
 
-/* Sites are numbered from 1. Returns 0 if there is no room for another. */
+/* Sites are numbered from 1. Each lasts while an object of it is followed, which bounds their
+ * number. Returns a reference, or 0 without memory. */
 uint32_t sonde_alloc_site_of(uint32_t class, const SondeKept *stack);
-const SondeAllocationSite *sonde_alloc_site_at(uint32_t number);
+void sonde_alloc_site_unref(uint32_t number); /* accepts 0 */
+
+SondeAllocationSite *sonde_alloc_site_at(uint32_t number);
 uint32_t sonde_alloc_sites_limit(void); /* above every number */
 
 void sonde_alloc_sites_clear(void);

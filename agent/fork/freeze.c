@@ -13,9 +13,10 @@
 static void write_origins(const SondeFreeze *freeze)
 {
     for (size_t i = 0; i < freeze->origins->objects.n; i++) {
+        const SondeOrigin *origin = &freeze->origins->objects.items[i];
         /* A handle is the address of a slot, with its kind in the two lowest bits. */
         uintptr_t object =
-            sonde_word_at((uintptr_t)freeze->origins->objects.items[i].object & ~3, 0);
+            origin->object ? sonde_word_at((uintptr_t)origin->object & ~3, 0) : origin->address;
         if (sonde_oop_is_in_heap(object) && sonde_bitmap_has(sonde_mark_bitmap(), object))
             sonde_origins_write(freeze->origins, i, object, freeze->writer);
     }

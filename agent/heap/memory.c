@@ -50,6 +50,7 @@ static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, S
     int err = sonde_dump_take(jni, call, &input.dump, error);
     (*jni)->DeleteLocalRef(jni, roll);
     if (!err) {
+        sonde_origins_add_placed(&input.origins);
         capture->method = "dumper";
         capture->pause_ns += input.dump.pause_ns;
         err = send_dump(jni, call, &input, capture->redacts, error);
@@ -65,6 +66,7 @@ static int capture_graph(JNIEnv *jni, SondeCall *call, Capture *capture, SondeEr
     SondeFork fork = {capture->redacts, sonde_call_argument(call, "fork") != NULL, &origins};
 
     sonde_origins_take(&origins);
+    sonde_origins_add_placed(&origins);
     int err = sonde_fork_capture(call, &fork, &capture->reason);
     sonde_origins_clear(jni, &origins);
 

@@ -26,37 +26,67 @@ SondeGraphFrame sonde_graph_frame_of(uint32_t id)
         text_of(dictionary, method->signature), text_of(dictionary, method->file), frame.line};
 }
 
-static void copy_all(JNIEnv *jni, void *data)
+static void copy(JNIEnv *jni, SondeOrigins *origins, const SondeFollowed *followed)
+{
+    size_t depth = 0;
+    const uint32_t *frames = sonde_kept_frames(followed->stack, &depth);
+    SondeOrigin origin = {
+        .first_frame = origins->frames.n,
+        .collections_survived = followed->collections_survived,
+        .age_ns = sonde_now_ns() - followed->born_ns,
+    };
+
+    if (!SONDE_RESERVE(origins->objects, origins->objects.n + 1))
+        return;
+    if (followed->watch.place)
+        origin.address = sonde_watch_address(followed->watch);
+    else
+        origin.object = (*jni)->NewWeakGlobalRef(jni, followed->watch.weak);
+    (*jni)->ExceptionClear(jni);
+    if (!origin.object && !origin.address)
+        return;
+    while (origin.n_frames < depth && origin.n_frames < MOST_FRAMES &&
+           SONDE_PUSH(origins->frames, sonde_graph_frame_of(frames[origin.n_frames])))
+        origin.n_frames++;
+    origins->objects.items[origins->objects.n++] = origin;
+}
+
+static void copy_weak(JNIEnv *jni, void *origins)
+{
+    size_t n;
+    const SondeFollowed *followed = sonde_followed(&n);
+
+    for (size_t i = 0; i < n; i++)
+        if (followed[i].watch.weak)
+            copy(jni, origins, &followed[i]);
+}
+
+static void copy_placed(JNIEnv *jni, void *data)
 {
     SondeOrigins *origins = data;
     size_t n;
     const SondeFollowed *followed = sonde_followed(&n);
 
-    for (size_t i = 0; i < n && SONDE_RESERVE(origins->objects, n); i++) {
-        size_t depth = 0;
-        const uint32_t *frames = sonde_kept_frames(followed[i].stack, &depth);
-        SondeOrigin origin = {(*jni)->NewWeakGlobalRef(jni, followed[i].object), origins->frames.n,
-                              0, followed[i].collections_survived,
-                              sonde_now_ns() - followed[i].born_ns};
-        (*jni)->ExceptionClear(jni);
-        if (!origin.object)
-            continue;
-        while (origin.n_frames < depth && origin.n_frames < MOST_FRAMES &&
-               SONDE_PUSH(origins->frames, sonde_graph_frame_of(frames[origin.n_frames])))
-            origin.n_frames++;
-        origins->objects.items[origins->objects.n++] = origin;
-    }
+    for (size_t i = 0; i < n; i++)
+        if (followed[i].watch.place && followed[i].born_ns < origins->time_ns)
+            copy(jni, origins, &followed[i]);
 }
 
 void sonde_origins_take(SondeOrigins *origins)
 {
-    *origins = (SondeOrigins){0};
-    sonde_agent_run(copy_all, origins);
+    *origins = (SondeOrigins){.time_ns = sonde_now_ns()};
+    sonde_agent_run(copy_weak, origins);
+    origins->n_weak = origins->objects.n;
+}
+
+void sonde_origins_add_placed(SondeOrigins *origins)
+{
+    sonde_agent_run(copy_placed, origins);
 }
 
 void sonde_origins_clear(JNIEnv *jni, SondeOrigins *origins)
 {
-    for (size_t i = 0; i < origins->objects.n; i++)
+    for (size_t i = 0; i < origins->n_weak; i++)
         (*jni)->DeleteWeakGlobalRef(jni, origins->objects.items[i].object);
     free(origins->objects.items);
     free(origins->frames.items);

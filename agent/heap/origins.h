@@ -6,7 +6,8 @@
 #include <sonde/graph.h>
 
 typedef struct {
-    jweak object;
+    jweak object; /* NULL for one that is followed by its address */
+    uintptr_t address;
     uint32_t first_frame, n_frames;
     uint32_t collections_survived;
     int64_t age_ns;
@@ -15,10 +16,15 @@ typedef struct {
 typedef struct {
     SONDE_ARRAY(SondeOrigin) objects;
     SONDE_ARRAY(SondeGraphFrame) frames;
+    size_t n_weak; /* those come first */
+    int64_t time_ns;
 } SondeOrigins;
 
-/* Any Java thread. Without memory, it takes what it can. */
+/* Takes those that have a weak reference. Any Java thread. Without memory, it takes what it can. */
 void sonde_origins_take(SondeOrigins *origins);
+/* Adds the objects that are followed by their address. A collection may move them, so call this
+ * just before a fork, or just after a dump. */
+void sonde_origins_add_placed(SondeOrigins *origins);
 void sonde_origins_clear(JNIEnv *jni, SondeOrigins *origins);
 
 /* Writes the stack and the age of the nth object, which has that id. Allocates nothing. */

@@ -168,7 +168,7 @@ static int copy_array(Transcoder *transcoder, const SondeHprofRecord *record, ui
 
 jobject sonde_transcode_roll(JNIEnv *jni, const SondeOrigins *origins)
 {
-    const jsize n = (jsize)origins->objects.n;
+    const jsize n = (jsize)origins->n_weak;
     jclass class = n && sonde_heap_has_room(jni) ? sonde_java_class(jni, "java/lang/Object") : NULL;
     jobjectArray roll = class ? (*jni)->NewObjectArray(jni, n + 1, class, NULL) : NULL;
 
@@ -185,7 +185,7 @@ jobject sonde_transcode_roll(JNIEnv *jni, const SondeOrigins *origins)
 /* Returns whether the array was the roll of followed objects. */
 static bool copy_roll(Transcoder *transcoder, const SondeHprofRecord *record)
 {
-    const size_t n = transcoder->origins->objects.n, width = transcoder->cursor.id_size;
+    const size_t n = transcoder->origins->n_weak, width = transcoder->cursor.id_size;
     if (!n || record->length != n + 1 || record->element_type != SONDE_JAVA_OBJECT)
         return false;
 
@@ -291,6 +291,10 @@ static int copy_all(Transcoder *transcoder)
         if (!err)
             sonde_hprof_seek(cursor, end);
     }
+    /* An object's id is its address. The reader passes over one that the dump does not have. */
+    const SondeOrigins *origins = transcoder->origins;
+    for (size_t i = origins->n_weak; !err && i < origins->objects.n; i++)
+        sonde_origins_write(origins, i, origins->objects.items[i].address, transcoder->out);
     /* Last, so that the classes of their frames are known. */
     for (size_t i = 0; !err && i < transcoder->traces.n; i++)
         copy_trace(transcoder, transcoder->traces.items[i]);

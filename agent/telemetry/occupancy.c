@@ -35,9 +35,9 @@ static struct {
 
 /* G1. */
 static struct {
-    uintptr_t table, length, bytes;
+    uintptr_t table, length, bytes, first_address;
     int bottom, top, tag;
-    uint32_t old_mask, young_mask;
+    uint32_t old_mask, young_mask, humongous_tag;
     uintptr_t old_total; /* JDK 8 does not export the tags */
 } regions;
 
@@ -146,10 +146,10 @@ static void read_regions(SondeOccupancy *occupancy)
                                                : SONDE_UNKNOWN;
 }
 
-static bool find_regions(void)
+static bool find_regions(uintptr_t manager)
 {
-    uintptr_t table = member(member(heap, "G1CollectedHeap::_hrm"),
-                             "G1HeapRegionManager::_regions HeapRegionManager::_regions");
+    uintptr_t table = member(manager, "G1HeapRegionManager::_regions HeapRegionManager::_regions");
+    uintptr_t reserved = member(heap, "CollectedHeap::_reserved");
 
     regions.table = follow(table, "G1HeapRegionTable::_base");
     regions.length = follow(table, "G1HeapRegionTable::_length");
@@ -160,15 +160,38 @@ static bool find_regions(void)
     regions.old_mask = sonde_vm_constant("G1HeapRegionType::OldMask HeapRegionType::OldMask", 0);
     regions.young_mask =
         sonde_vm_constant("G1HeapRegionType::YoungMask HeapRegionType::YoungMask", 0);
+    regions.humongous_tag = sonde_vm_constant(
+        "G1HeapRegionType::StartsHumongousTag HeapRegionType::StartsHumongousTag", 0);
+    regions.first_address = follow(reserved, "MemRegion::_start");
     regions.tag = regions.old_mask ? sonde_vm_offset("G1HeapRegion::_type HeapRegion::_type") : -1;
     regions.old_total =
         member(follow(heap, "G1CollectedHeap::_g1mm"), "G1MonitoringSupport::_old_used");
 
-    /* Where the manager is held by a pointer (JDK 12 to 15), the table is not what it seems. */
     return regions.table && regions.bottom >= 0 && regions.top >= 0 &&
            regions.length * regions.bytes ==
-               follow(member(heap, "CollectedHeap::_reserved"), "MemRegion::_word_size") *
-                   sizeof(void *);
+               follow(reserved, "MemRegion::_word_size") * sizeof(void *);
+}
+
+/* JDK 12 to 15 hold the manager by a pointer. */
+static bool find_g1_regions(void)
+{
+    return find_regions(member(heap, "G1CollectedHeap::_hrm")) ||
+           find_regions(follow(heap, "G1CollectedHeap::_hrm"));
+}
+
+int64_t sonde_g1_least_humongous_bytes(void)
+{
+    return read_sizes == read_regions && regions.tag >= 0 && regions.humongous_tag
+               ? (int64_t)regions.bytes / 2 + 1
+               : SONDE_UNKNOWN;
+}
+
+bool sonde_g1_has_humongous_at(uintptr_t address)
+{
+    size_t i = (address - regions.first_address) / regions.bytes;
+    uintptr_t region = i < regions.length ? ((const uintptr_t *)regions.table)[i] : 0;
+
+    return region && SONDE_AT(uint32_t, region, regions.tag) == regions.humongous_tag;
 }
 
 static void read_totals(SondeOccupancy *occupancy)
@@ -220,7 +243,7 @@ void sonde_occupancy_init(void)
     else if (kind == SONDE_GC_PARALLEL)
         read_sizes = find_parallel_spaces() ? read_spaces : NULL;
     else if (kind == SONDE_GC_G1)
-        read_sizes = find_regions() ? read_regions : NULL;
+        read_sizes = find_g1_regions() ? read_regions : NULL;
     else if (kind == SONDE_GC_Z)
         read_sizes = find_z_totals() ? read_totals : NULL;
     else if (kind == SONDE_GC_SHENANDOAH)

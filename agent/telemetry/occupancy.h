@@ -31,5 +31,9 @@ const char *sonde_gc_name(void); /* "G1"; NULL for a collector that is not known
 /* HotSpot's CollectedHeap, or 0. */
 uintptr_t sonde_collected_heap(void);
 
+/* SONDE_UNKNOWN if G1's regions cannot be read. */
+int64_t sonde_g1_least_humongous_bytes(void);
+
 /* Only within a pause. */
 SondeOccupancy sonde_occupancy_read(void);
+bool sonde_g1_has_humongous_at(uintptr_t address);

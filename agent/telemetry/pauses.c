@@ -144,36 +144,45 @@ static void find_counters(void)
         g1_window = (const uint32_t *)(sonde_collected_heap() + offset);
 }
 
-static bool set_events(jvmtiEventMode mode)
+static bool set_event(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event)
 {
-    return !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
-                                               NULL) &&
-           !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_START,
-                                               NULL);
+    return (*env)->SetEventNotificationMode(env, mode, event, NULL) == JVMTI_ERROR_NONE;
+}
+
+bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
+                         jvmtiEventGarbageCollectionFinish ends)
+{
+    static const jvmtiCapabilities wanted = {.can_generate_garbage_collection_events = 1};
+    jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = begins,
+                                     .GarbageCollectionFinish = ends};
+
+    return env && !(*env)->AddCapabilities(env, &wanted) &&
+           !(*env)->SetEventCallbacks(env, &callbacks, sizeof callbacks) &&
+           set_event(env, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START) &&
+           set_event(env, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+}
+
+void sonde_pauses_ignore(jvmtiEnv *env)
+{
+    if (env) {
+        set_event(env, JVMTI_DISABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+        set_event(env, JVMTI_DISABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START);
+    }
 }
 
 int sonde_pauses_start(void)
 {
-    static const jvmtiCapabilities wanted = {.can_generate_garbage_collection_events = 1};
-    static const jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_pause_begin,
-                                                  .GarbageCollectionFinish = on_pause_end};
-
     if (!jvmti) {
         sonde_occupancy_init();
         find_counters();
         jvmti = sonde_agent_new_jvmti();
     }
-    if (!jvmti || (*jvmti)->AddCapabilities(jvmti, &wanted) ||
-        (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) ||
-        !set_events(JVMTI_ENABLE))
-        return -ENOTSUP;
-    return 0;
+    return sonde_pauses_listen(jvmti, on_pause_begin, on_pause_end) ? 0 : -ENOTSUP;
 }
 
 void sonde_pauses_stop(void)
 {
-    if (jvmti)
-        set_events(JVMTI_DISABLE);
+    sonde_pauses_ignore(jvmti);
 }
 
 bool sonde_pauses_take(SondePause *pause)

@@ -1,6 +1,8 @@
 /* pauses.h: what can be seen of each garbage collection pause, from within it. */
 #pragma once
 
+#include <jvmti.h>
+
 #include "telemetry/occupancy.h"
 
 /* HotSpot counts and times pauses in up to three slots of its performance counters. */
@@ -27,6 +29,12 @@ typedef struct {
 /* Returns 0 or a negative errno. */
 int sonde_pauses_start(void);
 void sonde_pauses_stop(void);
+
+/* For another module that must act within pauses. No end is reported without its beginning.
+ * `env` may be NULL. */
+bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
+                         jvmtiEventGarbageCollectionFinish ends);
+void sonde_pauses_ignore(jvmtiEnv *env);
 
 /* While this is set, collections that were asked for get SONDE_CHECK_CAUSE, so that nobody looks
  * for a System.gc() in the application. Any thread. */

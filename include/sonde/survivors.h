@@ -6,18 +6,22 @@
  *   survivors_ns  objects born before this have met a collection
  *   settled_ns    those born before this are dead, or in the event `alloc_long_lived`
  *   checked_ns    the last check
- *   baseline_ns   an earlier one
+ *   baseline_ns   an earlier time, to compare the check with
+ *   seen_baseline_ns   the same for the last collection of any kind
+ *   baseline_is_loose  1 unless the check's baseline was a check too; it may then be too high
  * The state `alloc_sites` has a row for each site with survivors:
  *   class, frame, owner        what is allocated where, and the application's nearest line
  *   stack                      that of a recent survivor, if there are enough for a verdict
  *   live_bytes, live_objects   estimates for all that has survived a collection
  *   collections                the most that one of them has survived
- *   samples                    how many followed objects the last check found alive
- *   unchecked_samples          how many were born since, and are still there after some seconds
  *   first_ns                   when the oldest was born
- *   part0_bytes … part3_bytes  what the check found, by quarters of first_ns to checked_ns
- *   baseline_bytes             what the baseline found
- *   new_bytes                  what the check found of objects born after the baseline */
+ *   early_bytes                those born in the first half of the wait for their first collection
+ *   lost_bytes                 what had survived a collection, and has died since
+ * and the evidence of the last check. With `seen_` before them, these tell of the last collection:
+ *   samples                    how many followed objects it left alive
+ *   part0_bytes … part3_bytes  their bytes, by quarters of the time from first_ns to it
+ *   baseline_bytes             what seemed alive at the baseline
+ *   new_bytes                  what it left of objects born after the baseline */
 #pragma once
 
 #include <sonde/base.h>

@@ -63,6 +63,8 @@ typedef struct {
     /* Chooses the live command by the options, and adds its arguments. Both may be NULL. The
      * command "memory" sends the profile itself. */
     const char *(*live_request)(const SondeQuery *query, GStrvBuilder *arguments);
+    /* Whether the options ask a running JVM to collect its garbage first. May be NULL. */
+    bool (*collects)(const SondeQuery *query);
     bool only_samples; /* it needs only those of the query's measure */
 } SondeView;
 

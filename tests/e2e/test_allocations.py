@@ -1,5 +1,7 @@
 """Allocations, the objects that are followed, and the leak verdict."""
 
+import re
+
 import pytest
 
 from harness.product import ROOT, report, sonde, summary, wait_for
@@ -18,7 +20,7 @@ COLLECTORS = {
 def sites(source, view="allocations", *arguments):
     """The workload's heaviest row for each of its methods."""
     return {row["method"].split(".")[1]: row for row in reversed(report(source, view, *arguments))
-            if row["method"].startswith("Allocations.")}
+            if row["method"].startswith(("Allocations.", "Survivors."))}
 
 
 def line_of(workload, text):
@@ -79,14 +81,61 @@ def test_followed_objects_die_and_the_kept_ones_are_live(jdk, launch, collector)
     assert report(jvm.pid, "garbage")[0]["method"].startswith("Allocations.size")
 
 
-@pytest.mark.jdks(17)
-def test_humongous_garbage_still_goes_at_young_collections(jdk, launch):
-    """A weak reference keeps G1 from that, so most of them must not be followed."""
-    jvm = launch("Garbage", agent="alloc", flags=["-Xms512m", "-Xmx512m", "-Xmn8m", "-XX:+UseG1GC"])
-    for _ in range(50):
-        jvm.obey("humongous 3", "churn 8")
+def generational_zgc(jdk, *flags):
+    return ["-XX:+UseZGC", *["-XX:+ZGenerational"] * (jdk.version < 23), *flags]
 
-    assert report(jvm.pid, "gc")[-1]["after_bytes"] < 64 * MB
+
+@pytest.mark.jdks(11, 21, 25)
+@pytest.mark.parametrize("collector", ["G1", "Z"])
+def test_objects_are_followed_exactly_as_they_move(jdk, launch, collector):
+    if collector == "Z" and jdk.version < 21:
+        pytest.skip("no generations")
+    flags = generational_zgc(jdk) if collector == "Z" else COLLECTORS[collector]
+    jvm = launch("Survivors", agent="alloc,alloc-interval=0", flags=["-Xmx200m", *flags])
+    for _ in range(4):
+        jvm.obey("100")  # too few objects to be thinned
+        sonde("gc", jvm.pid)
+
+        found = sites(jvm.pid)
+        assert [found[name]["live_objects"] for name in ["small", "middling", "huge", "garbage"]
+                ] == [1500, 30, 3, 0]
+
+
+@pytest.mark.jdks(21, 25)
+def test_followed_garbage_goes_at_minor_collections_of_zgc(jdk, launch):
+    """A weak reference would keep it until a major one."""
+    jvm = launch("Survivors", agent="alloc,alloc-interval=0", flags=generational_zgc(
+        jdk, "-Xmx1g", "-XX:+ZCollectionIntervalOnly", "-XX:ZCollectionIntervalMinor=0.1"))
+    jvm.obey("200")
+
+    def settled():
+        row = sites(jvm.pid)["garbage"]
+        return row["short_lived_bytes"] and row["live_bytes"] < row["bytes"] / 10 and row
+
+    assert wait_for(settled)["bytes"] > 300 * MB
+    wait_for(lambda: (report(jvm.pid, "gc-cycles")[-1]["after_bytes"] or 1e9) < 220 * MB)
+    assert {row["collector"] for row in report(jvm.pid, "gc-cycles")} == {"ZGC Minor"}
+
+
+@pytest.mark.jdks(11, 25)
+def test_humongous_garbage_goes_at_young_collections(jdk, launch):
+    """A weak reference would keep it until a marking cycle."""
+    jvm = launch("Garbage", agent="alloc", flags=["-Xms512m", "-Xmx512m", "-Xmn8m", "-XX:+UseG1GC"])
+    jvm.obey(*["humongous 12"] * 8, "churn 16")
+
+    assert report(jvm.pid, "gc")[-1]["after_bytes"] < 10 * MB
+    row = next(row for row in report(jvm.pid, "allocations") if row["method"] == "Garbage.obey")
+    assert (row["objects"], row["live_bytes"]) == (8, 0)
+
+
+def test_a_line_is_followed_however_many_came_before(launch):
+    jvm = launch("Allocations", agent="alloc,alloc-interval=0", flags=["-Xmn16m"])
+    jvm.obey("sites 1", "keep 16")
+    sonde("gc", jvm.pid)
+
+    row = next(row for row in report(jvm.pid, "allocations", "--limit", 5)
+               if row["method"] == "Allocations.keep")
+    assert row["live_bytes"] == pytest.approx(16 * MB, rel=0.15)
 
 
 def test_live_bytes_are_unknown_before_any_collection(launch):
@@ -130,19 +179,32 @@ def test_another_agent_that_samples_allocations_leaves_the_rest_working(launch):
     assert report(jvm.pid, "ledger") and report(jvm.pid, "telemetry")
 
 
+LEAKS = {("Leaks.leakInMap", "long[]"), ("Leaks.leakListener", "char[]"),
+         ("Leaks.leakInPool", "int[]")}
+
+
+def named_leaks(pid, *arguments, innocent=()):
+    """The rows once they have all three; no other line may be among them."""
+    rows = report(pid, "leaks", *arguments)
+    assert {row["method"] for row in rows} <= {method for method, _ in LEAKS} | set(innocent)
+    return {(row["method"], row["class"]) for row in rows} >= LEAKS and rows
+
+
+def requested_collections(pid):
+    return [row for row in report(pid, "gc")
+            if re.search("System.gc|ForceGarbage|leak check", row["cause"] or "")]
+
+
 def check_verdict(launch, tmp_path, flags):
     jvm = launch("Leaks", agent="alloc", flags=["-Xmx512m", *flags])
-    expected = {"Leaks.leakInMap": "long[]", "Leaks.leakListener": "char[]",
-                "Leaks.leakInPool": "int[]"}
+    # Where all of its entries are promoted before they are dropped, nothing can clear this cache.
+    wait_for(lambda: named_leaks(jvm.pid, innocent=["Leaks.replaceInCache"]), "three leaks")
+    assert not requested_collections(jvm.pid)
 
-    def verdict():
-        rows = report(jvm.pid, "leaks")
-        assert {row["method"] for row in rows} <= set(expected)
-        return {(row["method"], row["class"]) for row in rows} >= set(expected.items()) and rows
-
-    rows = {row["class"]: row for row in wait_for(verdict, "three leaks")}
+    rows = {row["class"]: row for row in named_leaks(jvm.pid, "--confirm")}
+    assert {rows[name]["status"] for _, name in LEAKS} == {"confirmed"}
     assert rows["long[]"]["line"] == line_of("Leaks", "sessions.put")
-    for name in expected.values():
+    for _, name in LEAKS:
         assert rows[name]["growth_bytes_per_minute"] == pytest.approx(4096 * 100 * 60, rel=0.5)
         assert rows[name]["holder"] is None
     assert 60e9 < rows["long[]"]["time_left_ns"] < 3600e9
@@ -156,7 +218,12 @@ def check_verdict(launch, tmp_path, flags):
 
 
 def test_leaks_are_named_and_caches_start_up_data_and_churn_are_not(launch, tmp_path):
-    check_verdict(launch, tmp_path, [])
+    asked = launch("Leaks", agent="alloc,leak-check", flags=["-Xmx1g", "-Xmn900m"])
+    check_verdict(launch, tmp_path, ["-Xmn32m"])
+
+    rows = wait_for(lambda: named_leaks(asked.pid), "the option's verdict")
+    assert {row["status"] for row in rows} == {"confirmed"}
+    assert requested_collections(asked.pid)[0]["cause"] == "Sonde's leak check"
 
 
 @pytest.mark.slow

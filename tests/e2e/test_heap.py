@@ -263,10 +263,11 @@ def test_the_dumper_redacts_too_and_duplicates_are_still_found(launch, tmp_path)
     assert "redacted" in sonde("report", redacted, "objects", "--string", "a", status=1).stderr
 
 
+@pytest.mark.jdks(17, 25)  # ZGC's objects are followed by reference in one, by address in the other
 @pytest.mark.parametrize("flags", [[], DUMPER], ids=["fork", "dumper"])
-def test_followed_objects_have_their_allocation_stack_and_age(launch, tmp_path, flags):
+def test_followed_objects_have_their_allocation_stack_and_age(jdk, launch, tmp_path, flags):
     jvm = launch("Hoard", 30000, flags=flags, agent="alloc")
-    wait_for(lambda: any(row["live_bytes"] for row in report(jvm.pid, "allocations")))
+    sonde("gc", jvm.pid)
     path = snapshot(jvm, tmp_path / "heap.sonde")
     followed = [row for row in report(path, "objects", "--class", "byte[]")
                 if (row["allocated_in"] or "").startswith("Hoard$Order.<init>:")]

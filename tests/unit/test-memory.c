@@ -86,13 +86,13 @@ static SondeCensus *simulate(Lifetime lifetime, double rate)
         .checked_ns = CHECK * SONDE_SECOND, .baseline_ns = BASELINE * SONDE_SECOND, .n_sites = 1};
     for (int i = 0; i < rate * CHECK; i++) {
         double born = (i + g_test_rand_double()) / rate, dies = born + lifetime(born);
-        site->baseline_bytes += born < BASELINE && dies > BASELINE ? MB : 0;
+        site->checked.baseline_bytes += born < BASELINE && dies > BASELINE ? MB : 0;
         if (born >= CHECK || dies <= CHECK)
             continue;
         first = first < 0 ? born : first;
-        site->samples++;
-        site->parts[(int)((born - first) / (CHECK - first) * SONDE_SURVIVOR_PARTS)] += MB;
-        site->new_bytes += born >= BASELINE ? MB : 0;
+        site->checked.samples++;
+        site->checked.parts[(int)((born - first) / (CHECK - first) * SONDE_SURVIVOR_PARTS)] += MB;
+        site->checked.new_bytes += born >= BASELINE ? MB : 0;
     }
     site->first_ns = (int64_t)(first * SONDE_SECOND);
     return census;
@@ -159,6 +159,54 @@ static void only_steady_growth_is_accused(void)
     }
 }
 
+static unsigned count_suspects(const SondeCensus *census)
+{
+    g_autoptr(GArray) leaks = sonde_verdict_leaks(census);
+
+    g_assert_true(!leaks->len || !g_array_index(leaks, SondeLeak, 0).is_confirmed);
+    return leaks->len;
+}
+
+static void young_collections_only_raise_suspicion(void)
+{
+    g_autofree SondeCensus *census = simulate(forever, 10);
+    SondeSurvivors *site = census->sites;
+
+    *census = (SondeCensus){
+        .survivors_ns = census->checked_ns, .seen_baseline_ns = census->baseline_ns, .n_sites = 1};
+    site->seen = site->checked;
+    site->checked = (SondeEvidence){0};
+    g_assert_cmpuint(count_suspects(census), ==, 0); /* all were in use at their collection */
+    site->early_bytes = site->seen.samples * MB / 2;
+    g_assert_cmpuint(count_suspects(census), ==, 1);
+    site->lost_bytes = site->seen.samples * MB / 4;
+    g_assert_cmpuint(count_suspects(census), ==, 0);
+
+    /* A check has cleared it, and promoted garbage has piled up since. */
+    site->lost_bytes = 0;
+    census->checked_ns = 12 * SONDE_SECOND;
+    census->baseline_ns = 6 * SONDE_SECOND;
+    site->checked = (SondeEvidence){30, 30 * MB, 30 * MB, {30 * MB}};
+    g_assert_cmpuint(count_suspects(census), ==, 0);
+}
+
+static double leaks_a_third(double born)
+{
+    return (int)(born * 30) % 3 ? 1 : 1e9;
+}
+
+static void a_loose_baseline_leaves_a_partial_leak_suspected(void)
+{
+    g_autofree SondeCensus *partial = simulate(leaks_a_third, 30);
+    g_autofree SondeCensus *cache = simulate(cache_that_drops_its_oldest, 30);
+
+    partial->baseline_is_loose = cache->baseline_is_loose = 1;
+    partial->sites->checked.baseline_bytes = cache->sites->checked.baseline_bytes =
+        MB * 30 * BASELINE;
+    g_assert_cmpuint(count_suspects(partial), ==, 1);
+    g_assert_cmpuint(count_suspects(cache), ==, 0);
+}
+
 static void time_is_left_only_while_the_heap_rises(void)
 {
     for (int slope = 0; slope <= 10; slope += 10) {
@@ -183,6 +231,8 @@ int main(int argc, char **argv)
     g_test_add_func("/telemetry/unknown", what_was_not_read_is_unknown);
     g_test_add_func("/ledger/container", a_full_container_is_a_finding);
     g_test_add_func("/leaks/verdict", only_steady_growth_is_accused);
+    g_test_add_func("/leaks/suspicion", young_collections_only_raise_suspicion);
+    g_test_add_func("/leaks/partial", a_loose_baseline_leaves_a_partial_leak_suspected);
     g_test_add_func("/leaks/time-left", time_is_left_only_while_the_heap_rises);
     return g_test_run();
 }

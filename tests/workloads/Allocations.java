@@ -1,12 +1,13 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Allocates arrays of known sizes. For each number that it reads, every site allocates that many
- * megabytes, in turn with the others; for "keep N" and "count N" see below.
+ * megabytes, in turn with the others; for "keep N", "sites 1" and "count N" see below.
  */
 public class Allocations {
     static final int TURN_BYTES = 4 << 20;
@@ -50,10 +51,42 @@ public class Allocations {
         }
     }
 
+    /** Makes an array of 250 classes from each of these, on each of 16 lines: 72,000 sites. */
+    static void manySites() {
+        Class<?>[] elements = {
+            boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class,
+            double.class, Boolean.class, Byte.class, Character.class, Short.class, Integer.class,
+            Long.class, Float.class, Double.class, String.class, Thread.class,
+        };
+        for (Class<?> element : elements) {
+            for (int i = 0; i < 250; i++) {
+                element = Array.newInstance(element, 0).getClass();
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+                sink = Array.newInstance(element, 1024);
+            }
+        }
+    }
+
     static void obey(String[] words) {
         int amount = Integer.parseInt(words[words.length - 1]);
         if (words[0].equals("keep")) {
             keep(amount);
+        } else if (words[0].equals("sites")) {
+            manySites();
         } else if (words[0].equals("count")) {
             count(amount);
         } else {

@@ -97,6 +97,13 @@ static SondeProfile *fetch(SondeInvocation *call, const char *name, GError **err
     if (!client)
         return NULL;
 
+    if (call->view && call->view->collects && call->view->collects(call->options)) {
+        g_auto(GStrv) answers =
+            sonde_client_call(client, &(SondeRequest){"gc"}, call->cancel, error);
+        if (!answers)
+            return NULL;
+    }
+
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     const char *command = !call->view ? NULL
                           : call->view->live_request

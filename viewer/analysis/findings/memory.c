@@ -90,16 +90,21 @@ void sonde_check_leak(SondeFindings *findings, SondeProfile *profile, const Sond
     if (!leaks->len)
         return;
     const SondeLeak *leak = &g_array_index(leaks, SondeLeak, 0);
+    for (unsigned i = 1; i < leaks->len && !leak->is_confirmed; i++)
+        if (g_array_index(leaks, SondeLeak, i).is_confirmed)
+            leak = &g_array_index(leaks, SondeLeak, i);
     int64_t left_ns = sonde_verdict_time_left(profile, leaks);
     g_autofree char *sentence = sonde_verdict_sentence(dictionary, leak);
     SondeFinding finding = {
         .name = "leak",
         .subject = dictionary->strings.items[leak->site->class],
-        .severity = left_ns != SONDE_UNKNOWN && left_ns < SOON_NS ? SONDE_SEVERITY_CRITICAL
-                                                                  : SONDE_SEVERITY_WARNING,
+        .severity = leak->is_confirmed && left_ns != SONDE_UNKNOWN && left_ns < SOON_NS
+                        ? SONDE_SEVERITY_CRITICAL
+                        : SONDE_SEVERITY_WARNING,
         .text = sentence,
         .evidence = sonde_findings_printf(
-            findings, "%s of them are alive.%s", bytes(findings, leak->site->live_bytes),
+            findings, "%s of them %s alive.%s", bytes(findings, leak->site->live_bytes),
+            leak->is_confirmed ? "are" : "seem",
             left_ns == SONDE_UNKNOWN
                 ? ""
                 : sonde_findings_printf(findings, " At this pace the heap is full in %s.",
@@ -116,12 +121,17 @@ static const char *name_largest_parts(SondeFindings *findings)
 {
     SondeTable *ledger = sonde_findings_view_of(findings, "ledger");
 
-    if (!ledger || sonde_table_count(ledger, NULL) < 2)
+    if (!ledger || sonde_table_count(ledger, NULL) < 3)
         return "";
     int part = sonde_table_find_column(ledger, "part");
     int size = sonde_table_find_column(ledger, "resident_bytes");
-    const SondeCell *first = sonde_table_row(ledger, NULL, 0)->cells;
-    const SondeCell *second = sonde_table_row(ledger, NULL, 1)->cells;
+    const SondeCell *largest[3];
+    for (unsigned i = 0, n = 0; i < 3; i++) {
+        largest[n] = sonde_table_row(ledger, NULL, i)->cells;
+        n += strcmp(largest[n][part].text, "heap counted again") != 0;
+    }
+
+    const SondeCell *first = largest[0], *second = largest[1];
     return sonde_findings_printf(findings, " This process's largest parts: %s, %s; %s, %s.",
                                  first[part].text, bytes(findings, first[size].number),
                                  second[part].text, bytes(findings, second[size].number));

@@ -11,6 +11,7 @@ enum {
     CLASS,
     METHOD,
     LINE,
+    STATUS,
     BYTES,
     OBJECTS,
     GROWTH,
@@ -28,6 +29,7 @@ static const SondeColumn columns[N_COLUMNS] = {
     [CLASS] = {"class", "Class", SONDE_COLUMN_CLASS, SONDE_COLUMN_KEY},
     [METHOD] = {"method", "Method", SONDE_COLUMN_METHOD, SONDE_COLUMN_KEY},
     [LINE] = {"line", "Line", SONDE_COLUMN_INTEGER, SONDE_COLUMN_KEY},
+    [STATUS] = {"status", "Status", SONDE_COLUMN_TEXT},
     [BYTES] = {"bytes", "Size", SONDE_COLUMN_BYTES},
     [OBJECTS] = {"objects", "Objects", SONDE_COLUMN_COUNT},
     [GROWTH] = {"growth_bytes_per_minute", "Per Minute", SONDE_COLUMN_BYTES},
@@ -67,6 +69,7 @@ static void add_leak(SondeTable *table, SondeProfile *profile, const SondeLeak *
     cells[CLASS].text = dictionary->strings.items[site->class];
     cells[METHOD].text = dictionary->methods.items[owner.method].full_name;
     cells[LINE].number = owner.line ? owner.line : SONDE_UNKNOWN;
+    cells[STATUS].text = leak->is_confirmed ? "confirmed" : "suspected";
     cells[BYTES].number = site->live_bytes;
     cells[OBJECTS].number = site->live_objects;
     cells[GROWTH].number = leak->bytes_per_minute;
@@ -141,10 +144,11 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     if (has_heap && ((leaks->len && !add_holders(table, profile, query, cancel, error)) ||
                      !add_suspects(table, profile, query, cancel, error)))
         return NULL;
-    if (!sonde_table_count(table, NULL))
-        sonde_table_set_note(table, "%s",
-                             has_heap && !census ? "Nothing holds an unusual share of this heap."
-                                                 : sonde_verdict_of_none(census));
+
+    const char *note = has_heap && !census ? "Nothing holds an unusual share of this heap."
+                                           : sonde_verdict_note(census, leaks);
+    if (note && (leaks->len || !sonde_table_count(table, NULL)))
+        sonde_table_set_note(table, "%s", note);
     return g_steal_pointer(&table);
 }
 
@@ -153,7 +157,13 @@ static const char *live_request(const SondeQuery *query, GStrvBuilder *arguments
     return sonde_query_get(query, "holders") ? "memory" : NULL;
 }
 
+static bool collects(const SondeQuery *query)
+{
+    return sonde_query_get(query, "confirm");
+}
+
 static const SondeViewOption options[] = {
+    {"confirm", NULL, "Of a running JVM: first collect the whole heap, which may pause it"},
     {"holders", NULL, "Of a running JVM: capture its heap, to name what holds each leak"},
     SONDE_HEAP_OPTIONS,
     {NULL},
@@ -164,5 +174,6 @@ const SondeView sonde_leaks_view = {
     .help = "The lines whose objects keep piling up, and what holds them",
     .options = options,
     .live_request = live_request,
+    .collects = collects,
     .run = run,
 };

@@ -14,32 +14,32 @@ typedef struct {
     {                                                                                              \
 #name, SONDE_FIELD_##type, offsetof(SondeSurvivors, name)                                  \
     }
-#define PART(n)                                                                                    \
+#define FIGURE(name, member)                                                                       \
     {                                                                                              \
-        "part" #n "_bytes", SONDE_FIELD_NUMBER, offsetof(SondeSurvivors, parts[n])                 \
+        name, SONDE_FIELD_NUMBER, offsetof(SondeSurvivors, member)                                 \
     }
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define EVIDENCE(prefix, of)                                                                       \
+    FIGURE(prefix "samples", of.samples), FIGURE(prefix "baseline_bytes", of.baseline_bytes),      \
+        FIGURE(prefix "new_bytes", of.new_bytes), FIGURE(prefix "part0_bytes", of.parts[0]),       \
+        FIGURE(prefix "part1_bytes", of.parts[1]), FIGURE(prefix "part2_bytes", of.parts[2]),      \
+        FIGURE(prefix "part3_bytes", of.parts[3])
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const Field census_fields[] = {
-    CENSUS(begin_ns),   CENSUS(survivors_ns), CENSUS(settled_ns),
-    CENSUS(checked_ns), CENSUS(baseline_ns),
+    CENSUS(begin_ns),
+    CENSUS(survivors_ns),
+    CENSUS(settled_ns),
+    CENSUS(checked_ns),
+    CENSUS(baseline_ns),
+    CENSUS(seen_baseline_ns),
+    {"baseline_is_loose", SONDE_FIELD_NUMBER, offsetof(SondeCensus, baseline_is_loose)},
 };
 static const Field site_fields[] = {
-    SITE(class, STRING),
-    SITE(frame, FRAME),
-    SITE(owner, FRAME),
-    SITE(stack, STACK),
-    SITE(live_bytes, NUMBER),
-    SITE(live_objects, NUMBER),
-    SITE(collections, NUMBER),
-    SITE(samples, NUMBER),
-    SITE(unchecked_samples, NUMBER),
-    SITE(first_ns, TIME),
-    SITE(baseline_bytes, NUMBER),
-    SITE(new_bytes, NUMBER),
-    PART(0),
-    PART(1),
-    PART(2),
-    PART(3),
+    SITE(class, STRING),       SITE(frame, FRAME),       SITE(owner, FRAME),
+    SITE(stack, STACK),        SITE(live_bytes, NUMBER), SITE(live_objects, NUMBER),
+    SITE(collections, NUMBER), SITE(first_ns, TIME),     SITE(early_bytes, NUMBER),
+    SITE(lost_bytes, NUMBER),  EVIDENCE("", checked),    EVIDENCE("seen_", seen),
 };
 
 /* Copies a column into an array of `n` structures. */

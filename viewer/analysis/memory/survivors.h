@@ -6,13 +6,19 @@
 #include <sonde/survivors.h>
 
 typedef struct {
+    int64_t samples, baseline_bytes, new_bytes, parts[SONDE_SURVIVOR_PARTS];
+} SondeEvidence;
+
+/* Version 0.1.0 recorded neither `seen` nor the two figures before it. */
+typedef struct {
     uint32_t class, frame, owner, stack;
-    int64_t live_bytes, live_objects, collections, samples, unchecked_samples, first_ns;
-    int64_t baseline_bytes, new_bytes, parts[SONDE_SURVIVOR_PARTS];
+    int64_t live_bytes, live_objects, collections, first_ns, early_bytes, lost_bytes;
+    SondeEvidence seen, checked;
 } SondeSurvivors;
 
 typedef struct {
-    int64_t begin_ns, survivors_ns, settled_ns, checked_ns, baseline_ns;
+    int64_t begin_ns, survivors_ns, settled_ns, checked_ns, baseline_ns, seen_baseline_ns;
+    int64_t baseline_is_loose;
     size_t n_sites;
     SondeSurvivors sites[];
 } SondeCensus;

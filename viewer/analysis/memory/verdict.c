@@ -1,6 +1,9 @@
 /* A leak's survivors were born all along, and the old ones stay. Start-up data and a cache that has
  * filled have no recent ones; churn has only those; a cache that replaces its entries loses as many
- * as it gains. */
+ * as it gains.
+ *
+ * Only a collection of the whole heap shows that promoted objects have died. Without one, a site is
+ * at most suspected, and only if nothing hints that its objects die in the end. */
 #include "verdict.h"
 
 #include <sonde/table.h>
@@ -13,43 +16,98 @@
 #define LEAST_PART 0.06
 /* Of what a site has gained since the baseline, the share that is not made up for by deaths. */
 #define LEAST_NET_GAIN 0.7
+/* Of a suspect's survivors, the share that was born early between two collections. A leak gives
+ * half; what is promoted only because it was in use at the collection gives none. */
+#define LEAST_EARLY 0.15
+/* What a suspect may have lost of its survivors, beside those that it has. */
+#define MOST_LOST 0.1
 /* Promoted garbage lifts the heap's use too, so it is believed up to this multiple of the leaks. */
 #define MOST_HEAP_PACE 1.3
 
-static double checked_bytes(const SondeSurvivors *site)
+#define HOW_TO_CONFIRM                                                                                  \
+    "“Confirm” in the window and “sonde report TARGET leaks --confirm” collect the whole heap " \
+    "once."
+
+/* What one collection says of one site. */
+typedef struct {
+    const SondeEvidence *evidence;
+    double bytes, span_ns;
+    bool has_baseline;
+} Trial;
+
+static Trial trial_of(const SondeCensus *census, const SondeSurvivors *site, bool is_check)
 {
-    double bytes = 0;
+    Trial trial = {
+        .evidence = is_check ? &site->checked : &site->seen,
+        .span_ns = (double)(is_check ? census->checked_ns : census->survivors_ns) - site->first_ns,
+        .has_baseline =
+            (is_check ? census->baseline_ns : census->seen_baseline_ns) > census->begin_ns,
+    };
 
     for (int i = 0; i < SONDE_SURVIVOR_PARTS; i++)
-        bytes += site->parts[i];
-    return bytes;
+        trial.bytes += trial.evidence->parts[i];
+    return trial;
 }
 
-static bool has_baseline(const SondeCensus *census)
+static bool were_born_all_along(Trial trial)
 {
-    return census->baseline_ns > census->begin_ns;
-}
-
-static bool leaks(const SondeCensus *census, const SondeSurvivors *site)
-{
-    double bytes = checked_bytes(site);
-
-    if (!has_baseline(census) || site->samples < SONDE_LEAK_MIN_SAMPLES ||
-        (double)census->checked_ns - site->first_ns < SONDE_LEAK_MIN_SPAN_NS)
-        return false;
     for (int i = 0; i < SONDE_SURVIVOR_PARTS; i++)
-        if (site->parts[i] <= LEAST_PART * bytes)
+        if (trial.evidence->parts[i] <= LEAST_PART * trial.bytes)
             return false;
-    return site->new_bytes > 0 && bytes - site->baseline_bytes >= LEAST_NET_GAIN * site->new_bytes;
+    return trial.evidence->samples >= SONDE_LEAK_MIN_SAMPLES &&
+           trial.span_ns >= SONDE_LEAK_MIN_SPAN_NS;
+}
+
+static bool has_lost_old_ones(Trial trial)
+{
+    return trial.has_baseline && trial.evidence->samples > 0 &&
+           trial.bytes - trial.evidence->baseline_bytes <
+               LEAST_NET_GAIN * trial.evidence->new_bytes;
+}
+
+static bool grows(Trial trial)
+{
+    return trial.has_baseline && were_born_all_along(trial) && !has_lost_old_ones(trial) &&
+           trial.evidence->new_bytes > 0 && trial.evidence->new_bytes < trial.bytes;
+}
+
+/* A line that leaks some of its objects and drops others late seems to lose against a loose
+ * baseline. Unlike a cache, it has as many from the recording's beginning as from its middle. */
+static bool is_undecided(const SondeCensus *census, Trial check)
+{
+    const int64_t *parts = check.evidence->parts;
+
+    return census->baseline_is_loose == 1 && were_born_all_along(check) &&
+           check.span_ns >= 0.9 * ((double)census->checked_ns - census->begin_ns) &&
+           parts[0] >= LEAST_NET_GAIN * ((double)parts[1] + parts[2]) / 2;
+}
+
+static bool is_suspect(const SondeSurvivors *site, Trial check, Trial seen)
+{
+    return grows(seen) && !has_lost_old_ones(check) &&
+           site->early_bytes >= LEAST_EARLY * seen.bytes &&
+           site->lost_bytes <= MOST_LOST * seen.bytes;
 }
 
 /* The first part may hold what the site made at start-up. */
-static int64_t growth_per_minute(const SondeCensus *census, const SondeSurvivors *site)
+static int64_t growth_per_minute(Trial trial)
 {
-    double part_ns = ((double)census->checked_ns - site->first_ns) / SONDE_SURVIVOR_PARTS;
+    return sonde_round((trial.bytes - trial.evidence->parts[0]) * MINUTE_NS * SONDE_SURVIVOR_PARTS /
+                       (trial.span_ns * (SONDE_SURVIVOR_PARTS - 1)));
+}
 
-    return sonde_round((checked_bytes(site) - site->parts[0]) * MINUTE_NS /
-                       (part_ns * (SONDE_SURVIVOR_PARTS - 1)));
+static void judge(const SondeCensus *census, const SondeSurvivors *site, GArray *found)
+{
+    Trial check = trial_of(census, site, true), seen = trial_of(census, site, false);
+    bool has_stopped = seen.evidence->samples > 0 &&
+                       seen.evidence->parts[SONDE_SURVIVOR_PARTS - 1] <= LEAST_PART * seen.bytes;
+
+    if (has_stopped)
+        return;
+    if (grows(check) || is_undecided(census, check))
+        g_array_append_val(found, ((SondeLeak){site, growth_per_minute(check), grows(check)}));
+    else if (is_suspect(site, check, seen))
+        g_array_append_val(found, ((SondeLeak){site, growth_per_minute(seen)}));
 }
 
 static int fastest_first(const void *a, const void *b)
@@ -63,11 +121,8 @@ GArray *sonde_verdict_leaks(const SondeCensus *census)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(SondeLeak));
 
-    for (size_t i = 0; census && i < census->n_sites; i++) {
-        const SondeSurvivors *site = &census->sites[i];
-        if (leaks(census, site))
-            g_array_append_val(found, ((SondeLeak){site, growth_per_minute(census, site)}));
-    }
+    for (size_t i = 0; census && i < census->n_sites; i++)
+        judge(census, &census->sites[i], found);
     g_array_sort(found, fastest_first);
     return found;
 }
@@ -111,24 +166,31 @@ int64_t sonde_verdict_time_left(SondeProfile *profile, const GArray *leaks)
     return sonde_round(MAX(left_ns, 0));
 }
 
-const char *sonde_verdict_of_none(const SondeCensus *census)
+static const char *explain_none(const SondeCensus *census)
 {
-    bool has_doubt = false;
+    double watched_ns = (double)census->survivors_ns - census->begin_ns;
+    double checked_ns = (double)census->checked_ns - census->begin_ns;
 
+    if (watched_ns < SONDE_LEAK_MIN_SPAN_NS)
+        return "There is no verdict yet. It takes a collection after 10 seconds of recording. Keep "
+               "recording; if none comes, " HOW_TO_CONFIRM;
+    if (census->baseline_ns > census->begin_ns && checked_ns >= SONDE_LEAK_MIN_SPAN_NS &&
+        checked_ns >= watched_ns / 2)
+        return "No site's survivors keep growing.";
+    return "No site is suspected. To find one that leaks only some of its long-lived "
+           "objects, " HOW_TO_CONFIRM;
+}
+
+const char *sonde_verdict_note(const SondeCensus *census, const GArray *leaks)
+{
     if (!census)
         return "Leaks are found from allocations or from a heap. Record with the mode “alloc” for "
                "half a minute, or take a memory snapshot.";
-    for (size_t i = 0; i < census->n_sites; i++)
-        has_doubt |=
-            census->sites[i].samples + census->sites[i].unchecked_samples >= SONDE_LEAK_MIN_SAMPLES;
-    if (has_baseline(census) &&
-        (double)census->checked_ns - census->begin_ns >= SONDE_LEAK_MIN_SPAN_NS)
-        return "No site's survivors keep growing.";
-    return has_doubt || census->survivors_ns == census->begin_ns
-               ? "There is no verdict yet. It takes two collections of the whole heap, the second "
-                 "after 10 seconds of recording. Keep recording; if none come, run “sonde gc” "
-                 "twice, some seconds apart."
-               : "No site has had enough survivors to be suspected so far.";
+    for (unsigned i = 0; i < leaks->len; i++)
+        if (!g_array_index(leaks, SondeLeak, i).is_confirmed)
+            return "A suspected line may be a cache whose dropped entries wait in the old "
+                   "generation. To tell, " HOW_TO_CONFIRM;
+    return leaks->len ? NULL : explain_none(census);
 }
 
 char *sonde_frame_place(const SondeDictionary *dictionary, uint32_t id)
@@ -145,6 +207,9 @@ char *sonde_verdict_sentence(const SondeDictionary *dictionary, const SondeLeak 
     g_autofree char *pace =
         sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){leak->bytes_per_minute});
 
-    return g_strdup_printf("The %s objects from %s keep piling up, by %s a minute.",
-                           dictionary->strings.items[leak->site->class], place, pace);
+    return g_strdup_printf(
+        "The %s objects from %s %s, by %s a minute.%s",
+        dictionary->strings.items[leak->site->class], place,
+        leak->is_confirmed ? "keep piling up" : "seem to pile up", pace,
+        leak->is_confirmed ? "" : " No collection of the whole heap has confirmed that yet.");
 }

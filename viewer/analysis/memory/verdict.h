@@ -6,6 +6,7 @@
 typedef struct {
     const SondeSurvivors *site;
     int64_t bytes_per_minute;
+    bool is_confirmed; /* by a collection of the whole heap; or else it is only suspected */
 } SondeLeak;
 
 /* Returns an array of SondeLeak, the fastest first. */
@@ -14,8 +15,8 @@ GArray *sonde_verdict_leaks(const SondeCensus *census);
 /* How long the heap lasts at this pace; SONDE_UNKNOWN unless its use after GC is rising too. */
 int64_t sonde_verdict_time_left(SondeProfile *profile, const GArray *leaks);
 
-/* Says what it means that there are no leaks: none, or none that can be told yet. */
-const char *sonde_verdict_of_none(const SondeCensus *census);
+/* Says what the verdict leaves open, or what it means that there are no leaks. May be NULL. */
+const char *sonde_verdict_note(const SondeCensus *census, const GArray *leaks);
 
 /* Both are to be freed. A place is "com.shop.Cart.add:42". */
 char *sonde_verdict_sentence(const SondeDictionary *dictionary, const SondeLeak *leak);

@@ -33,6 +33,38 @@ static void on_selected(SondeTableView *table, SondeRow *row, GtkWidget *label)
     explain(label, table);
 }
 
+static void confirm(GtkWidget *button, SondeDocument *document)
+{
+    sonde_document_command(document, "gc", NULL, NULL, NULL);
+}
+
+static void update_bar(void *bar)
+{
+    SondeDocument *document = g_object_get_data(bar, "document");
+
+    gtk_widget_set_visible(bar, sonde_document_is_live(document) &&
+                                    sonde_document_is_recording(document, "alloc"));
+}
+
+static GtkWidget *with_confirmation(SondeDocument *document, GtkWidget *table)
+{
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), *bar = sonde_ui_toolbar();
+    GtkWidget *button = gtk_button_new_with_label("Confirm");
+    GtkWidget *hint = sonde_ui_label(
+        "Collects the whole heap once, which may pause the application.", "dim-label");
+
+    g_signal_connect_object(button, "clicked", G_CALLBACK(confirm), document, 0);
+    gtk_container_add(GTK_CONTAINER(bar), button);
+    gtk_box_pack_start(GTK_BOX(bar), hint, TRUE, TRUE, 6);
+    gtk_container_add(GTK_CONTAINER(box), bar);
+    gtk_box_pack_start(GTK_BOX(box), table, TRUE, TRUE, 0);
+    sonde_ui_start_hidden(bar);
+    g_object_set_data(G_OBJECT(bar), "document", document);
+    sonde_document_observe(document, SONDE_CHANGE_STATE, update_bar, bar);
+    update_bar(bar);
+    return box;
+}
+
 static GtkWidget *create(SondeDocument *document)
 {
     GtkWidget *table = sonde_table_view_new(document, "leaks", "Leaks", 0);
@@ -47,7 +79,8 @@ static GtkWidget *create(SondeDocument *document)
         evidence = sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, evidence,
                                   sonde_heap_chart_new(document), 0.5);
 
-    GtkWidget *page = sonde_ui_split(GTK_ORIENTATION_VERTICAL, table, evidence, 0.5);
+    GtkWidget *page =
+        sonde_ui_split(GTK_ORIENTATION_VERTICAL, with_confirmation(document, table), evidence, 0.5);
     if (sonde_document_has_heap(document))
         return page;
     return sonde_allocations_invitation_new(
