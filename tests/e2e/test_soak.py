@@ -9,15 +9,15 @@ import pytest
 from harness.java import default_jdk
 from harness.product import PATIENCE, summary
 from harness.tracing import library
-from soak.soak import MODES, Soak, has_collector
+from soak.soak import COLLECTORS, MODES, Soak, has_collector
 
 # Each JDK gets another collector, so that all are covered.
-COLLECTORS = {8: "Parallel", 11: "Serial", 17: "Shenandoah", 21: "G1", 25: "Z"}
+CHOSEN = {8: "Parallel", 11: "Serial", 17: "Shenandoah", 21: "G1", 25: "Z"}
 
 
 def test_every_mode_alone_and_together_changes_nothing(jdk, tmp_path):
-    collector = COLLECTORS.get(jdk.version, "G1")
-    flags = [f"-XX:+Use{collector}GC"] if has_collector(jdk, collector) else []
+    collector = CHOSEN.get(jdk.version, "G1")
+    flags = COLLECTORS[collector] if has_collector(jdk, collector) else []
     with Soak(jdk, [*flags, "-Xcheck:jni"], tmp_path) as run:
         run.wait_until_ready()
         run.each_mode(0.1)

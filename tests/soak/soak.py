@@ -23,7 +23,15 @@ from soak.neighbours import FLAGS, flags_for
 
 MODES = re.findall(r'OPTION\("(\w+)", MODE', (ROOT / "include/sonde/options.def").read_text())
 INSTRUMENTING = {"tracing", "counting", "lines"}
-COLLECTORS = ["G1", "Parallel", "Serial", "Z", "Shenandoah"]
+COLLECTORS = {
+    "G1": ["-XX:+UseG1GC"],
+    "Parallel": ["-XX:+UseParallelGC"],
+    "Serial": ["-XX:+UseSerialGC"],
+    "CMS": ["-XX:+UseConcMarkSweepGC"],
+    "Z": ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC"],
+    "GenerationalZ": ["-XX:+UseZGC", "-XX:+ZGenerational"],
+    "Shenandoah": ["-XX:+UseShenandoahGC"],
+}
 # With no heap left, the JDK's own native method throws twice, and -Xcheck:jni says so.
 JDK_SLIP = re.compile(r"WARNING in native method: .*\n(\tat sun.management.MemoryPoolImpl.*\n)+")
 # The JVM logs this for a class histogram or a dump, as it does when jcmd asks for one.
@@ -41,8 +49,9 @@ class Tally:
 
 
 def has_collector(jdk: Jdk, collector: str) -> bool:
-    command = [jdk.tool("java"), f"-XX:+Use{collector}GC", "-version"]
-    return subprocess.run(command, capture_output=True).returncode == 0
+    command = [jdk.tool("java"), *COLLECTORS[collector], "-version"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    return result.returncode == 0 and "Ignoring option" not in result.stderr
 
 
 class Soak:
@@ -200,7 +209,7 @@ def main() -> None:
     goal = Tally(-(-options.cycles // len(jvms)), -(-options.samples // len(jvms)))
     turns = itertools.cycle([options.beside] if options.beside else [[], *([n] for n in FLAGS)])
     tallies = [
-        soak(jdk, [f"-XX:+Use{collector}GC", *options.flags],
+        soak(jdk, [*COLLECTORS[collector], *options.flags],
              [name for name in beside if name in FLAGS], goal, options.seed)
         for (jdk, collector), beside in zip(jvms, turns)
     ]
