@@ -18,7 +18,7 @@ SondeQueue sonde_waits;
 
 static jvmtiEnv *jvmti;
 static atomic_bool is_on;
-static Park real_park;
+static _Atomic Park real_park;
 static jclass unsafe_class;
 static bool monitors_pin; /* before JDK 24 */
 static jint mount_events[2];

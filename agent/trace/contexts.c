@@ -43,7 +43,7 @@ int sonde_contexts_open(JNIEnv *jni, size_t max_bytes)
 
 SondeTraceContext *sonde_contexts_end(void)
 {
-    return &sonde_arena->contexts[contexts.limit];
+    return sonde_arena->contexts + atomic_load(&contexts.limit);
 }
 
 int64_t sonde_contexts_lost_calls(void)

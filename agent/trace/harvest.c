@@ -91,7 +91,7 @@ static void charge_probes(const Harvest *harvest, SondeRef node, int64_t calls)
     double ns = calls * harvest->costs->call_ns;
 
     /* Probes that read the clock leave their own cost out. */
-    if (sonde_node(node)->key & SONDE_KEY_TIMED)
+    if (SONDE_LOAD(sonde_node(node)->key) & SONDE_KEY_TIMED)
         return;
     if (sonde_sites[account->site].nth) {
         account->overhead_ns += calls * harvest->costs->line_ns * LINE_SHARE;

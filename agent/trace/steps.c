@@ -72,14 +72,15 @@ static bool times_visit(SondeRef node)
             site->recent_ns = 0;
         }
     }
+    uint32_t key = SONDE_LOAD(sonde_node(node)->key);
     if (site->is_hot)
-        sonde_node(node)->key &= ~SONDE_KEY_TIMED;
-    return sonde_node(node)->key & SONDE_KEY_TIMED;
+        SONDE_STORE(sonde_node(node)->key, key &= ~SONDE_KEY_TIMED);
+    return key & SONDE_KEY_TIMED;
 }
 
 static void stamp(SondeTraceNode *method, bool line_is_timed)
 {
-    bool is_timed = line_is_timed || method->key & SONDE_KEY_TIMED;
+    bool is_timed = line_is_timed || SONDE_LOAD(method->key) & SONDE_KEY_TIMED;
 
     method->line_stamp = method->generation | (line_is_timed ? SONDE_STAMP_TIMED : 0);
     method->exit_stamp = method->generation | (is_timed ? SONDE_STAMP_TIMED : 0);
@@ -96,7 +97,7 @@ static SondeRef add_method(SondeTraceContext *context, SondeRef *bucket, SondeRe
 
     for (size_t i = 0; i < n; i++) {
         SondeTraceNode *node = sonde_node(first) + i;
-        node->key = (site + i) | (parent && !sonde_sites[site + i].is_hot ? SONDE_KEY_TIMED : 0);
+        SONDE_STORE(node->key, (site + i) | (parent && !sonde_sites[site + i].is_hot ? SONDE_KEY_TIMED : 0));
         node->context = sonde_ref(context);
         node->depth = parent ? sonde_node(parent)->depth + 1 : SONDE_FOLDED_DEPTH;
         node->generation = context->generation;
@@ -112,7 +113,7 @@ static SondeRef add_method(SondeTraceContext *context, SondeRef *bucket, SondeRe
 
 static SondeRef find_in(SondeRef node, uint32_t site)
 {
-    while (node && (sonde_node(node)->key & ~SONDE_KEY_TIMED) != site)
+    while (node && (SONDE_LOAD(sonde_node(node)->key) & ~SONDE_KEY_TIMED) != site)
         node = sonde_node(node)->next;
     return node;
 }
@@ -143,7 +144,7 @@ static SondeRef find_child(SondeTraceContext *context, SondeRef caller, uint32_t
 
 bool sonde_step_is_delegating(SondeRef node)
 {
-    return !is_folded(node) && sonde_node(method_node_of(node))->delegating;
+    return !is_folded(node) && SONDE_LOAD(sonde_node(method_node_of(node))->delegating);
 }
 
 static bool is_delegate_of(SondeRef constructor, const SondeSite *site)
@@ -158,7 +159,7 @@ static SondeRef abandon(SondeRef constructor)
 {
     for (;;) {
         SondeRef parent = sonde_node_account(constructor)->parent;
-        sonde_node(method_node_of(constructor))->delegating = false;
+        SONDE_STORE(sonde_node(method_node_of(constructor))->delegating, false);
         if (!sonde_step_is_delegating(parent) || !is_delegate_of(parent, site_of(constructor)))
             return parent;
         constructor = parent;
@@ -234,7 +235,7 @@ int64_t sonde_step_enter(JNIEnv *jni, SondeTraceContext *context, SondeRef known
     if (node) {
         times_visit(node);
         stamp(sonde_node(node), false);
-        sonde_node(node)->delegating = false;
+        SONDE_STORE(sonde_node(node)->delegating, false);
         SONDE_ADD(sonde_node(node)->calls, 1);
         move_to(context, node);
         token = (int64_t)node << 34 | (int64_t)caller << 10 | generation;

@@ -33,7 +33,8 @@ struct Entry {
     Entry *_Atomic next_with_hash; /* handlers follow these without the lock */
     Entry *next_waiting;           /* among the ended, or the free */
     char *name;
-    uint32_t seen_round, named_round, ended_round;
+    uint32_t seen_round, named_round;
+    _Atomic uint32_t ended_round;
     uint32_t id, id_generation;
 };
 
@@ -45,12 +46,12 @@ static atomic_int vm_key = -1; /* the pthread key under which HotSpot keeps each
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
-    jvmtiEnv *jvmti;
+    jvmtiEnv *_Atomic jvmti;
     const SondeThreadObserver *observers[MAX_OBSERVERS];
     int n_observers;
     bool is_running, has_scanned;
     Entry *oldest_ended, *newest_ended, *free;
-    long n_alive;
+    atomic_long n_alive;
     uint64_t serial;
     uint32_t round;
     int64_t refreshed_ns, scanned_ns;
@@ -226,8 +227,8 @@ static void end(Entry *entry)
     entry->thread.ended_ns = sonde_now_ns();
     notify_all(&entry->thread, false);
     entry->thread.java_thread = 0;
-    entry->thread.has_ended = true;
     entry->ended_round = registry.round;
+    entry->thread.has_ended = true;
     registry.n_alive--;
 
     entry->next_waiting = NULL;
@@ -440,7 +441,7 @@ void sonde_threads_refresh(JNIEnv *jni)
     /* The count stays the same when one thread ends and another starts, so scan anyhow, as often as
      * the number of threads leaves it cheap. */
     if (now_ns - registry.scanned_ns >
-            MIN(registry.n_alive * SCAN_GAP_PER_THREAD_NS, FULL_SCAN_NS) ||
+            MIN(atomic_load(&registry.n_alive) * SCAN_GAP_PER_THREAD_NS, FULL_SCAN_NS) ||
         sonde_tasks_count() != registry.n_alive)
         scan_tasks();
 }

@@ -4,6 +4,7 @@ import os
 import random
 import resource
 import shutil
+import signal
 import socket
 import stat
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 
 from harness.java import Jvm, default_jdk
 from harness.product import AGENT, PATIENCE, report, sonde, summary, wait_for
+from harness.steering import ask
 from harness.wire import block, hello, request
 
 
@@ -150,6 +152,18 @@ def test_bad_clients_are_dropped_and_good_ones_served(launch):
             vanishing.sendall(hello() + request("performance"))
     wait_for(lambda: has_hot(jvm.pid))
     assert (jvm.finish(), jvm.errors()) == ("done\n", "")
+
+
+def test_a_client_that_waits_out_a_long_pause_is_served(launch):
+    jvm = launch("Busy")
+    with connect(jvm) as client:
+        wait_for(lambda: int(ask("status", jvm.pid)["clients"]) == 2)
+        jvm.process.send_signal(signal.SIGSTOP)
+        time.sleep(5.2)
+        client.sendall(hello())
+        jvm.process.send_signal(signal.SIGCONT)
+        answer = client.recv(4096)
+    assert b"Busy" in answer and b"no hello" not in answer
 
 
 def test_watchers_that_never_read_hold_up_nobody(launch):

@@ -13,10 +13,10 @@ import time
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional, Sequence
+from typing import Mapping, Optional, Sequence
 
 from harness.java import Jdk, Jvm, chosen_jdks
-from harness.product import ROOT, report, sonde, summary
+from harness.product import AGENT, ROOT, report, sonde, summary
 from harness.wire import hello, request
 from soak.debugger import Debugger
 from soak.neighbours import FLAGS, flags_for
@@ -55,9 +55,11 @@ def has_collector(jdk: Jdk, collector: str) -> bool:
 
 
 class Soak:
+    interval = "100us"
+
     def __init__(
         self, jdk: Jdk, flags: Sequence[str], folder: Path, beside: Sequence[str] = (),
-        seed: int = 1,
+        seed: int = 1, agent: Path = AGENT, environment: Optional[Mapping[str, str]] = None,
     ) -> None:
         jar = folder / "torment.jar"
         with zipfile.ZipFile(jar, "w") as archive:
@@ -65,9 +67,8 @@ class Soak:
                 "META-INF/MANIFEST.MF", "Premain-Class: Torment\nCan-Redefine-Classes: true\n"
             )
         flags = ["-Xmx128m", "-XX:NativeMemoryTracking=summary", f"-javaagent:{jar}",
-                 *flags_for(beside), *flags]
-        command = jdk.command("Torment", agent="file=whole.sonde,max-size=4m", flags=flags)
-        self.jvm = Jvm(command, cwd=folder)
+                 *flags_for(beside), *flags, f"-agentpath:{agent}=file=whole.sonde,max-size=4m"]
+        self.jvm = Jvm(jdk.command("Torment", agent=None, flags=flags), cwd=folder, env=environment)
         self.modes = [mode for mode in MODES if mode != "alloc" or jdk.version > 8]
         self.folder, self.random, self.tally = folder, random.Random(seed), Tally()
         self.beside = beside
@@ -80,7 +81,7 @@ class Soak:
 
     def start(self, modes: Sequence[str]) -> None:
         include = ["--include", "Torment*"] if INSTRUMENTING & set(modes) else []
-        sonde("start", self.jvm.pid, *modes, "--interval", "100us", *include)
+        sonde("start", self.jvm.pid, *modes, "--interval", self.interval, *include)
 
     def cycle(self, modes: Sequence[str], seconds: float) -> None:
         self.start(modes)
