@@ -15,7 +15,6 @@
 #define MAX_CLIENTS 64
 #define MAX_REQUEST_BYTES (64 << 10)
 #define HELLO_WITHIN_MS 5000
-#define LAST_LOOK_MS 200
 /* How far a client may fall behind, beyond the history that it was given. Blocks are shared, so
  * this bounds all clients together. */
 #define MAX_LAG_BYTES (24 << 20)
@@ -162,16 +161,13 @@ static void on_closed(void *data, int status)
     uv_close((uv_handle_t *)&client->deadline, free_client);
 }
 
-static void on_last_deadline(uv_timer_t *deadline)
-{
-    refuse(deadline->data, "The client sent no hello.");
-}
-
 /* After a long pause of the JVM, timers run first, and the hello may be waiting to be read. */
 static void on_deadline(uv_timer_t *deadline)
 {
-    uv_update_time(deadline->loop);
-    uv_timer_start(deadline, on_last_deadline, LAST_LOOK_MS, 0);
+    Client *client = deadline->data;
+
+    if (!sonde_channel_has_unread(client->channel))
+        refuse(client, "The client sent no hello.");
 }
 
 /* Until it is accepted, a connection holds up all later ones: so even without a client. */
@@ -204,7 +200,8 @@ static void welcome(Client *client, SondeChannel *channel, bool admitted)
     } else {
         client->admitted = true;
         n_clients++;
-        uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, 0);
+        uv_update_time(sonde_agent_loop());
+        uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, HELLO_WITHIN_MS);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define READ_BYTES 65536
@@ -188,4 +189,10 @@ int sonde_channel_fd(const SondeChannel *channel)
 {
     int fd;
     return uv_fileno(&channel->handle, &fd) ? -1 : fd;
+}
+
+bool sonde_channel_has_unread(SondeChannel *channel)
+{
+    int fd, n_bytes;
+    return !uv_fileno(&channel->handle, &fd) && !ioctl(fd, FIONREAD, &n_bytes) && n_bytes > 0;
 }

@@ -37,3 +37,6 @@ int sonde_channel_fd(const SondeChannel *channel);
 
 /* Drops the backlog. May be called again, and from any callback, until `closed` comes. */
 void sonde_channel_close(SondeChannel *channel);
+
+/* Whether bytes have come that the loop has yet to read. */
+bool sonde_channel_has_unread(SondeChannel *channel);

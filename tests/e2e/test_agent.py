@@ -163,7 +163,7 @@ def test_a_client_that_waits_out_a_long_pause_is_served(launch):
         client.sendall(hello())
         jvm.process.send_signal(signal.SIGCONT)
         answer = client.recv(4096)
-    assert b"Busy" in answer and b"no hello" not in answer
+    assert answer[8:9] == hello()[8:9] and b"no hello" not in answer
 
 
 def test_watchers_that_never_read_hold_up_nobody(launch):
