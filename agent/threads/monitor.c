@@ -1,5 +1,7 @@
 #include "threads/monitor.h"
 
+#include <pthread.h>
+
 #include "agent.h"
 #include "vm/objects.h"
 #include "vm/peek.h"
@@ -18,7 +20,7 @@ static struct {
     bool has_ids, has_handles;
 } layout;
 
-bool sonde_monitors_init(void)
+static void read_layout(void)
 {
     layout.entering =
         sonde_vm_offset("JavaThread::_current_pending_monitor Thread::_current_pending_monitor");
@@ -38,6 +40,13 @@ bool sonde_monitors_init(void)
         layout.lock_stack_top = lock_stack + sonde_vm_offset("LockStack::_top");
         layout.lock_stack_slots = lock_stack + sonde_vm_offset("LockStack::_base[0]");
     }
+}
+
+bool sonde_monitors_init(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, read_layout);
     return sonde_peek_init() && (layout.entering | layout.awaiting | layout.stack_base |
                                  layout.stack_size | layout.owner | layout.object) >= 0;
 }

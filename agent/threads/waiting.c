@@ -172,12 +172,12 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
     jobject lock = self ? awaited_lock(jni, self) : NULL;
     bool is_pinned = self && sonde_java_is_virtual(jni, self);
     if (!lock && !is_pinned) {
-        atomic_load(&real_park)(jni, unsafe, is_absolute, time);
+        atomic_load (&real_park)(jni, unsafe, is_absolute, time);
         return;
     }
 
     begin_parking(jni, self, lock, is_pinned);
-    atomic_load(&real_park)(jni, unsafe, is_absolute, time);
+    atomic_load (&real_park)(jni, unsafe, is_absolute, time);
     if (is_on && !(*jni)->ExceptionCheck(jni))
         end_parking(jni, self, lock);
 }

@@ -31,14 +31,14 @@ typedef uint32_t SondeRef;
 
 /* The nodes of a method's lines follow its own. */
 typedef struct {
-    _Atomic uint32_t key;  /* the site */
-    SondeRef next; /* in its bucket */
+    _Atomic uint32_t key; /* the site */
+    SondeRef next;        /* in its bucket */
     SondeRef context;
     uint16_t exit_stamp, line_stamp; /* the generation */
     _Atomic int64_t calls;
     int32_t depth;
     uint16_t generation;
-    _Atomic uint16_t delegating;                    /* a constructor is in super() or this() */
+    _Atomic uint16_t delegating;            /* a constructor is in super() or this() */
     SondeRef children[SONDE_NODE_CHILDREN]; /* buckets; in a folded node, only a cache */
 } SondeTraceNode;
 

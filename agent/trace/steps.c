@@ -97,7 +97,8 @@ static SondeRef add_method(SondeTraceContext *context, SondeRef *bucket, SondeRe
 
     for (size_t i = 0; i < n; i++) {
         SondeTraceNode *node = sonde_node(first) + i;
-        SONDE_STORE(node->key, (site + i) | (parent && !sonde_sites[site + i].is_hot ? SONDE_KEY_TIMED : 0));
+        SONDE_STORE(node->key,
+                    (site + i) | (parent && !sonde_sites[site + i].is_hot ? SONDE_KEY_TIMED : 0));
         node->context = sonde_ref(context);
         node->depth = parent ? sonde_node(parent)->depth + 1 : SONDE_FOLDED_DEPTH;
         node->generation = context->generation;

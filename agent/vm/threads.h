@@ -17,18 +17,18 @@
 /* Read-only outside the registry. The memory is never freed, but it describes another thread from
  * two seconds after this one has ended: in records, keep the key. */
 typedef struct {
-    uint64_t key;   /* unique for the whole run, and never 0 */
+    _Atomic uint64_t key; /* unique for the whole run, and never 0 */
     uint32_t index; /* below SONDE_MAX_THREADS, and dense: for arrays of a collector's own state */
     pid_t tid;
-    SondeThreadKind kind; /* may change from native to Java, when a thread attaches */
-    bool is_new;          /* it was created after the registry started */
+    _Atomic SondeThreadKind kind; /* may change from native to Java, when a thread attaches */
+    bool is_new;                  /* it was created after the registry started */
     atomic_bool has_ended;
     int64_t found_ns, ended_ns;
 
     /* HotSpot's JavaThread, or 0. It is stale if the thread ended or detached just as the registry
      * started: the thread itself asks sonde_own_java_thread(), and others read with peek.h. */
     _Atomic uintptr_t java_thread;
-    jweak object; /* the java.lang.Thread or NULL; valid on the agent's thread */
+    _Atomic jweak object; /* the java.lang.Thread or NULL; valid on the agent's thread */
 
     /* The part of the stack that is known to be readable. The walker extends it. */
     uintptr_t stack_low, stack_high;

@@ -1,5 +1,6 @@
 """Each threaded part, under ThreadSanitizer."""
 
+import os
 import re
 import subprocess
 
@@ -8,6 +9,7 @@ import pytest
 from harness.forwarding import Collector, metric, serving
 from harness.product import BUILD as PLAIN_BUILD
 from harness.product import PATIENCE, ROOT, sonde, wait_for
+from soak.soak import Soak
 
 BUILD = ROOT / "build-threads"
 HEAP_VIEWS = ["dominators", "inspections", "paths --class Integer", "objects --string customer-7",
@@ -23,7 +25,7 @@ def test_only_the_window_uses_locks_that_the_sanitizer_cannot_see():
 
 @pytest.fixture(scope="module")
 def built():
-    for target in "sonde", "test-queue", "test-parallel":
+    for target in "sonde", "sonde-agent", "test-queue", "test-parallel":
         subprocess.run([ROOT / "scripts" / "build", BUILD, target, "-DSONDE_SANITIZE_THREADS=ON",
                         "-DSONDE_VIEWER=OFF"], check=True)
 
@@ -91,3 +93,20 @@ def test_forwarding_two_jvms(run, launch):
          "--prometheus", 0, "--otlp", collector.url], r"http://(127\.0\.0\.1:\d+)/metrics",
     ) as process:
         wait_for(lambda: (metric(process, "sonde_profiles_sent_total") or 0) >= 4)
+
+
+@pytest.mark.slow
+@pytest.mark.jdks(17, 25)
+def test_the_agent_in_a_soak(run, jdk, tmp_path, monkeypatch):
+    # A walk under the sanitizer takes longer than the soak's own interval.
+    monkeypatch.setattr(Soak, "interval", "10ms")
+    options = (f"{os.environ['TSAN_OPTIONS']} ignore_noninstrumented_modules=1 handle_segv=0 "
+               "report_thread_leaks=0 die_after_fork=0 history_size=4 "
+               f"suppressions={ROOT}/tests/soak/intended-races.txt")
+    environment = {**os.environ, "LD_PRELOAD": "libtsan.so.2", "TSAN_OPTIONS": options}
+    with Soak(jdk, ["-XX:+UseSerialGC"], tmp_path, agent=BUILD / "lib/sonde/libsonde.so",
+              environment=environment) as soak:
+        soak.wait_until_ready()
+        soak.each_mode(0.5)
+        soak.toggle(20)
+        soak.end()

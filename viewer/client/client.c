@@ -161,10 +161,14 @@ static void on_cancelled(uv_poll_t *poll, int status, int events)
 
 static void on_deadline(uv_timer_t *timer)
 {
-    abandon(timer->data,
-            g_error_new_literal(G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
-                                "The agent does not answer. The JVM may be stopped, "
-                                "at a debugger's breakpoint, or in a very long pause."));
+    SondeClient *client = timer->data;
+
+    /* It may be this process that was stopped. */
+    if (client->channel && sonde_channel_has_unread(client->channel))
+        return;
+    abandon(client, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
+                                        "The agent does not answer. The JVM may be stopped, "
+                                        "at a debugger's breakpoint, or in a very long pause."));
 }
 
 /* Calls back when a GCancellable, which may be NULL, is cancelled. */
@@ -227,7 +231,7 @@ static gboolean shake_hands(SondeClient *client, GCancellable *cancel, GError **
 
     /* Opening the link may have taken long. */
     uv_update_time(&client->loop);
-    uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, 0);
+    uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, HELLO_WITHIN_MS);
     if (client->channel)
         sonde_channel_send_control(client->channel, &message);
     return await_answer(client, cancel, error);
