@@ -122,7 +122,7 @@ def test_the_agent_reads_its_cgroups_limit(tmp_path, line, files):
         jvm.socket()
         assert "limit" not in note_with("pod/box", None, 100)
         # Far more is left of this than the machine has.
-        assert "limit is 900 GB" in note_with("", 900 * 1024, 100)
+        assert "limit is 900 GB" in note_with(".", 900 * 1024, 100)
         assert "limit is 800 MB, with 500 MB left" in note_with("pod/box", 800, 400, 100)
         assert "limit is 900 MB, with 20.0 MB left" in note_with("pod", 900, 880)
         assert "full-container" in [row["finding"] for row in report(jvm.pid, "findings")]
