@@ -20,6 +20,18 @@ endif()
 sonde_link_for_old_glibc(sonde-agent)
 install(TARGETS sonde-agent LIBRARY DESTINATION lib/sonde)
 
+# Compiles the Java in the folder NAME for the oldest JDK. NAME.c gets the one class: see embed.h.
+function(sonde_embed_class name class)
+    file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name}/*.java)
+    set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}/${class}.class)
+    add_custom_command(OUTPUT ${output} DEPENDS ${sources}
+        COMMAND ${Java_JAVAC_EXECUTABLE} --release 8 -encoding UTF-8 -Xlint:all,-options -Werror
+                -g:none -d ${CMAKE_CURRENT_BINARY_DIR}/${name} ${sources})
+    target_sources(sonde-agent-core PRIVATE ${output})
+    set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/${name}.c PROPERTIES
+        OBJECT_DEPENDS ${output} COMPILE_DEFINITIONS SONDE_CLASS_FILE="${output}")
+endfunction()
+
 # A collector with build steps of its own keeps them in its folder.
 file(GLOB steps CONFIGURE_DEPENDS */*.cmake)
 foreach(step ${steps})

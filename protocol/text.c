@@ -176,3 +176,15 @@ char *sonde_class_name(const char *signature, char *out, size_t size)
         memcpy(out + used, "[]", 3);
     return out;
 }
+
+bool sonde_any_pattern_matches(const char *const *patterns, const char *text)
+{
+    while (*patterns && !sonde_pattern_matches(*patterns, text))
+        patterns++;
+    return *patterns;
+}
+
+int sonde_compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}

@@ -15,13 +15,6 @@
 #define PAGE_IS_FILE (UINT64_C(1) << 61)
 #define PAGE_IS_EXCLUSIVE (UINT64_C(1) << 56)
 
-static bool matches_any(const char *const *patterns, const char *path)
-{
-    while (*patterns && !sonde_pattern_matches(*patterns, path))
-        patterns++;
-    return *patterns;
-}
-
 static SondeMappingKind kind_of(const char *permissions, const char *path)
 {
     static const char *const archives[] = {"*.jsa", "*.aot", NULL};
@@ -36,10 +29,11 @@ static SondeMappingKind kind_of(const char *permissions, const char *path)
         return SONDE_MAPPING_MAIN_STACK;
     if (strstr(path, "java_heap") && permissions[3] == 's')
         return SONDE_MAPPING_Z_HEAP;
-    if (matches_any(archives, path))
+    if (sonde_any_pattern_matches(archives, path))
         return SONDE_MAPPING_ARCHIVE;
-    return permissions[3] == 's' && !matches_any(jvm_files, path) ? SONDE_MAPPING_BUFFER
-                                                                  : SONDE_MAPPING_FILE;
+    return permissions[3] == 's' && !sonde_any_pattern_matches(jvm_files, path)
+               ? SONDE_MAPPING_BUFFER
+               : SONDE_MAPPING_FILE;
 }
 
 int sonde_mappings_read(SondeMappings *mappings)

@@ -3,14 +3,10 @@
 #include <stdlib.h>
 
 #include "bytecode/class-file.h"
+#include "embed.h"
 #include "threads/java-fields.h"
 
-__asm__(".pushsection .rodata\n"
-        "hooks_start: .incbin \"" SONDE_HOOKS_FILE "\"\n"
-        "hooks_end:\n"
-        ".popsection");
-extern const uint8_t hooks_start[] __attribute__((visibility("hidden")));
-extern const uint8_t hooks_end[] __attribute__((visibility("hidden")));
+SONDE_EMBED_CLASS(hooks);
 
 jclass sonde_hooks_class(JNIEnv *jni)
 {

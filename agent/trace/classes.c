@@ -21,13 +21,6 @@ static jvmtiEnv *jvmti;
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static SondeTraceFilter *filters[SONDE_N_PROBE_KINDS];
 
-static bool matches_any(const char *const *patterns, const char *name)
-{
-    while (*patterns && !sonde_pattern_matches(*patterns, name))
-        patterns++;
-    return *patterns;
-}
-
 /* The JVM's own glue, which has no source; JDK 8 offers it, and crashes on taking it back. */
 static bool is_glue(const char *name)
 {
@@ -35,7 +28,7 @@ static bool is_glue(const char *name)
                                        "java.lang.SondeProbe", NULL};
     const char *last = strrchr(name, '.');
 
-    return matches_any(glue, name) || (last && last[1] >= '0' && last[1] <= '9');
+    return sonde_any_pattern_matches(glue, name) || (last && last[1] >= '0' && last[1] <= '9');
 }
 
 static const char *why_untouchable(const char *name)
@@ -47,7 +40,9 @@ static const char *why_untouchable(const char *name)
                                          "jdk.internal.vm.Continuation*",
                                          NULL};
 
-    return matches_any(needed, name) ? "the probes or the switching of threads rest on it" : NULL;
+    return sonde_any_pattern_matches(needed, name)
+               ? "the probes or the switching of threads rest on it"
+               : NULL;
 }
 
 static void skip_class(const char *name, const char *reason)

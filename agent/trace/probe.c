@@ -6,6 +6,7 @@
 
 #include "agent.h"
 #include "bytecode/class-file.h"
+#include "embed.h"
 #include "trace/contexts.h"
 #include "trace/counters.h"
 #include "trace/sites.h"
@@ -17,12 +18,7 @@
 #define MAX_WARMING_NS (30 * SONDE_MS)
 #define MAX_CALIBRATIONS 60
 
-__asm__(".pushsection .rodata\n"
-        "probe_start: .incbin \"" SONDE_PROBE_FILE "\"\n"
-        "probe_end:\n"
-        ".popsection");
-extern const uint8_t probe_start[] __attribute__((visibility("hidden")));
-extern const uint8_t probe_end[] __attribute__((visibility("hidden")));
+SONDE_EMBED_CLASS(probe);
 
 static jclass probe;
 static jmethodID exercise, link_natives;

@@ -72,3 +72,9 @@ uint32_t sonde_dictionary_thread(SondeDictionary *dictionary, const SondeThread 
 
 /* Forgets all stacks and threads. Other ids stay valid. */
 void sonde_dictionary_forget_stacks(SondeDictionary *dictionary);
+
+/* NULL for the id 0. */
+static inline const char *sonde_string_or_null(const SondeDictionary *dictionary, int64_t string)
+{
+    return string ? dictionary->strings.items[string] : NULL;
+}

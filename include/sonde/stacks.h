@@ -98,6 +98,12 @@ GArray *sonde_stacks_by_thread(const SondeStacks *stacks, SondeProfile *profile)
 /* The tree of those samples alone, with the same sites. Free its `nodes`. */
 SondeCallTree sonde_stacks_tree_of(const SondeStacks *stacks, const SondeThreadShare *share);
 
+/* A cost's weight, or its count where the recording has no weights. */
+static inline int64_t sonde_stacks_size(const SondeStacks *stacks, SondeCost cost)
+{
+    return stacks->tree.nodes[0].weighed ? cost.weight : cost.count;
+}
+
 /* The "measure" option, or else the first measure that was recorded; -1 for a wrong name. */
 int sonde_query_measure(const SondeQuery *query, SondeProfile *profile, GError **error);
 

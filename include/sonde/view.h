@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sonde/profile.h>
+#include <sonde/refuse.h>
 #include <sonde/table.h>
 
 /* The user's choices: a time range, and options by the names of their command-line flags. */
@@ -37,9 +38,6 @@ int sonde_query_choice(const SondeQuery *query, const char *name, const char *co
 /* Reads an option that is a whole number, 0 or more. Leaves `*value` alone if it is absent. */
 gboolean sonde_query_number(const SondeQuery *query, const char *name, int64_t *value,
                             GError **error);
-
-/* Sets a G_OPTION_ERROR, which the command line reports as wrong usage. Returns FALSE. */
-gboolean sonde_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Long views report to this. It is copied. */
 void sonde_query_set_progress(SondeQuery *query, const SondeProgress *progress);

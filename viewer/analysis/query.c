@@ -104,17 +104,6 @@ const char *const *sonde_query_get_all(const SondeQuery *query, const char *name
     return values ? (const char *const *)values->pdata : none;
 }
 
-gboolean sonde_usage_error(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
-    g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, message);
-    return FALSE;
-}
-
 int sonde_query_choice(const SondeQuery *query, const char *name, const char *const *choices,
                        GError **error)
 {

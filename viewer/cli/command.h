@@ -62,12 +62,6 @@ static inline bool sonde_cli_flag(const SondeInvocation *call, const char *name)
     return sonde_query_get(call->options, name) != NULL;
 }
 
-/* For sorting an array of texts. */
-static inline int sonde_compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 /* Writes "sonde: …" to standard error. */
 void sonde_cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -24,11 +24,6 @@ typedef struct {
     Method *methods;  /* by site */
 } Maker;
 
-static int64_t size_of(const SondeStacks *stacks, SondeCost cost)
-{
-    return stacks->tree.nodes[0].weighed ? cost.weight : cost.count;
-}
-
 /* With a focus, only what happens in and under it counts, for its callers too. */
 static void weigh_nodes(const Maker *maker, const bool *focus)
 {
@@ -44,8 +39,8 @@ static void weigh_nodes(const Maker *maker, const bool *focus)
         Method *method = &maker->methods[node->site];
         SondeCost *cost = &maker->costs[i], *above = &maker->costs[node->parent];
         if (is_inside[i]) {
-            cost->weight = sonde_sum(cost->weight, size_of(maker->stacks, node->own));
-            method->own = sonde_sum(method->own, size_of(maker->stacks, node->own));
+            cost->weight = sonde_sum(cost->weight, sonde_stacks_size(maker->stacks, node->own));
+            method->own = sonde_sum(method->own, sonde_stacks_size(maker->stacks, node->own));
         }
         cost->count = is_inside[i] ? node->total.count : SONDE_UNKNOWN;
         above->weight = sonde_sum(above->weight, cost->weight);

@@ -7,11 +7,6 @@
 /* Of one CPU: in a program that is nearly idle, the busiest method does not matter. */
 #define LEAST_LOAD 0.1
 
-static int64_t size_of(const SondeStacks *stacks, SondeCost cost)
-{
-    return stacks->tree.nodes[0].weighed ? cost.weight : cost.count;
-}
-
 /* What each site costs with the native code under it, which its author cannot tell from its own. */
 static int64_t *own_costs(const SondeStacks *stacks)
 {
@@ -22,7 +17,7 @@ static int64_t *own_costs(const SondeStacks *stacks)
     for (size_t id = 1; id < stacks->tree.n_nodes; id++) {
         bool is_java = nodes[id].kind <= SONDE_FRAME_INLINED;
         owners[id] = is_java ? nodes[id].site : owners[nodes[id].parent];
-        costs[owners[id]] = sonde_sum(costs[owners[id]], size_of(stacks, nodes[id].own));
+        costs[owners[id]] = sonde_sum(costs[owners[id]], sonde_stacks_size(stacks, nodes[id].own));
     }
     return costs;
 }
@@ -34,8 +29,8 @@ static const char *application_caller(const SondeStacks *stacks, uint32_t site)
     uint32_t at = 0;
 
     for (size_t id = 1; id < stacks->tree.n_nodes; id++)
-        if (nodes[id].site == site &&
-            (!at || size_of(stacks, nodes[id].total) > size_of(stacks, nodes[at].total)))
+        if (nodes[id].site == site && (!at || sonde_stacks_size(stacks, nodes[id].total) >
+                                                  sonde_stacks_size(stacks, nodes[at].total)))
             at = id;
     for (; at; at = nodes[at].parent) {
         const char *name = stacks->sites[nodes[at].site].name;
@@ -49,7 +44,7 @@ static const char *application_caller(const SondeStacks *stacks, uint32_t site)
 static void report(SondeFindings *findings, const SondeStacks *stacks, uint32_t site, int64_t cost)
 {
     const char *name = stacks->sites[site].name, *caller = application_caller(stacks, site);
-    int64_t all = size_of(stacks, stacks->tree.nodes[0].total);
+    int64_t all = sonde_stacks_size(stacks, stacks->tree.nodes[0].total);
     bool timed = stacks->tree.nodes[0].weighed;
     SondeColumnType type = timed ? SONDE_COLUMN_DURATION : SONDE_COLUMN_COUNT;
     g_autofree char *quoted = g_shell_quote(name);
@@ -109,7 +104,7 @@ void sonde_check_dominant_method(SondeFindings *findings, SondeProfile *profile,
         return;
 
     g_autofree int64_t *costs = own_costs(stacks);
-    int64_t all = size_of(stacks, stacks->tree.nodes[0].total);
+    int64_t all = sonde_stacks_size(stacks, stacks->tree.nodes[0].total);
     uint32_t top = 1;
     for (uint32_t site = 2; site < stacks->n_sites; site++)
         top = costs[site] > costs[top] ? site : top;

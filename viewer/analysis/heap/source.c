@@ -116,13 +116,12 @@ static int write_plain(SondeProfile *profile, const Source *source, int fd, bool
 static bool explain_reading(int err, const SondeWatch *watch, GError **error)
 {
     if (err == -EBADMSG)
-        sonde_heap_refuse(error, "The dump's gzip data is damaged. Copy the file again, or open "
-                                 "what `gzip -dc` can save of it.");
+        sonde_refuse(error, "The dump's gzip data is damaged. Copy the file again, or open "
+                            "what `gzip -dc` can save of it.");
     if (err == -ENOTSUP)
-        sonde_heap_refuse(error,
-                          "The heap's format is newer than this release reads. Upgrade Sonde.");
+        sonde_refuse(error, "The heap's format is newer than this release reads. Upgrade Sonde.");
     if (err == -E2BIG)
-        sonde_heap_refuse(
+        sonde_refuse(
             error,
             "The dump expands to over " G_STRINGIFY(
                 SONDE_MAX_EXPANSION) " times its size. If that is right, decompress it first.");

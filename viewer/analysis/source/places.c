@@ -1,12 +1,9 @@
 #include "source/places.h"
 
+#include <sonde/text.h>
+
 #define MAX_WALKED_FILES 1000000
 #define SOURCES_SUFFIX "-sources.jar"
-
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 static GPtrArray *list_sorted(const char *folder)
 {
@@ -16,7 +13,7 @@ static GPtrArray *list_sorted(const char *folder)
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         if (*name != '.')
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_texts);
+    g_ptr_array_sort(names, sonde_compare_texts);
     return names;
 }
 

@@ -30,11 +30,6 @@ typedef struct {
     SondeTreeBuilder builder;
 } Merge;
 
-static const char *string_at(const SondeDictionary *dictionary, uint32_t id)
-{
-    return id ? dictionary->strings.items[id] : NULL;
-}
-
 static uint32_t add_site(Merge *merge, SondeSite site)
 {
     g_array_append_val(merge->sites, site);
@@ -47,10 +42,10 @@ static uint32_t site_of_method(Merge *merge, uint32_t id)
         return merge->method_sites[id];
 
     const SondeMethod *method = &merge->dictionary->methods.items[id];
-    SondeSite site = {id ? method->full_name : NO_STACK,
-                      merge->merge_overloads ? NULL
-                                             : string_at(merge->dictionary, method->signature),
-                      string_at(merge->dictionary, method->file), id};
+    SondeSite site = {
+        id ? method->full_name : NO_STACK,
+        merge->merge_overloads ? NULL : sonde_string_or_null(merge->dictionary, method->signature),
+        sonde_string_or_null(merge->dictionary, method->file), id};
     g_autofree char *stable = merge->stable_names ? sonde_stable_name(site.name) : NULL;
     if (stable)
         site.name = g_string_chunk_insert(merge->stacks->selection->names, stable);

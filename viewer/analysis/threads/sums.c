@@ -39,11 +39,6 @@ uint32_t *sonde_threads_alike(const SondeDictionary *dictionary, bool by_pool)
     return alike;
 }
 
-const char *sonde_string_or_null(const SondeDictionary *dictionary, int64_t string)
-{
-    return string ? dictionary->strings.items[string] : NULL;
-}
-
 const char *sonde_thread_or_null(const SondeDictionary *dictionary, int64_t thread)
 {
     return thread ? sonde_thread_name(dictionary, thread) : NULL;

@@ -29,8 +29,6 @@ static inline void sonde_cell_add(SondeCell *cell, int64_t more)
  * freed. */
 uint32_t *sonde_threads_alike(const SondeDictionary *dictionary, bool by_pool);
 
-/* NULL for id 0. */
-const char *sonde_string_or_null(const SondeDictionary *dictionary, int64_t string);
 const char *sonde_thread_or_null(const SondeDictionary *dictionary, int64_t thread);
 
 /* Sets a note if the agent has evicted detail: "Before 1:02, CONSEQUENCE". */

@@ -33,8 +33,7 @@ static Edit *begin(const char *folder, bool create, GError **error)
         g_mkdir_with_parents(folder, 0777);
     edit->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (edit->lock < 0) {
-        sonde_workspace_refuse(error, "Could not open the folder “%s”: %s.", folder,
-                               g_strerror(errno));
+        sonde_refuse(error, "Could not open the folder “%s”: %s.", folder, g_strerror(errno));
         return NULL;
     }
     /* Some network file systems have no locks. The write is atomic there too. */
@@ -130,7 +129,7 @@ static gboolean save_session(Edit *edit, const SondeSession *old, const SondeSes
     bool keeps_name = old && g_str_equal(old->name, session->name);
 
     if (!keeps_name && g_key_file_has_group(edit->file, group))
-        return sonde_workspace_refuse(error, "There is a session “%s” already.", session->name);
+        return sonde_refuse(error, "There is a session “%s” already.", session->name);
     g_key_file_set_string(edit->file, group, "record",
                           session->record && *session->record ? session->record : "cpu");
     if (old && !keeps_name) {
@@ -147,7 +146,7 @@ static gboolean save_target(Edit *edit, const SondeSession *old, const char *ses
     bool keeps_name = g_strcmp0(old_name, target->name) == 0;
 
     if (!keeps_name && g_key_file_has_group(edit->file, group))
-        return sonde_workspace_refuse(error, "There is a target “%s” already.", target->name);
+        return sonde_refuse(error, "There is a target “%s” already.", target->name);
     write_target(edit->file, session, target);
     if (old && old_name && !keeps_name) {
         remove_group(edit->file, session, old_name);
@@ -233,4 +232,18 @@ gboolean sonde_workspace_remove_run(const char *folder, const char *id, GError *
         return FALSE;
     delete_snapshot(folder, id);
     return TRUE;
+}
+
+char *sonde_join_words(const char *const *words)
+{
+    GString *line = g_string_new(NULL);
+
+    for (; *words; words++) {
+        size_t plain = strspn(*words, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_=+:,./@%");
+        g_autofree char *word =
+            plain && !(*words)[plain] ? g_strdup(*words) : g_shell_quote(*words);
+
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
+    }
+    return g_string_free(line, FALSE);
 }

@@ -1,6 +1,7 @@
 /* file.h: how a workspace is laid out in its key file. */
 #pragma once
 
+#include <sonde/refuse.h>
 #include <sonde/workspace.h>
 
 enum {
@@ -28,6 +29,3 @@ SondeWorkspace *sonde_workspace_parse(const char *folder, GKeyFile *file, GError
 gboolean sonde_workspace_check_session(const SondeSession *session, GError **error);
 gboolean sonde_workspace_check_target(const SondeSessionTarget *target, GError **error);
 gboolean sonde_workspace_check_run(const SondeRun *run, GError **error);
-
-/* Sets the error, and returns FALSE. */
-gboolean sonde_workspace_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

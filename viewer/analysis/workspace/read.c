@@ -70,7 +70,7 @@ static gboolean read_texts(GKeyFile *file, const char *group, const SondeKey *ke
 
         g_autofree char *text = g_key_file_get_string(file, group, keys->key, &cause);
         if (cause)
-            return sonde_workspace_refuse(error, "%s Write a backslash as two.", cause->message);
+            return sonde_refuse(error, "%s Write a backslash as two.", cause->message);
         if (*g_strchomp(text))
             *sonde_key_text(keys, object) = g_steal_pointer(&text);
     }
@@ -89,7 +89,7 @@ static gboolean read_only_texts(GKeyFile *file, const char *group, const SondeKe
         while (key->key && !g_str_equal(key->key, *name))
             key++;
         if (!key->key)
-            return sonde_workspace_refuse(error, "There is no key “%s”.", *name);
+            return sonde_refuse(error, "There is no key “%s”.", *name);
     }
     return read_texts(file, group, keys, object, error);
 }
@@ -113,7 +113,7 @@ static gboolean read_target(SondeWorkspace *workspace, GKeyFile *file, const cha
     const char *slash = strchr(path, '/');
 
     if (!slash)
-        return sonde_workspace_refuse(error, "Write it as [target SESSION/NAME].");
+        return sonde_refuse(error, "Write it as [target SESSION/NAME].");
 
     g_autofree char *name = g_strndup(path, slash - path);
     SondeSession *session = sonde_workspace_session(workspace, name, error);
@@ -135,7 +135,7 @@ static gboolean read_figures(GKeyFile *file, const char *group, SondeRun *run, G
         gint64 figure = SONDE_UNKNOWN;
 
         if (text && !g_ascii_string_to_signed(g_strchomp(text), 10, 0, INT64_MAX, &figure, NULL))
-            return sonde_workspace_refuse(error, "“%s” takes a whole number, not “%s”.", key, text);
+            return sonde_refuse(error, "“%s” takes a whole number, not “%s”.", key, text);
         run->figures[i] = figure;
     }
     return TRUE;
@@ -162,9 +162,9 @@ static gboolean check_format(GKeyFile *file, GError **error)
     int format = g_key_file_get_integer(file, "workspace", "format", NULL);
 
     if (format > SONDE_WORKSPACE_FORMAT)
-        return sonde_workspace_refuse(
-            error, "It has format %d, which needs a newer Sonde than this one.", format);
-    return format > 0 || sonde_workspace_refuse(error, "It lacks [workspace] with format=1.");
+        return sonde_refuse(error, "It has format %d, which needs a newer Sonde than this one.",
+                            format);
+    return format > 0 || sonde_refuse(error, "It lacks [workspace] with format=1.");
 }
 
 /* An id starts with its time in UTC. */
@@ -196,8 +196,8 @@ static gboolean read_groups(SondeWorkspace *workspace, GKeyFile *file, GError **
     for (unsigned i = 0; i < workspace->sessions->len; i++)
         g_ptr_array_sort(((SondeSession *)workspace->sessions->pdata[i])->runs, oldest_first);
     return n_read == n_groups ||
-           sonde_workspace_refuse(error, "A group is not [workspace], [session NAME], [target "
-                                         "SESSION/NAME] or [run ID].");
+           sonde_refuse(error, "A group is not [workspace], [session NAME], [target "
+                               "SESSION/NAME] or [run ID].");
 }
 
 SondeWorkspace *sonde_workspace_parse(const char *folder, GKeyFile *file, GError **error)
@@ -234,7 +234,7 @@ GKeyFile *sonde_workspace_read(const char *folder, GError **error)
     if (g_utf8_validate(text, size, NULL)
             ? g_key_file_load_from_data(file, text + start, size - start, G_KEY_FILE_KEEP_COMMENTS,
                                         error)
-            : sonde_workspace_refuse(error, "It is not text in UTF-8."))
+            : sonde_refuse(error, "It is not text in UTF-8."))
         return g_steal_pointer(&file);
     g_prefix_error(error, "%s: ", path);
     return NULL;

@@ -42,7 +42,7 @@ static gboolean make_runs_folder(const char *folder, GError **error)
     if (g_file_test(runs, G_FILE_TEST_IS_DIR))
         return TRUE;
     if (g_mkdir_with_parents(runs, 0700) != 0)
-        return sonde_workspace_refuse(error, "Could not make “%s”: %s.", runs, g_strerror(errno));
+        return sonde_refuse(error, "Could not make “%s”: %s.", runs, g_strerror(errno));
     return g_file_set_contents(ignore, "*\n", -1, error);
 }
 

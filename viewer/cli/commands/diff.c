@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include <sonde/compare.h>
+#include <sonde/text.h>
 
 #include "command.h"
 

@@ -1,6 +1,7 @@
 #include "metrics.h"
 
 #include <sonde/parallel.h>
+#include <sonde/text.h>
 
 #include "command.h"
 #include "http.h"

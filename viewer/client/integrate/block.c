@@ -21,10 +21,10 @@ static gboolean find_block(const char *path, const char *text, Block *block, GEr
     g_autofree char *folder = g_path_get_dirname(path);
 
     if (begin && (!end || strstr(end, BEGIN)))
-        return sonde_plan_refuse(error,
-                                 "Sonde's lines in “%s” were edited. Remove them by hand, from "
-                                 "“# >>> sonde” to “" END "”.",
-                                 path);
+        return sonde_refuse(error,
+                            "Sonde's lines in “%s” were edited. Remove them by hand, from "
+                            "“# >>> sonde” to “" END "”.",
+                            path);
     if (!begin) {
         size_t length = strlen(text);
         *block = (Block){length, length, .new_folder = !g_file_test(folder, G_FILE_TEST_EXISTS),
@@ -85,7 +85,7 @@ static gboolean plan_companion(SondePlan *plan, const SondeBlockEdit *edit, cons
         (source && !sonde_plan_read(source, &after, error)))
         return FALSE;
     if (before && !block->has_companion)
-        return sonde_plan_refuse(error, "“%s” is in the way. Move it, and try again.", path);
+        return sonde_refuse(error, "“%s” is in the way. Move it, and try again.", path);
     sonde_plan_add(plan, &(SondeEdit){path, before, after, false, block->new_folder});
     return TRUE;
 }
@@ -100,7 +100,7 @@ gboolean sonde_plan_block(SondePlan *plan, const SondeBlockEdit *edit, GError **
     g_autofree char *text = g_strndup(size ? g_bytes_get_data(before, NULL) : "", size);
     Block block = {0};
     if (strlen(text) != size)
-        return sonde_plan_refuse(error, "“%s” is not plain text. Save it as UTF-8.", edit->path);
+        return sonde_refuse(error, "“%s” is not plain text. Save it as UTF-8.", edit->path);
     if (!find_block(edit->path, text, &block, error))
         return FALSE;
 

@@ -10,13 +10,13 @@ static gboolean plan_eclipse(SondePlan *plan, const SondeIntegration *request, G
     const char *folder = request->where;
     if (!sonde_folder_has(folder, "eclipse.ini") && !sonde_folder_has(folder, ".eclipseproduct") &&
         !sonde_folder_has(folder, "configuration/config.ini"))
-        return sonde_plan_refuse(error,
-                                 "“%s” is not an Eclipse install: it has no eclipse.ini. Give the "
-                                 "folder that holds the program “eclipse”.",
-                                 folder);
+        return sonde_refuse(error,
+                            "“%s” is not an Eclipse install: it has no eclipse.ini. Give the "
+                            "folder that holds the program “eclipse”.",
+                            folder);
     if (*request->options)
-        return sonde_plan_refuse(error, "In Eclipse, the Sonde tab of each Profile Configuration "
-                                        "takes the modes and options.");
+        return sonde_refuse(error, "In Eclipse, the Sonde tab of each Profile Configuration "
+                                   "takes the modes and options.");
 
     g_autofree char *path = g_build_filename(folder, "dropins", "sonde.conf", NULL);
     SondeBlockEdit edit = {path, .companion_name = PLUGIN};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sonde/integrate.h>
+#include <sonde/refuse.h>
 
 typedef struct {
     char *path;
@@ -34,9 +35,6 @@ gboolean sonde_plan_block(SondePlan *plan, const SondeBlockEdit *edit, GError **
 
 /* "-agentpath:AGENT=OPTIONS", to be freed. */
 char *sonde_plan_agent_flag(const char *agent, const char *options, GError **error);
-
-/* Sets the error, and returns FALSE. */
-gboolean sonde_plan_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 bool sonde_folder_has(const char *folder, const char *name);
 

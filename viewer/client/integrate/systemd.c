@@ -34,18 +34,18 @@ static gboolean add_variable(GString *lines, const SondeUnitFiles *unit, const c
             return TRUE;
         }
     }
-    return sonde_plan_refuse(error,
-                             "%s sets both JAVA_TOOL_OPTIONS and _JAVA_OPTIONS. Add "
-                             "-agentpath:$(sonde agent-path) to one of them yourself.",
-                             unit->name);
+    return sonde_refuse(error,
+                        "%s sets both JAVA_TOOL_OPTIONS and _JAVA_OPTIONS. Add "
+                        "-agentpath:$(sonde agent-path) to one of them yourself.",
+                        unit->name);
 }
 
 /* In its sandbox the service could not make the folder, and would not start. */
 static gboolean add_folder(GString *lines, const char *folder, GError **error)
 {
     if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return sonde_plan_refuse(error, "There is no folder “%s”. Make it for the service's user.",
-                                 folder);
+        return sonde_refuse(error, "There is no folder “%s”. Make it for the service's user.",
+                            folder);
     if (folder)
         add_setting(lines, "ReadWritePaths", "-", folder);
     return TRUE;
@@ -64,8 +64,8 @@ static gboolean add_folders(GString *lines, const char *list, GError **error)
     sonde_options_clear(&options);
     return added &&
            (!is_lost ||
-            sonde_plan_refuse(error, "Give the triggers a --dir that the service's user can write "
-                                     "to. A service's /tmp may vanish when it stops."));
+            sonde_refuse(error, "Give the triggers a --dir that the service's user can write "
+                                "to. A service's /tmp may vanish when it stops."));
 }
 
 static void add_sandbox(GString *lines, const SondeUnitFiles *unit, const char *agent)

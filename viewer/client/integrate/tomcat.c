@@ -70,10 +70,10 @@ static gboolean plan_tomcat(SondePlan *plan, const SondeIntegration *request, GE
     g_autofree char *base = find_base(request->where);
     bool is_home = sonde_folder_has(base, "bin/catalina.sh");
     if (!is_home && !sonde_folder_has(base, "conf/server.xml"))
-        return sonde_plan_refuse(error,
-                                 "“%s” is not a Tomcat folder: it has no bin/catalina.sh and no "
-                                 "conf/server.xml that you can read.",
-                                 request->where);
+        return sonde_refuse(error,
+                            "“%s” is not a Tomcat folder: it has no bin/catalina.sh and no "
+                            "conf/server.xml that you can read.",
+                            request->where);
 
     g_autofree char *path = g_build_filename(base, "bin", "setenv.sh", NULL);
     SondeBlockEdit edit = {path, .prologue = is_home ? NULL : read_home,

@@ -92,10 +92,10 @@ SondeUnitFiles *sonde_unit_read(const char *where, bool undo, GError **error)
     if ((!append_unit(unit, is_file ? (const char *[]){parent, NULL} : folders) ||
          !strstr(unit->text->str, "[Service]")) &&
         !(undo && sonde_folder_has(unit->folder, SONDE_DROP_IN))) {
-        sonde_plan_refuse(error,
-                          "“%s” is not a service. Give a name that “systemctl list-unit-files” "
-                          "shows, or the path of a .service file.",
-                          where);
+        sonde_refuse(error,
+                     "“%s” is not a service. Give a name that “systemctl list-unit-files” "
+                     "shows, or the path of a .service file.",
+                     where);
         return NULL;
     }
     return g_steal_pointer(&unit);

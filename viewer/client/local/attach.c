@@ -4,6 +4,7 @@
 #include "../wait.h"
 #include "dial.h"
 #include "hotspot.h"
+#include "inside.h"
 #include "placement.h"
 
 /* How long we wait for a JVM that is starting, and how long one is taken to be. */

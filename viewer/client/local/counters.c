@@ -2,6 +2,8 @@
 
 #include <sonde/counters.h>
 
+#include "inside.h"
+
 #define MAX_BYTES (2 << 20)
 
 GBytes *sonde_counters_load(const SondeProcess *process, const char *maps)

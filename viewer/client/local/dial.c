@@ -6,6 +6,8 @@
 
 #include <sonde/jvms.h>
 
+#include "inside.h"
+
 static int dial_folder(const SondeProcess *process, int tmp, const char *folder_name, char **name)
 {
     SONDE_AUTO_FD int folder =

@@ -10,6 +10,7 @@
 #include <sonde/base.h>
 
 #include "../wait.h"
+#include "inside.h"
 
 #define LISTENER_PATIENCE_NS (10 * SONDE_SECOND)
 #define LOAD_PATIENCE_NS (60 * SONDE_SECOND) /* it may have to wait for a long collection */

@@ -1,6 +1,7 @@
 #include "jvm.h"
 
 #include "counters.h"
+#include "inside.h"
 
 /* From the `release` file above libjvm.so. */
 static char *installed_version(int pid, const char *maps)

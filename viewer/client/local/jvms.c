@@ -3,6 +3,7 @@
 #include <sonde/jvms.h>
 
 #include "dial.h"
+#include "inside.h"
 #include "jvm.h"
 
 enum {

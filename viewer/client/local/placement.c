@@ -9,6 +9,8 @@
 
 #include <sonde/client.h>
 
+#include "inside.h"
+
 #define LIBRARY_NAME "libsonde.so"
 #define MUSL_NAME "libsonde-musl.so"
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "../local/process.h"
+#include "../local/fd.h"
 #include "../wait.h"
 #include "remote.h"
 

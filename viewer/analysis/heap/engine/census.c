@@ -139,9 +139,8 @@ bool sonde_census_take(SondeCensus *census, const SondeOutline *outline, SondeSt
         return false;
     }
     if (done && census->totals.n_objects > SONDE_MAX_OBJECTS)
-        return sonde_heap_refuse(error,
-                                 "The dump holds %" G_GUINT64_FORMAT " objects; the limit is %u.",
-                                 census->totals.n_objects, SONDE_MAX_OBJECTS);
+        return sonde_refuse(error, "The dump holds %" G_GUINT64_FORMAT " objects; the limit is %u.",
+                            census->totals.n_objects, SONDE_MAX_OBJECTS);
     return done;
 }
 

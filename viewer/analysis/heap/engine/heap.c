@@ -96,11 +96,11 @@ static bool number_objects(SondeHeap *heap, SondeCensus *census, const SondeWatc
     if (!sonde_census_take(census, &heap->outline, heap->store, watch, error))
         return false;
     if (!census->totals.n_objects)
-        return sonde_heap_refuse(error,
-                                 "The dump is cut short or damaged at offset %" G_GUINT64_FORMAT
-                                 ", before its first object. Take or copy it again.",
-                                 census->totals.unreadable.count ? census->totals.unreadable.offset
-                                                                 : heap->outline.file_bytes);
+        return sonde_refuse(error,
+                            "The dump is cut short or damaged at offset %" G_GUINT64_FORMAT
+                            ", before its first object. Take or copy it again.",
+                            census->totals.unreadable.count ? census->totals.unreadable.offset
+                                                            : heap->outline.file_bytes);
     heap->facts.census = census->totals;
     heap->n_pieces = census->pieces.n;
     return sonde_ids_build(&heap->ids, census, heap->store, watch, error) &&

@@ -406,8 +406,8 @@ bool sonde_heap_link(SondeHeap *heap, const SondeWatch *watch, GError **error)
     if (!allocate(heap, error) || !sonde_parallel_run(&jobs, watch, error))
         return false;
     if (linker.changed)
-        return sonde_heap_refuse(error, "The dump changed while it was being read. Wait until it "
-                                        "is whole, and open it again.");
+        return sonde_refuse(error, "The dump changed while it was being read. Wait until it "
+                                   "is whole, and open it again.");
     sonde_sums_set(&heap->graph.first, heap->graph.n, linker.n_edges);
     apply_gaps(heap, least_gaps);
     return true;

@@ -14,16 +14,6 @@ typedef struct {
     bool in_dump; /* between a first segment and its end record */
 } Reader;
 
-bool sonde_heap_refuse(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error,
-                      g_error_new_valist(G_IO_ERROR, G_IO_ERROR_INVALID_DATA, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
 static bool is_segment(uint8_t tag)
 {
     return tag == SONDE_HPROF_DUMP || tag == SONDE_HPROF_SEGMENT || tag == SONDE_HPROF_LONG_SEGMENT;
@@ -148,14 +138,14 @@ static bool explain_absence(const SondeOutline *outline, unsigned dump, GError *
         return sonde_usage_error(error, "There is no dump %u: the file holds %u.", dump,
                                  outline->n_dumps);
     if (outline->damaged_at)
-        return sonde_heap_refuse(error,
-                                 "The dump is cut short or damaged at offset %" G_GUINT64_FORMAT
-                                 ", before its first object. Take or copy it again.",
-                                 outline->damaged_at);
-    return sonde_heap_refuse(error,
-                             "The dump ends at offset %" G_GUINT64_FORMAT
-                             ", before its first object. Take or copy it again.",
-                             outline->file_bytes);
+        return sonde_refuse(error,
+                            "The dump is cut short or damaged at offset %" G_GUINT64_FORMAT
+                            ", before its first object. Take or copy it again.",
+                            outline->damaged_at);
+    return sonde_refuse(error,
+                        "The dump ends at offset %" G_GUINT64_FORMAT
+                        ", before its first object. Take or copy it again.",
+                        outline->file_bytes);
 }
 
 bool sonde_outline_read(SondeOutline *outline, int fd, unsigned dump, const SondeWatch *watch,
@@ -168,7 +158,7 @@ bool sonde_outline_read(SondeOutline *outline, int fd, unsigned dump, const Sond
     fstat(fd, &info);
     *outline = (SondeOutline){.fd = fd, .file_bytes = info.st_size};
     if (sonde_hprof_header(fd, &outline->id_size, &first_record, &outline->epoch_ms, &cause))
-        return sonde_heap_refuse(error, "The dump cannot be opened. %s", cause.text);
+        return sonde_refuse(error, "The dump cannot be opened. %s", cause.text);
     if (!(outline->names = sonde_hprof_names_new(outline->id_size)))
         abort();
 

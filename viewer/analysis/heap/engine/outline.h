@@ -4,6 +4,7 @@
 
 #include <sonde/hprof.h>
 #include <sonde/parallel.h>
+#include <sonde/refuse.h>
 
 typedef struct {
     uint64_t begin, end;
@@ -26,9 +27,6 @@ typedef struct {
 bool sonde_outline_read(SondeOutline *outline, int fd, unsigned dump, const SondeWatch *watch,
                         GError **error);
 void sonde_outline_clear(SondeOutline *outline);
-
-/* Sets a G_IO_ERROR_INVALID_DATA, and returns false. */
-bool sonde_heap_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* SONDE_PUSH() for code that, like GLib, does not go on without memory. */
 #define SONDE_APPEND(array, ...) (SONDE_PUSH(array, __VA_ARGS__) ? (void)0 : abort())

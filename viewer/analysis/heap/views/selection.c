@@ -139,7 +139,7 @@ static bool search(const SondeHeapView *view, uint64_t *bits, GError **error)
     Finder finder = {view, bits, classes, sonde_query_get(view->query, "string"), loaders};
 
     if (finder.text && view->heap->layout.redacted)
-        return sonde_heap_refuse(error, "This snapshot is redacted, so it has no texts to search.");
+        return sonde_refuse(error, "This snapshot is redacted, so it has no texts to search.");
     for (size_t i = 0; i < catalog->classes.n; i++) {
         const char *name = catalog->classes.items[i]->name;
         classes[i] = sonde_selection_has_class(view->query, name) &&

@@ -1,6 +1,4 @@
-/* summary.c: a heap's totals, and its export. */
-#include <sonde/export.h>
-
+/* summary.c: a heap's totals. */
 #include "common.h"
 
 static void add_counts(SondeTable *pairs, const SondeHeap *heap)
@@ -51,17 +49,3 @@ gboolean sonde_heap_summarise(SondeProfile *profile, const SondeQuery *query, So
     sonde_heap_view_finish(&view, pairs, NULL);
     return TRUE;
 }
-
-static gboolean write_hprof(SondeProfile *profile, const SondeQuery *query, FILE *out,
-                            GCancellable *cancel, GError **error)
-{
-    return sonde_heap_write_hprof(profile, query, fileno(out), cancel, error);
-}
-
-const SondeExporter sonde_hprof_exporter = {
-    .name = "hprof",
-    .ending = ".hprof",
-    .help = "A memory snapshot's heap, for Eclipse MAT, VisualVM and others",
-    .binary = true,
-    .write = write_hprof,
-};
