@@ -3,6 +3,7 @@
   <mime-type type="application/x-sonde">
     <comment>Sonde snapshot</comment>
     <icon name="sonde"/>
+    <magic><match type="string" offset="0" value="\x89SONDE\r\n"/></magic>
     <glob pattern="*.sonde"/>
   </mime-type>
   <mime-type type="application/x-java-hprof">
@@ -13,6 +14,7 @@
   </mime-type>
   <mime-type type="application/x-java-flight-recording">
     <comment>Java flight recording</comment>
+    <magic><match type="string" offset="0" value="FLR\0"/></magic>
     <glob pattern="*.jfr"/>
   </mime-type>
 </mime-info>

@@ -32,6 +32,21 @@ def test_an_installed_tree_moves_and_its_desktop_files_are_valid(tmp_path):
         assert shown.stderr == "" and all(word in shown.stdout for word in words)
 
 
+@pytest.mark.parametrize("start, expected", [
+    (b"\x89SONDE\r\n", "x-sonde"), (b"JAVA PROFILE 1.0.2\0", "x-java-hprof"),
+    (b"FLR\0", "x-java-flight-recording"),
+])
+def test_the_desktop_gives_our_files_to_the_viewer(start, expected, tmp_path):
+    (tmp_path / "mime/packages").mkdir(parents=True)
+    shutil.copy(ROOT / "packaging/sonde-mime.xml", tmp_path / "mime/packages")
+    environment = {**os.environ, "XDG_DATA_HOME": str(tmp_path), "GIO_USE_VFS": "local"}
+    output("update-mime-database", tmp_path / "mime", env=environment)
+    (tmp_path / "file").write_bytes(start + bytes(100))
+    assert f"application/{expected}\n" in output("gio", "info", "-a", "standard::content-type",
+                                                 tmp_path / "file", env=environment)
+    assert f"application/{expected};" in (ROOT / "packaging/sonde-viewer.desktop").read_text()
+
+
 @pytest.mark.parametrize("line, expected", [
     ("rec", ["record"]), ("report a.sonde --limit 3 meth", ["methods"]),
     ("start 1 trac", ["tracing"]),
