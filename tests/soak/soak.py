@@ -81,7 +81,9 @@ class Soak:
 
     def start(self, modes: Sequence[str]) -> None:
         include = ["--include", "Torment*"] if INSTRUMENTING & set(modes) else []
-        sonde("start", self.jvm.pid, *modes, "--interval", self.interval, *include)
+        # A JVM that never unloads them would have ever more copies to retransform.
+        exclude = ["--exclude", "Torment$Guest"] if include and self.tally.cycles > 20 else []
+        sonde("start", self.jvm.pid, *modes, "--interval", self.interval, *include, *exclude)
 
     def cycle(self, modes: Sequence[str], seconds: float) -> None:
         self.start(modes)
@@ -132,8 +134,11 @@ class Soak:
             self.cycle(modes, seconds)
 
     def some_modes(self) -> list[str]:
-        """Mostly with cpu, whose signals then fall into the others' starts and stops."""
-        return sorted(set(self.random.sample([*self.modes, *["cpu"] * 4], 3)))
+        """Mostly with cpu, whose signals then fall into the others' starts and stops. The JVM takes
+        long to retransform classes, so the modes that need that are rarer."""
+        cheap = [mode for mode in self.modes if mode not in INSTRUMENTING]
+        choices = self.modes if self.random.randrange(5) == 0 else cheap
+        return sorted(set(self.random.sample([*choices, "cpu", "cpu"], 3)))
 
     def toggle(self, cycles: int) -> None:
         """The tasks rest between rounds, or on few cores they would leave the clients no time."""
