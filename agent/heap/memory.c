@@ -8,6 +8,7 @@
 
 #include "fork/fork.h"
 #include "transcode.h"
+#include "vm/vmstructs.h"
 
 #define HPROF_BLOCK_BYTES (1u << 20)
 
@@ -45,6 +46,10 @@ static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, S
 {
     SondeTranscoding input;
 
+    if (!sonde_vm_flag("UseCompressedOops"))
+        return sonde_fail(error, -ENOTSUP,
+                          "This JVM does not tell Sonde how large its objects are. Take --kind "
+                          "hprof, which has the sizes.");
     sonde_origins_take(&input.origins);
     jobject roll = sonde_transcode_roll(jni, &input.origins);
     int err = sonde_dump_take(jni, call, &input.dump, error);

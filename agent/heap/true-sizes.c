@@ -16,7 +16,7 @@ static SondeLayout read_layout(void)
 
     if (sonde_vm_flag_bool("UseCompressedOops", false))
         layout.reference_bytes = 4;
-    if (sonde_vm_flag_bool("UseCompressedClassPointers", false))
+    if (sonde_vm_flag_bool("UseCompressedClassPointers", true))
         layout.header_bytes = 12;
     if (sonde_vm_flag_bool("UseCompactObjectHeaders", false))
         layout.header_bytes = 8;

@@ -10,6 +10,7 @@ endfunction()
 
 sonde_test_library(mill mill.c)
 sonde_test_library(empty-handler empty-handler.c)
+sonde_test_library(other-layout other-layout.c)
 sonde_test_library(empty-allocation-sampler empty-allocation-sampler.c)
 foreach(name north south)
     sonde_test_library(${name} plugin.c)

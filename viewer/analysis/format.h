@@ -29,6 +29,9 @@ typedef struct {
  * what it can and adds a note to the profile. */
 GBytes *sonde_input_contents(const SondeInput *input, SondeProfile *profile, GError **error);
 
+/* The JVM's and the agent's own limits on depth are far lower. */
+#define SONDE_MAX_STACK_FRAMES 100000
+
 /* Real profiles expand less than a hundredfold; deflate's own bound is about a thousandfold. */
 #define SONDE_MAX_EXPANSION 500
 

@@ -97,6 +97,22 @@ static GBytes *read_file(const char *path, GCancellable *cancel, GError **error)
     return file ? g_mapped_file_get_bytes(file) : NULL;
 }
 
+static gboolean check_depth(SondeProfile *profile, GError **error)
+{
+    const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
+    g_autofree uint32_t *depths = g_new0(uint32_t, dictionary->stacks.n);
+
+    for (size_t id = 1; id < dictionary->stacks.n; id++) {
+        depths[id] = depths[dictionary->stacks.items[id].caller] + 1;
+        if (depths[id] > SONDE_MAX_STACK_FRAMES) {
+            g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                        "it has a stack of more than %d frames", SONDE_MAX_STACK_FRAMES);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
 {
     g_autoptr(GString) head = g_string_new(NULL);
@@ -112,7 +128,7 @@ static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t i = 0; input.head_size && i < G_N_ELEMENTS(formats); i++) {
         if (formats[i]->recognises(input.head, input.head_size))
-            return formats[i]->load(profile, &input, error);
+            return formats[i]->load(profile, &input, error) && check_depth(profile, error);
         g_string_append_printf(known, "%s%s", i ? ", " : "", formats[i]->name);
     }
     if (input.head_size)

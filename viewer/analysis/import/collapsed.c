@@ -166,16 +166,21 @@ static uint32_t thread_of(Reader *reader, Span frame)
 static void add_stack(Reader *reader, Span line, int64_t count)
 {
     SondeSample sample = {SONDE_TIME_FOLDED, 0, count, .label = reader->counted};
+    size_t depth = 0;
 
-    for (const char *at = line.start, *end; at < line.end; at = end + (end < line.end)) {
+    /* One frame too many is enough to have the file refused. */
+    for (const char *at = line.start, *end; at < line.end && depth <= SONDE_MAX_STACK_FRAMES;
+         at = end + (end < line.end)) {
         end = memchr(at, ';', line.end - at);
         end = end ? end : line.end;
 
         Span name = trimmed(at, end);
         if (name.start < name.end &&
-            (at > line.start || !(sample.thread = thread_of(reader, name))))
+            (at > line.start || !(sample.thread = thread_of(reader, name)))) {
             sample.stack =
                 sonde_dictionary_push(reader->dictionary, sample.stack, frame_of(reader, name));
+            depth++;
+        }
     }
     sonde_profile_add_samples(reader->profile, SONDE_MEASURE_CPU, &sample, 1);
 }
