@@ -223,13 +223,6 @@ static SondeWalkEnd walk_frames(SondeWalk *walk, Chunk *chunk, Position at)
     return SONDE_WALK_GOES_ON;
 }
 
-static int32_t int_in(const char *header, int offset)
-{
-    int32_t value;
-    memcpy(&value, header + offset, sizeof value);
-    return value;
-}
-
 static SondeWalkEnd walk_chunks(SondeWalk *walk, uintptr_t continuation)
 {
     char header[MAX_CHUNK_HEADER];
@@ -244,12 +237,12 @@ static SondeWalkEnd walk_chunks(SondeWalk *walk, uintptr_t continuation)
             return SONDE_WALK_LOST;
         Chunk chunk;
         chunk.address = object + heap.header_size;
-        chunk.size = int_in(header, heap.size);
+        chunk.size = sonde_int_in(header, heap.size);
         chunk.first = chunk.n = 0;
 
-        Position at = {int_in(header, heap.sp), int_in(header, heap.sp),
-                       heap.bottom ? int_in(header, heap.bottom)
-                                   : chunk.size - int_in(header, heap.argument_size)};
+        Position at = {sonde_int_in(header, heap.sp), sonde_int_in(header, heap.sp),
+                       heap.bottom ? sonde_int_in(header, heap.bottom)
+                                   : chunk.size - sonde_int_in(header, heap.argument_size)};
         SondeWalkEnd end = walk_frames(walk, &chunk, at);
         if (end != SONDE_WALK_GOES_ON)
             return end;

@@ -5,6 +5,7 @@
  * a microsecond. All are signal-safe, and may change errno. */
 #pragma once
 
+#include <string.h>
 #include <sys/uio.h>
 
 #include <sonde/base.h>
@@ -26,3 +27,11 @@ uintptr_t sonde_peek_word(uintptr_t base, intptr_t offset);
 
 /* Copies a C string, cut to fit. Gives "" for a bad address. */
 void sonde_peek_text(char *to, size_t size, uintptr_t from);
+
+/* A field of a structure that has been copied. */
+static inline int32_t sonde_int_in(const char *copy, size_t offset)
+{
+    int32_t value;
+    memcpy(&value, copy + offset, sizeof value);
+    return value;
+}

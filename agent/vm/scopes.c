@@ -62,13 +62,6 @@ static DebugData find_debug_data(uintptr_t blob)
     return data;
 }
 
-static int32_t int_in(const char *bytes, size_t offset)
-{
-    int32_t value;
-    memcpy(&value, bytes + offset, sizeof value);
-    return value;
-}
-
 /* The scope of the first PcDesc that ends at or after the offset, or 0. */
 static int32_t find_scope(SondeSpan pcs, int32_t pc_offset)
 {
@@ -80,7 +73,7 @@ static int32_t find_scope(SondeSpan pcs, int32_t pc_offset)
         size_t middle = low + (high - low) / 2;
         if (!sonde_peek(window, pcs.begin + middle * size, size))
             return 0;
-        if (int_in(window, sonde_layout.pc_desc.pc_offset) < pc_offset)
+        if (sonde_int_in(window, sonde_layout.pc_desc.pc_offset) < pc_offset)
             low = middle + 1;
         else
             high = middle + 1;
@@ -88,8 +81,8 @@ static int32_t find_scope(SondeSpan pcs, int32_t pc_offset)
     if (low == high || !sonde_peek(window, pcs.begin + low * size, (high - low) * size))
         return 0;
     for (size_t at = 0; at < (high - low) * size; at += size) {
-        if (int_in(window, at + sonde_layout.pc_desc.pc_offset) >= pc_offset)
-            return int_in(window, at + sonde_layout.pc_desc.scope_offset);
+        if (sonde_int_in(window, at + sonde_layout.pc_desc.pc_offset) >= pc_offset)
+            return sonde_int_in(window, at + sonde_layout.pc_desc.scope_offset);
     }
     return 0;
 }
@@ -192,7 +185,8 @@ int sonde_nmethod_inlined(uintptr_t blob, uintptr_t *methods, int max_methods)
     int n = pcs.bytes && metadata.bytes && is_seen && fits ? 0 : -1;
 
     for (size_t at = 0; n >= 0 && at + size <= pcs.size; at += size) {
-        uint32_t offset = int_in((const char *)pcs.bytes, at + sonde_layout.pc_desc.scope_offset);
+        uint32_t offset =
+            sonde_int_in((const char *)pcs.bytes, at + sonde_layout.pc_desc.scope_offset);
         n = offset ? take_inlined(scopes, is_seen, metadata, offset, methods, n) : n;
     }
     free(is_seen);

@@ -1,4 +1,4 @@
-"""On a JVM whose layout Sonde does not know, every mode goes through JVMTI, or says what it lacks."""
+"""On a JVM whose layout is unknown, every mode goes through JVMTI, or says what it lacks."""
 
 import pytest
 
