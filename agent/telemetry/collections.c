@@ -161,6 +161,7 @@ void sonde_collections_drain(JNIEnv *jni)
     bool is_concurrent = gc == SONDE_GC_Z || gc == SONDE_GC_SHENANDOAH;
     SondePause pause;
 
+    sonde_pauses_pass_safepoints(jni);
     if (is_concurrent || gc == SONDE_GC_CMS)
         totals.reclaimed_bytes = SONDE_UNKNOWN;
     while (sonde_pauses_take(&pause) && (*jni)->PushLocalFrame(jni, 64) == JNI_OK) {

@@ -12,6 +12,7 @@
 enum {
     RING_SLOTS = 1024,
     G1_WINDOW_WORDS = 64,
+    COUNT_BITS = 20,
 };
 
 static jvmtiEnv *jvmti;
@@ -28,23 +29,38 @@ static atomic_uint head, tail;
 static _Atomic uint64_t lost;
 static atomic_bool checking;
 
+/* The safepoints that are accounted for, as read_safepoints() gives them. */
+static _Atomic uint64_t seen_safepoints;
+
 /* The VM thread's own. */
 static SondePause current;
-static int64_t seen_safepoints, seen_sync_ns;
 static const volatile uint32_t *g1_window;
 static uint32_t g1_before[G1_WINDOW_WORDS];
 
-/* The JVM only keeps a total, which tells of this safepoint if there was no other since the last
- * pause. */
+/* The JVM's total time to safepoint, with their number in the low bits. Both may wrap. */
+static uint64_t read_safepoints(void)
+{
+    return counters.safepoints && counters.sync_ns
+               ? ((uint64_t)*counters.sync_ns << COUNT_BITS) + *counters.safepoints
+               : 0;
+}
+
+/* The total tells of this safepoint if all others are accounted for. */
 static int64_t take_time_to_safepoint(void)
 {
-    if (!counters.safepoints || !counters.sync_ns)
-        return SONDE_UNKNOWN;
+    uint64_t now = read_safepoints(), added = now - atomic_exchange(&seen_safepoints, now);
 
-    int64_t n = *counters.safepoints - seen_safepoints, ns = *counters.sync_ns - seen_sync_ns;
-    seen_safepoints += n;
-    seen_sync_ns += ns;
-    return n == 1 ? ns : SONDE_UNKNOWN;
+    return added % (1 << COUNT_BITS) == 1 ? (int64_t)(added >> COUNT_BITS) : SONDE_UNKNOWN;
+}
+
+void sonde_pauses_pass_safepoints(JNIEnv *jni)
+{
+    uint64_t seen = seen_safepoints, now = read_safepoints();
+
+    /* This call waits for a safepoint that has been counted, but not yet timed. */
+    (*jni)->IsSameObject(jni, NULL, NULL);
+    if (now == read_safepoints())
+        atomic_compare_exchange_strong(&seen_safepoints, &seen, now);
 }
 
 /* G1 counts the marking cycles that it has started and completed in two adjacent fields. They are
@@ -135,8 +151,7 @@ static void find_counters(void)
     counters.sync_ns = sonde_vm_counter("sun.rt.safepointSyncTime");
     counters.cause = sonde_vm_counter_text("sun.gc.cause");
     counters.last_cause = sonde_vm_counter_text("sun.gc.lastCause");
-    seen_safepoints = sonde_counter_read(counters.safepoints);
-    seen_sync_ns = sonde_counter_read(counters.sync_ns);
+    seen_safepoints = read_safepoints();
 
     int offset = sonde_vm_offset("G1CollectedHeap::_monitoring_support G1CollectedHeap::_g1mm");
     if (sonde_gc_kind() == SONDE_GC_G1 && sonde_collected_heap() && offset >= 0 &&

@@ -44,6 +44,10 @@ void sonde_pauses_set_checking(bool is_checking);
 /* Whether it is the cause of a collection that somebody asked for. */
 bool sonde_cause_is_request(const char *cause);
 
+/* For the agent's thread. Accounts for the safepoints that were no collections, so that the next
+ * pause's time to safepoint can be told. */
+void sonde_pauses_pass_safepoints(JNIEnv *jni);
+
 /* For the agent's thread. False if no pause is waiting. */
 bool sonde_pauses_take(SondePause *pause);
 uint64_t sonde_pauses_lost(void);

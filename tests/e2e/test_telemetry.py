@@ -141,6 +141,19 @@ def test_concurrent_cycles_agree_with_the_log(jdk, launch, tmp_path, collector):
 
 
 @pytest.mark.jdks(8, 25)
+def test_a_pause_has_its_time_to_safepoint_after_other_safepoints(jdk, launch):
+    jvm = launch("Garbage", flags=["-XX:+UseSerialGC"])
+
+    def collect():
+        jvm.obey("stacks")
+        report(jvm.pid, "gc")
+        jvm.obey("gc")
+        return report(jvm.pid, "gc")[-1]["to_safepoint_ns"]
+
+    assert 0 < wait_for(collect) < 60e9
+
+
+@pytest.mark.jdks(8, 25)
 def test_without_counters_the_rest_works_and_the_unknown_is_null(jdk, launch, tmp_path):
     flags = [*collector_flags(jdk, "G1"), "-XX:-UsePerfData"]
     log, path = record_collections(jdk, launch, tmp_path, flags, "churn 100", "gc")

@@ -58,6 +58,7 @@ public class Garbage {
             case "fill": fill(); break;
             case "drop": kept.clear(); break;
             case "gc": System.gc(); break;
+            case "stacks": sink = Thread.getAllStackTraces(); break;
             case "threads": startThreads(amount); break;
             case "truth":
                 System.out.println(ManagementFactory.getThreadMXBean().getThreadCount() + " "
