@@ -10,6 +10,7 @@
 
 #include <sonde/index.h>
 
+#include "agent.h"
 #include "ledger/claims.h"
 #include "telemetry/occupancy.h"
 #include "vm/peek.h"
@@ -107,6 +108,15 @@ static int search_variables(struct dl_phdr_info *info, size_t size, void *search
     return 1;
 }
 
+/* JDK 11's ZGC has its mark stacks at a fixed place, a terabyte above the heap's last view. */
+static void claim_mark_stacks(SondeClaims *claims)
+{
+    uintptr_t begin = 5 * sonde_vm_constant("ZAddressSpaceStart", 0) + (UINT64_C(1) << 40);
+
+    if (sonde_gc_kind() == SONDE_GC_Z && sonde_agent_java_version() == 11)
+        sonde_claims_add(claims, begin, begin + (UINT64_C(8) << 30), SONDE_PART_GC);
+}
+
 const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings)
 {
     static SondeClaims claims;
@@ -114,6 +124,7 @@ const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings)
 
     if (!has_searched && sonde_collected_heap()) {
         Search search = {mappings, &claims};
+        claim_mark_stacks(&claims);
         search_from_heap(&search);
         dl_iterate_phdr(search_variables, &search);
         free(search.objects.items);

@@ -18,7 +18,8 @@
 
 enum {
     MOST_TABLES_PART = 20,
-    TABLES_BASE_BYTES = 4 << 20
+    TABLES_BASE_BYTES = 4 << 20,
+    Z_MARK_STACK_BYTES = 32 << 20, /* JDK 11 touches as much at once */
 };
 
 typedef struct {
@@ -196,6 +197,8 @@ static void bound_tables(int64_t *bytes, int64_t committed_heap_bytes)
 {
     int64_t most = committed_heap_bytes / MOST_TABLES_PART + TABLES_BASE_BYTES;
 
+    if (sonde_heap_has_views())
+        most += Z_MARK_STACK_BYTES;
     move(bytes, SONDE_PART_GC, SONDE_PART_UNEXPLAINED, bytes[SONDE_PART_GC] - most);
 }
 

@@ -72,7 +72,7 @@ def test_the_parts_of_tomcat_agree_with_native_memory_tracking(tomcat):
     assert parts["JVM internals"] > tracked["Symbol"]
 
 
-@pytest.mark.jdks(17, 21)
+@pytest.mark.jdks(11, 21)
 def test_a_heap_that_is_mapped_three_times_counts_once(jdk, launch):
     jvm = launch("Garbage", flags=["-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC", "-Xmx256m"])
     jvm.obey("keep 64", "gc", "churn 64", "gc", "gc")
