@@ -25,14 +25,13 @@ static struct {
     int forwarding_start, forwarding_shift, forwarding_length, forwarding_entries;
 } layout;
 
-/* The live map is not exported. It follows the page's top, and has changed twice. */
+/* The live map is not exported. It follows the page's top, and has two more fields from JDK 25 on.
+ */
 static void place_live_map(int top)
 {
-    int version = sonde_agent_java_version();
-
-    layout.marked_cycle = top + (version >= 25 ? 2 : 1) * WORD;
+    layout.marked_cycle = top + (sonde_agent_java_version() >= 25 ? 2 : 1) * WORD;
     layout.live_segments = layout.marked_cycle + 2 * WORD;
-    layout.bits = layout.live_segments + (version == 24 ? 3 : 2) * WORD;
+    layout.bits = layout.live_segments + 2 * WORD;
 }
 
 bool sonde_zgc_pages_init(uintptr_t heap)

@@ -10,6 +10,7 @@ from typing import Callable
 
 from bench.common import async_profiler, interleave, spread, table
 from bench.sampling import new_path, requests_per_second, throughput_under
+from harness.gclog import log_flags, logged_pauses
 from harness.java import Jdk, Jvm, agent_flags, chosen_jdks
 from harness.product import report, sonde, summary
 from harness.stacks import LIBRARIES, parse_collapsed
@@ -95,33 +96,76 @@ def share(jdk: Jdk) -> None:
           [[f"{process:.1f}", f"{agent:.3f}", f"{100 * agent / process:.2f}", int(samples)]])
 
 
+def following(jdk: Jdk) -> None:
+    """Young collections of 5 GB of garbage, beside 128 MB that stay and fill the followed set."""
+    def trial(flags: list[str], agent: str) -> tuple[float, float, float]:
+        log = new_path()
+        jvm = Jvm(jdk.command("Allocations", agent=agent,
+                              flags=["-Xms2g", "-Xmx2g", *flags, *log_flags(jdk, log)]))
+        jvm.obey("keep 128", "64")
+        n_before = len(logged_pauses(log))
+        jvm.obey(*["32"] * 32)
+        pauses = [pause.ms or 0 for pause in logged_pauses(log)[n_before:]]
+        time.sleep(0.5)
+        view = "gc-cycles" if "-XX:+UseZGC" in flags else "gc"
+        left = [row["after_bytes"] for row in report(jvm.pid, view) if row["after_bytes"]][-1]
+        jvm.finish()
+        return left / 2**20, statistics.mean(pauses), max(pauses)
+
+    collectors = {"G1": ["-XX:+UseG1GC", "-Xmn256m"]}
+    if jdk.version >= 21:
+        collectors["Generational ZGC"] = [
+            "-XX:+UseZGC", *["-XX:+ZGenerational"] * (jdk.version < 23),
+            "-XX:+ZCollectionIntervalOnly", "-XX:ZCollectionIntervalMinor=0.1"]
+    rows = []
+    for name, flags in collectors.items():
+        runs = interleave(3, {"No": partial(trial, flags, ""),
+                              "Yes": partial(trial, flags, "alloc,alloc-interval=8k")})
+        for records, figures in runs.items():
+            left, mean, longest = zip(*figures)
+            rows.append([name, records, spread(left, 0), spread(mean, 2), spread(longest, 2)])
+    table(["Collector", "Following", "Heap after the last, MB", "Mean pause, ms",
+           "Longest pause, ms"], rows)
+
+
 def verdict(jdk: Jdk) -> None:
     """Seconds until three leaks of 400 KB a second are named, under each collector at once."""
-    jvms = {name: Jvm(jdk.command("Leaks", agent="alloc", flags=["-Xmx512m", f"-XX:+Use{name}GC"]))
+    jvms = {name: Jvm(jdk.command("Leaks", agent="alloc", flags=[
+        "-Xmx512m", "-XX:+UnlockExperimentalVMOptions", f"-XX:+Use{name}GC"]))
             for name in ["Serial", "Parallel", "G1", "Z", "Shenandoah"]}
     start = time.monotonic()
     named: dict[str, int] = {}
-    innocent: set[tuple[str, str]] = set()
+    innocent: dict[str, set[str]] = {name: set() for name in jvms}
+
+    def listed(name: str, *arguments: str) -> tuple[set[str], set[str]]:
+        rows = report(jvms[name].pid, "leaks", *arguments)
+        return ({row["method"] for row in rows if ".leak" in row["method"]
+                 and (not arguments or row["status"] == "confirmed")},
+                {row["method"] for row in rows if ".leak" not in row["method"]})
+
     try:
         for jvm in jvms.values():
             jvm.socket()
         while time.monotonic() < start + 30:
             time.sleep(1)
-            for name, jvm in jvms.items():
-                methods = {row["method"] for row in report(jvm.pid, "leaks")}
-                innocent |= {(name, method) for method in methods if ".leak" not in method}
-                if len(methods) >= 3:
+            for name in jvms:
+                guilty, others = listed(name)
+                innocent[name] |= others
+                if len(guilty) == 3:
                     named.setdefault(name, round(time.monotonic() - start))
+        confirmed = {name: listed(name, "--confirm") for name in jvms}
     finally:
         for jvm in jvms.values():
             jvm.close()
-    table(["Collector", "Named after, s", "Wrongly accused"],
-          [[name, named.get(name, "never"), sum(who == name for who, _ in innocent)]
+    table(["Collector", "All three named after, s", "Others listed", "Confirmed at the end",
+           "Others listed then"],
+          [[name, named.get(name, "never"), len(innocent[name]), *map(len, confirmed[name])]
            for name in jvms])
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [cost, accuracy, throughput, share, verdict]}
+    parts = {part.__name__: part
+             for part in [cost, accuracy, throughput, share, following, verdict]}
     for jdk in chosen_jdks():
         for name in (sys.argv[1:] or parts) if jdk.version >= 11 else []:
             print(f"JDK {jdk.version}. {parts[name].__doc__}\n")

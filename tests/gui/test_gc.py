@@ -30,3 +30,6 @@ def test_from_a_stretch_of_collections_to_the_lines_that_caused_it(launch, viewe
     window.description("Resident chart", "Java heap")
     window.page("Leaks")
     assert not window.unnamed_controls() and not report(jvm.pid, "leaks")
+    assert not any("Force" in row["cause"] for row in report(jvm.pid, "gc"))
+    window.click("Confirm", "push button")
+    wait_for(lambda: "Force" in report(jvm.pid, "gc")[-1]["cause"])

@@ -21,10 +21,12 @@ def take_gc(tomcat, viewer):
 
 
 def take_leaks(launch, viewer):
-    jvm = launch("Leaks", agent="alloc,name=Leaks", flags=["-Xmx256m"])
+    jvm = launch("Leaks", agent="alloc,name=Leaks", flags=["-Xmx256m", "-Xmn32m"])
     window = viewer(jvm.pid, "--page", "memory/leaks")
     wait_for(lambda: report(jvm.pid, "leaks"))
     time.sleep(8)
+    window.click("Confirm", "push button")
+    window.cell("Leaks", "confirmed")
     window.rows("Leaks")
     window.illustrate("leaks")
 

@@ -90,9 +90,6 @@ void sonde_check_leak(SondeFindings *findings, SondeProfile *profile, const Sond
     if (!leaks->len)
         return;
     const SondeLeak *leak = &g_array_index(leaks, SondeLeak, 0);
-    for (unsigned i = 1; i < leaks->len && !leak->is_confirmed; i++)
-        if (g_array_index(leaks, SondeLeak, i).is_confirmed)
-            leak = &g_array_index(leaks, SondeLeak, i);
     int64_t left_ns = sonde_verdict_time_left(profile, leaks);
     g_autofree char *sentence = sonde_verdict_sentence(dictionary, leak);
     SondeFinding finding = {

@@ -24,9 +24,8 @@
 /* Promoted garbage lifts the heap's use too, so it is believed up to this multiple of the leaks. */
 #define MOST_HEAP_PACE 1.3
 
-#define HOW_TO_CONFIRM                                                                                  \
-    "“Confirm” in the window and “sonde report TARGET leaks --confirm” collect the whole heap " \
-    "once."
+#define HOW_TO_CONFIRM                                                                             \
+    "collect the whole heap once: click “Confirm”, or run “sonde report TARGET leaks --confirm”."
 
 /* What one collection says of one site. */
 typedef struct {
@@ -110,9 +109,12 @@ static void judge(const SondeCensus *census, const SondeSurvivors *site, GArray 
         g_array_append_val(found, ((SondeLeak){site, growth_per_minute(seen)}));
 }
 
-static int fastest_first(const void *a, const void *b)
+static int surest_and_fastest_first(const void *a, const void *b)
 {
     const SondeLeak *first = a, *second = b;
+
+    if (first->is_confirmed != second->is_confirmed)
+        return second->is_confirmed - first->is_confirmed;
     return (first->bytes_per_minute < second->bytes_per_minute) -
            (first->bytes_per_minute > second->bytes_per_minute);
 }
@@ -123,7 +125,7 @@ GArray *sonde_verdict_leaks(const SondeCensus *census)
 
     for (size_t i = 0; census && i < census->n_sites; i++)
         judge(census, &census->sites[i], found);
-    g_array_sort(found, fastest_first);
+    g_array_sort(found, surest_and_fastest_first);
     return found;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     bool is_confirmed; /* by a collection of the whole heap; or else it is only suspected */
 } SondeLeak;
 
-/* Returns an array of SondeLeak, the fastest first. */
+/* Returns an array of SondeLeak, the confirmed ones first, and then by pace. */
 GArray *sonde_verdict_leaks(const SondeCensus *census);
 
 /* How long the heap lasts at this pace; SONDE_UNKNOWN unless its use after GC is rising too. */
