@@ -1,55 +1,36 @@
 """Runs the benchmarks, all or those named, and writes their tables into docs/benchmarks.
 
-A table replaces the one there that has the same header and the same first column.
+    python3 -m bench [NAME[:PART,PART...]...]
 """
 
-import re
 import subprocess
 import sys
 from pathlib import Path
 
-from harness.product import ROOT
-
-TABLE = re.compile(r"(?:^\|.*\|\n)+", re.MULTILINE)
-published: list[list[str]] = []
+from bench.pages import headers, pages, rewrite
 
 
-def cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.split("|")[1:-1]]
+def run(name: str, parts: list[str], page: Path) -> list[str]:
+    """Returns what went wrong. The tables that came before a failure are written all the same."""
+    result = subprocess.run([sys.executable, "-m", f"bench.{name}", *parts], text=True,
+                            cwd=Path(__file__).parents[1], stdout=subprocess.PIPE)
+    print(f"## {name}\n\n{result.stdout}", flush=True)
+    page.write_text(rewrite(page.read_text(), result.stdout))
 
-
-def identity(table: str) -> list[str]:
-    header, _, *rows = table.splitlines()
-    return cells(header) + [cells(row)[0] for row in rows]
-
-
-def publish(table: str) -> bool:
-    """Tables that are alike take their places in the order in which they come."""
-    turn = published.count(identity(table))
-    published.append(identity(table))
-    for page in sorted((ROOT / "docs" / "benchmarks").glob("*.md")):
-        text = page.read_text()
-        places = [old for old in TABLE.finditer(text) if identity(old[0]) == identity(table)]
-        if turn < len(places):
-            begin, end = places[turn].span()
-            page.write_text(text[:begin] + table + text[end:])
-            return True
-    return False
+    printed, placed = set(headers(result.stdout)), set(headers(page.read_text()))
+    return [*([f"{name} failed."] if result.returncode else []),
+            *([] if printed else [f"{name} printed no table."]),
+            *(f"{page.name} has no place for the table {each}." for each in printed - placed),
+            *(f"{name} did not print the table {each}." for each in placed - printed if not parts)]
 
 
 def main() -> None:
-    here = Path(__file__).parent
-    known = sorted(path.stem for path in here.glob("[a-z]*.py")
-                   if path.stem not in ("common", "inputs"))
-    if not set(sys.argv[1:]) <= set(known):
+    known = pages()
+    wanted = [word.replace(":", ",").split(",") for word in sys.argv[1:] or known]
+    if any(name not in known for name, *_ in wanted):
         sys.exit(f"The benchmarks are: {', '.join(known)}.")
-    for name in sys.argv[1:] or known:
-        command = [sys.executable, "-m", f"bench.{name}"]
-        output = subprocess.check_output(command, cwd=here.parent, text=True)
-        print(f"## {name}\n\n{output}", flush=True)
-        for table in TABLE.findall(output):
-            if not publish(table):
-                print(f"No page has the table {table.splitlines()[0]}", file=sys.stderr)
+    faults = [fault for name, *parts in wanted for fault in run(name, parts, known[name])]
+    sys.exit("\n".join(faults) or None)
 
 
 main()

@@ -39,7 +39,7 @@ def snapshot_command(jvm: Jvm) -> list[object]:
     return [SONDE, "snapshot", jvm.pid, "--kind", "memory", "-o"]
 
 
-def compare(title: str, jvm: Jvm, folder: Path, longest: Callable[[], float]) -> None:
+def compare(jvm: Jvm, folder: Path, longest: Callable[[], float]) -> list[list[str]]:
     dump = [default_jdk().tool("jcmd"), jvm.pid, "GC.heap_dump"]
     results = interleave(
         ROUNDS,
@@ -57,7 +57,7 @@ def compare(title: str, jvm: Jvm, folder: Path, longest: Callable[[], float]) ->
         theirs, ours = ([getattr(c, name) for c in results[who]] for who in ("jcmd", "Sonde"))
         ratio = statistics.median(theirs) / statistics.median(ours)
         rows.append([label, spread(theirs, digits), spread(ours, digits), f"{ratio:.1f}×"])
-    table([title, "jcmd", "Sonde", "Ratio"], rows)
+    return rows
 
 
 def customers(count: int, *flags: str) -> tuple[Jvm, Callable[[], float]]:
@@ -85,7 +85,7 @@ def private_megabytes_of_child(jvm: Jvm, path: Path) -> float:
 
 def large(folder: Path) -> None:
     jvm, longest = customers(CUSTOMERS, "-Xmx2g")
-    compare("20 million objects", jvm, folder, longest)
+    table(["20 million objects", "jcmd", "Sonde", "Ratio"], compare(jvm, folder, longest))
     own = private_megabytes_of_child(jvm, folder / "b.sonde")
     heap = summary(folder / "b.sonde")
     print(
@@ -102,8 +102,7 @@ def tomcat(folder: Path) -> None:
     server.start_load()
     time.sleep(8)
     with log.open() as lines:
-        compare(
-            "Tomcat under load",
+        rows = compare(
             server,
             folder,
             lambda: max(
@@ -116,6 +115,7 @@ def tomcat(folder: Path) -> None:
             ),
         )
     server.close()
+    table(["Tomcat under load", "jcmd", "Sonde", "Ratio"], rows)
 
 
 def growth(folder: Path) -> None:
@@ -133,7 +133,8 @@ def growth(folder: Path) -> None:
             )
             jvm.close()
         rows.append(row)
-    table(["Resident heap, GB", "Pause with 4 KB pages, ms", "With huge pages, ms"], rows)
+    table(["Resident heap, GB", "Pause with 4 KB pages, ms",
+           "With `-XX:+UseTransparentHugePages`, ms"], rows)
 
 
 def main() -> None:

@@ -1,19 +1,23 @@
 """How often `diff --fail-over` errs, on real runs of one program and of a slower twin.
 
-    python3 -m bench.comparing
+    python3 -m bench.comparing [real] [simulated]
 """
 
 import random
+import re
 import statistics
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Sequence
 
 from bench.common import table
 from harness.java import default_jdk
-from harness.product import report, sonde
+from harness.product import BUILD, report, sonde
 
 SAME_RUNS, SLOWER_RUNS, RUNS_A_SIDE, TRIALS = 20, 10, 5, 100
+SEED = "R02S5eed5eed5eed5eed5eed5eed5eed5eed"
 JDK = default_jdk()
 
 
@@ -50,7 +54,7 @@ def judge(same: list[Path], slower: list[Path], column: str, words: Sequence[str
             false_alarms, found]
 
 
-def main() -> None:
+def real() -> None:
     with tempfile.TemporaryDirectory() as folder:
         order = [100] * SAME_RUNS + [120] * SLOWER_RUNS
         random.Random(1).shuffle(order)
@@ -70,5 +74,20 @@ def main() -> None:
         ])
 
 
+def simulated() -> None:
+    """The unit test draws the runs, and tells what it counted."""
+    output = subprocess.check_output([BUILD / "tests" / "test-compare", f"--seed={SEED}"],
+                                     text=True)
+    alarms: dict[tuple[str, str, str], dict[bool, str]] = {}
+    for runs, spread, samples, growth, count in re.findall(
+            r"(\d+) runs, spread (\S+), (\d+) samples, growth (\S+): (\d+) alarms", output):
+        key = runs, f"{float(spread):.0%}", f"{int(samples):,}"
+        alarms.setdefault(key, {}).setdefault(float(growth) > 0, count)
+    table(["Runs a side", "Spread", "Samples a run", "False alarms", "Found"],
+          [[*key, counts[False], counts.get(True, "not tried")] for key, counts in alarms.items()])
+
+
 if __name__ == "__main__":
-    main()
+    for part in real, simulated:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

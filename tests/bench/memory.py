@@ -64,14 +64,15 @@ def accuracy(jdk: Jdk) -> None:
         "Sonde": [sum(row["bytes"] for row in report(ours, "allocations")
                       if row["method"] == f"Allocations.{name}") for name in SIZES],
     }
-    table([f"Error on JDK {jdk.version}, %", "32 B", "1 KB", "32 KB", "512 KB", "4 MB"],
+    table(["Error, %", "32 B", "1 KB", "32 KB", "512 KB", "4 MB"],
           [[name, *(f"{100 * (n / 2**31 - 1):+.1f}" for n in totals)]
            for name, totals in found.items()])
 
 
 def throughput(jdk: Jdk) -> None:
     """One warm Tomcat, in one-second windows under each profiler."""
-    throughput_under(jdk, "alloc")
+    table(["With `alloc`", "Requests a second", "Loss, % (two standard errors)"],
+          throughput_under(jdk, "alloc"))
 
 
 def share(jdk: Jdk) -> None:

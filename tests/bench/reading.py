@@ -1,6 +1,6 @@
 """How fast recordings open: Sonde's snapshots, and JFR files beside the other readers.
 
-Run from tests/: python3 -m bench.reading [snapshot] [jdk] [jdk-allocations] [async-profiler]
+Run from tests/: python3 -m bench.reading [snapshot] [jfr]
 The JFR files are kept in the cache, since recording them takes a minute.
 """
 
@@ -13,34 +13,34 @@ from functools import partial
 from pathlib import Path
 from typing import Mapping, Sequence
 
-from bench.common import async_profiler, interleave, measure, spread, table
+from bench.common import Cost, async_profiler, interleave, measure, spread, table
 from harness.java import all_jdks
 from harness.product import BUILD, CACHE, SONDE, summary
 from harness.tomcat import Tomcat
 
 JFR_BYTES = 100_000_000
 RECORDED_SECONDS = {"jdk": 20, "jdk-allocations": 60, "async-profiler": 20}
+WRITERS = {
+    "jdk-allocations": "The JDK's, mostly allocation events",
+    "jdk": "The JDK's, sampling each millisecond",
+    "async-profiler": "async-profiler's, sampling each 250 µs",
+}
 JDK = all_jdks()[25]
 
 
-def compare(rounds: int, commands: Mapping[str, Sequence[object]]) -> None:
-    costs = interleave(rounds, {name: partial(measure, words) for name, words in commands.items()})
-    first = statistics.median(cost.seconds for cost in next(iter(costs.values())))
-    table(["", "Seconds", "Times the first", "Peak memory, MB"], [
-        [name, spread([cost.seconds for cost in runs], 2),
-         f"{statistics.median(cost.seconds for cost in runs) / first:.1f}",
-         max(cost.peak_bytes for cost in runs) >> 20]
-        for name, runs in costs.items()
-    ])
+def costs(rounds: int, commands: Mapping[str, Sequence[object]]) -> dict[str, list[Cost]]:
+    return interleave(rounds, {name: partial(measure, words) for name, words in commands.items()})
 
 
 def snapshot() -> None:
+    views = ["findings", "methods", "lines", "tree --limit 1000", "tree --invert --limit 1000",
+             "callers --method step1 --limit 1000", "tree --by-thread --limit 1000"]
     with tempfile.NamedTemporaryFile(suffix=".sonde") as file:
         subprocess.run([BUILD / "tests" / "make-snapshot", "1000000"], stdout=file, check=True)
-        print(f"A snapshot of 1,000,000 samples, {Path(file.name).stat().st_size >> 20} MB\n")
-        views = ["methods", "tree --limit 1000", "tree --by-thread --limit 1000", "lines",
-                 "tree --invert --limit 1000", "callers --method step1 --limit 1000", "findings"]
-        compare(5, {f"`{view}`": [SONDE, "report", file.name, *view.split()] for view in views})
+        results = costs(5, {view: [SONDE, "report", file.name, *view.split()] for view in views})
+    table(["`sonde report FILE …`", "Seconds", "Peak memory, MB"],
+          [[f"`{view}`", spread([cost.seconds for cost in runs], 2),
+            max(cost.peak_bytes for cost in runs) >> 20] for view, runs in results.items()])
 
 
 def flags_for(writer: str, path: Path) -> list[str]:
@@ -73,17 +73,23 @@ def recording(writer: str) -> Path:
     return large
 
 
-def jfr(writer: str) -> None:
+def jfr_row(writer: str) -> list[object]:
     path = recording(writer)
     facts = summary(path)
-    print(f"Written by {writer}: {path.stat().st_size / 1e6:.0f} MB, {facts['chunks']} chunks, "
-          f"{facts['cpu_samples']:,} CPU samples\n")
-    compare(3, {
-        "`sonde report FILE methods`": [SONDE, "report", path, "methods"],
-        "`jfr view hot-methods FILE`": [JDK.tool("jfr"), "view", "hot-methods", path],
-    })
+    theirs, ours = ([cost.seconds for cost in runs] for runs in costs(3, {
+        "jfr": [JDK.tool("jfr"), "view", "hot-methods", path],
+        "sonde": [SONDE, "report", path, "methods"],
+    }).values())
+    return [WRITERS[writer], facts["chunks"], f"{facts['cpu_samples']:,}", spread(theirs, 2),
+            spread(ours, 2), f"{statistics.median(theirs) / statistics.median(ours):.1f}×"]
+
+
+def jfr() -> None:
+    table(["Recording", "Chunks", "CPU samples", "`jfr`, s", "Sonde, s", "Ratio"],
+          map(jfr_row, WRITERS))
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["snapshot", "jdk", "jdk-allocations", "async-profiler"]:
-        snapshot() if part == "snapshot" else jfr(part)
+    for part in snapshot, jfr:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

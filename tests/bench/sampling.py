@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from bench.common import async_profiler, interleave, measure, spread, table
 from harness.java import Jdk, agent_flags, chosen_jdks, default_jdk
-from harness.product import ROOT, report, sonde, summary
+from harness.product import ROOT, report, sonde
 from harness.stacks import LIBRARIES, Stack, impossible, parse_collapsed, share, stacks
 from harness.tomcat import Tomcat
 
@@ -24,6 +24,7 @@ SCRATCH = tempfile.TemporaryDirectory()
 NUMBERS = itertools.count()
 EMPTY_HANDLER = f"-agentpath:{LIBRARIES / 'libempty-handler.so'}"
 CLOCK_MONOTONIC_COARSE = 6
+COSTS = ["Empty handler, µs", "async-profiler", "Sonde", "Ratio"]
 PAGES = ["/search?q=wireles+keybord", "/products", "/invoice"]
 
 
@@ -51,23 +52,26 @@ def peer_stacks(file: Path, thread: str) -> Counter[Stack]:
 
 def perf_cost(jdk: Jdk) -> None:
     """What a sample takes from the thread, with a perf event each millisecond."""
-    compare_costs(jdk, 1000, {
+    rows = compare_costs(jdk, 1000, {
         "empty": lambda: [EMPTY_HANDLER],
         "peer": partial(peer_flags, "1ms"),
         "sonde": partial(sonde_flags, "1ms,sampler=perf"),
     })
+    table(["Frames, with perf events", *COSTS], rows)
 
 
 def timer_cost(jdk: Jdk) -> None:
     """The same with a CPU timer, which fires on each of the kernel's ticks."""
-    compare_costs(jdk, round(1 / time.clock_getres(CLOCK_MONOTONIC_COARSE)), {
+    rows = compare_costs(jdk, round(1 / time.clock_getres(CLOCK_MONOTONIC_COARSE)), {
         "empty": lambda: [f"{EMPTY_HANDLER}=timer"],
         "peer": partial(peer_flags, "1ms", event="ctimer"),
         "sonde": partial(sonde_flags, "1ms,sampler=timers"),
     })
+    table(["Frames, with timers", *COSTS], rows)
 
 
-def compare_costs(jdk: Jdk, rate: int, agents: dict[str, Callable[[], list[str]]]) -> None:
+def compare_costs(jdk: Jdk, rate: int,
+                  agents: dict[str, Callable[[], list[str]]]) -> list[list[str]]:
     def trial(flags: Callable[[], list[str]], depth: int, shape: str) -> float:
         physical = ["-Xbatch", "-XX:-TieredCompilation", "-XX:-Inline"]
         return int(jdk.run("SampleCost", depth, 0.6, shape, rate, agent=None,
@@ -78,9 +82,10 @@ def compare_costs(jdk: Jdk, rate: int, agents: dict[str, Callable[[], list[str]]
         costs = interleave(3, {name: partial(trial, flags, depth, shape)
                                for name, flags in agents.items()})
         empty, peer, ours = (statistics.median(runs) for runs in costs.values())
+        stands_out = peer - empty > 2 * (max(costs["empty"]) - min(costs["empty"]))
         rows.append([f"{depth}, {shape}", *map(spread, costs.values()),
-                     f"{(ours - empty) / (peer - empty):.2f}"])
-    table(["Frames", "Empty handler, µs", "async-profiler", "Sonde", "Ratio above empty"], rows)
+                     f"{(ours - empty) / (peer - empty):.2f}" if stands_out else ""])
+    return rows
 
 
 def startup(jdk: Jdk) -> None:
@@ -162,10 +167,11 @@ def requests_per_second(tomcat: Tomcat, seconds: float) -> float:
 
 def throughput(jdk: Jdk) -> None:
     """One warm Tomcat, in one-second windows under each profiler at its default interval."""
-    throughput_under(jdk, "cpu")
+    table(["With `cpu`", "Requests a second", "Loss, % (two standard errors)"],
+          throughput_under(jdk, "cpu"))
 
 
-def throughput_under(jdk: Jdk, mode: str) -> None:
+def throughput_under(jdk: Jdk, mode: str) -> list[list[str]]:
     tomcat = Tomcat(new_path(), jdk=jdk)
 
     def tell_peer(command: str) -> None:
@@ -196,8 +202,7 @@ def throughput_under(jdk: Jdk, mode: str) -> None:
         error = 2 * statistics.stdev(losses) / len(losses) ** 0.5
         return f"{statistics.mean(losses):.1f} ± {error:.1f}"
 
-    table([f"With `{mode}`", "Requests a second", "Loss, % (two standard errors)"],
-          [[name, spread(runs, 0), loss(runs)] for name, runs in rates.items()])
+    return [[name, spread(runs, 0), loss(runs)] for name, runs in rates.items()]
 
 
 def coverage(jdk: Jdk) -> None:
@@ -215,19 +220,19 @@ def coverage(jdk: Jdk) -> None:
         ("javac", run("Compile", 4, ROOT / "tests" / "workloads", SCRATCH.name), "main",
          "Compile.main"),
         ("Tomcat", serve, "http-nio", "java.lang.Thread.run"),
-        ("Stubs", run("Tangle", 4), "main", "Tangle.main"),
+        ("Stubs, intrinsics, megamorphic calls", run("Tangle", 4), "main", "Tangle.main"),
     ]:
         ours, theirs = new_path(), new_path()
         work(sonde_flags("500us", ours))
         work(peer_flags("500us", theirs))
         profiles = [peer_stacks(theirs, thread), stacks(ours, "--thread", f"{thread}*")]
-        rows.append([name, summary(ours)["samples_taken"],
+        rows.append([name,
                      *(f"{100 * share(counts, partial(misses_root, root)):.2f}"
                        for counts in profiles),
                      *(f"{100 * impossible(jdk, counts).total() / counts.total():.2f}"
                        for counts in profiles)])
-    table(["Workload", "Samples", "Not at the root, %: async-profiler", "Sonde",
-           "Impossible call, %: async-profiler", "Sonde"], rows)
+    table(["Workload", "Not whole: async-profiler", "Sonde",
+           "Impossible call: async-profiler", "Sonde"], rows)
 
 
 def misses_root(root: str, stack: Stack) -> bool:

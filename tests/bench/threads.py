@@ -62,29 +62,29 @@ def wall(folder: Path) -> None:
         base, ours, theirs = (statistics.median(each) for each in loads.values())
         rows.append([interval, *map(spread, loads.values()),
                      f"{(ours - base) / (theirs - base):.2f}"])
-    table(["% of a core", *trials, "Ratio of the added CPU"], rows)
+    table(["% of a core", "No agent", "Sonde", "async-profiler", "Ratio of the added CPU"], rows)
 
 
-def fight(scene: str, flags: Sequence[str]) -> tuple[float, float]:
+def fight(scene: str, flags: Sequence[str]) -> float:
     jvm = start("Locks", ["-Dmillis=700", *flags])
     play(jvm, scene)
     before = cpu_seconds(jvm.pid)
     turns = int(play(jvm, scene)) + int(play(jvm, scene))
     used = cpu_seconds(jvm.pid) - before
     jvm.close()
-    return turns / 1.4e3, used / turns * 1e6
+    return used / turns * 1e6
 
 
 def locks(folder: Path) -> None:
     rows = []
     trials = profilers(folder, "locks", "lock=0")
-    for scene in ["fightOverMonitor", "fightOverSlowMonitor", "fightOverFairLock"]:
-        results = interleave(ROUNDS, {name: functools.partial(fight, scene, flags)
-                                      for name, flags in trials.items()})
-        for column, unit in enumerate(["1,000 turns a second", "µs of CPU a turn"]):
-            rows.append([scene, unit, *(spread([run[column] for run in runs])
-                                        for runs in results.values())])
-    table(["Workload", "Figure", *trials], rows)
+    for name, scene in [("A fair `ReentrantLock`", "fightOverFairLock"),
+                        ("A monitor whose owner parks", "fightOverSlowMonitor"),
+                        ("A monitor that is mostly had by spinning", "fightOverMonitor")]:
+        results = interleave(ROUNDS, {who: functools.partial(fight, scene, flags)
+                                      for who, flags in trials.items()})
+        rows.append([name, *map(spread, results.values())])
+    table(["Workload", "No agent", "Sonde", "async-profiler"], rows)
 
 
 def million(jdk: Jdk, classes: Path, flags: Sequence[str]) -> tuple[float, float]:
@@ -107,7 +107,7 @@ def virtual(folder: Path) -> None:
             empty, ours = ([run[column] for run in runs] for runs in results.values())
             rows.append([jdk.version, figure, spread(empty, 2), spread(ours, 2),
                          f"{statistics.median(ours) / statistics.median(empty):.2f}"])
-    table(["JDK", "Figure", *trials, "Ratio"], rows)
+    table(["JDK", "Figure", "Empty agent", "Sonde, idle", "Ratio"], rows)
 
 
 def timeline(folder: Path) -> None:

@@ -26,17 +26,17 @@ def calls(folder: Path) -> None:
         return float(JDK.run("CallCost", threads, agent=agent, flags=flags).split()[-1])
 
     jfr = [f"-XX:StartFlightRecording:method-timing={TREE},filename={folder}/a.jfr"]
-    rows = []
+    columns = []
     for threads in (1, 2, 8):
         trials = {"plain": partial(cost, threads, None), "JFR": partial(cost, threads, None, jfr)}
-        trials |= {mode: partial(cost, threads, f"{mode},include={TREE}") for mode in MODES}
+        trials |= {f"`{mode}`": partial(cost, threads, f"{mode},include={TREE}") for mode in MODES}
         results = interleave(3 if threads < 8 else 1, trials)
         plain = statistics.median(results.pop("plain"))
-        peer = statistics.median(results["JFR"]) - plain
-        rows += [(threads, name, spread([each - plain for each in costs], 2),
-                  f"{(statistics.median(costs) - plain) / peer:.3f}")
-                 for name, costs in results.items()]
-    table(["Threads", "Probe", "ns added per call", "Against JFR"], rows)
+        columns.append({name: [each - plain for each in costs] for name, costs in results.items()})
+    alone = {name: statistics.median(costs) for name, costs in columns[0].items()}
+    table(["ns added per call", "1 thread", "2 threads", "8 threads", "Against JFR, 1 thread"],
+          [[name, *(spread(column[name], 2) for column in columns), f"{added / alone['JFR']:.3f}"]
+           for name, added in alone.items()])
 
 
 def javac(folder: Path) -> None:

@@ -1,6 +1,8 @@
 """Every view through the command line, saved and live, on small and large inputs.
 
     cd tests && python3 -m bench.views [--folder INPUTS] [saved] [live] [heaps]
+
+The folder keeps the inputs for the next time.
 """
 
 import argparse
