@@ -90,13 +90,24 @@ typedef struct {
     const char *name;
     SondeCost total;
     bool weighed;
+    /* Private. */
     GArray *charges;
+    bool is_sorted;
 } SondeThreadShare;
 
 /* Of SondeThreadShare, heaviest first. Call it under the lock that the tree was built under. */
 GArray *sonde_stacks_by_thread(const SondeStacks *stacks, SondeProfile *profile);
+
+typedef struct {
+    uint32_t id;        /* in the whole tree */
+    SondeCallNode node; /* with the costs of one share alone */
+    bool has_children;
+} SondeSharedNode;
+
+/* Of SondeSharedNode: the children of node `id` that the share has samples in. */
+GArray *sonde_stacks_children_in(const SondeStacks *stacks, SondeThreadShare *share, uint32_t id);
 /* The tree of those samples alone, with the same sites. Free its `nodes`. */
-SondeCallTree sonde_stacks_tree_of(const SondeStacks *stacks, const SondeThreadShare *share);
+SondeCallTree sonde_stacks_tree_of(const SondeStacks *stacks, SondeThreadShare *share);
 
 /* A cost's weight, or its count where the recording has no weights. */
 static inline int64_t sonde_stacks_size(const SondeStacks *stacks, SondeCost cost)

@@ -49,7 +49,7 @@ static gboolean write_collapsed(SondeProfile *profile, const SondeQuery *query, 
     }
     g_autoptr(GArray) shares = sonde_stacks_by_thread(stacks, profile);
     for (unsigned i = 0; i < shares->len; i++) {
-        const SondeThreadShare *share = &g_array_index(shares, SondeThreadShare, i);
+        SondeThreadShare *share = &g_array_index(shares, SondeThreadShare, i);
         SondeCallTree tree = sonde_stacks_tree_of(stacks, share);
         write_tree(stacks, tree, share->name, weights, out);
         g_free(tree.nodes);

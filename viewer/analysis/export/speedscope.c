@@ -44,7 +44,7 @@ static void write_samples(const SondeStacks *stacks, SondeCallTree tree, FILE *o
     fprintf(out, "],\n\"weights\": [%s]", weights->str);
 }
 
-static void write_thread(const SondeStacks *stacks, const SondeThreadShare *share, FILE *out)
+static void write_thread(const SondeStacks *stacks, SondeThreadShare *share, FILE *out)
 {
     SondeCallTree tree = sonde_stacks_tree_of(stacks, share);
 

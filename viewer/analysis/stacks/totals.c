@@ -1,5 +1,6 @@
 /* totals.c: a call tree summed up by site, and split by thread. */
 #include "builder.h"
+#include "radix.h"
 #include "selection.h"
 
 typedef struct {
@@ -98,38 +99,99 @@ GArray *sonde_stacks_by_thread(const SondeStacks *stacks, SondeProfile *profile)
     return shares;
 }
 
-/* Copies a node of the whole tree, after those of its callers that have no copy yet. */
-static uint32_t copy_path(SondeTreeBuilder *builder, SondeIndex *copies, const SondeCallNode *nodes,
-                          uint32_t id, GArray *path)
+/* Leaves one charge for each node that costs something, in the order of the nodes. */
+static void sort_charges(SondeThreadShare *share)
 {
-    uint32_t copy = 0;
+    g_autoptr(GArray) unsorted = share->charges;
+    g_autofree SondeKeyed *order = g_new(SondeKeyed, unsorted->len);
+    Charge *last = NULL;
 
-    for (g_array_set_size(path, 0); id && !(copy = sonde_index_get(copies, id));
-         id = nodes[id].parent)
-        g_array_append_val(path, id);
-    for (unsigned i = path->len; i-- > 0;) {
-        id = g_array_index(path, uint32_t, i);
-        copy = sonde_builder_child(builder, copy, nodes[id].site);
-        sonde_builder_node(builder, copy)->kind = nodes[id].kind;
-        sonde_index_set(copies, id, copy);
+    for (unsigned i = 0; i < unsorted->len; i++) {
+        Charge *charge = &g_array_index(unsorted, Charge, i);
+        order[i] = (SondeKeyed){charge->node, {charge}};
     }
-    return copy;
+    sonde_radix_sort(order, unsorted->len);
+    share->charges = g_array_new(FALSE, FALSE, sizeof(Charge));
+    for (unsigned i = 0; i < unsorted->len; i++) {
+        Charge *charge = order[i].pointer;
+        if (last && last->node == charge->node) {
+            sonde_cost_add(&last->cost, charge->cost);
+            last->weighed |= charge->weighed;
+        } else {
+            last = charge;
+        }
+        if ((i + 1 == unsorted->len || order[i + 1].key != last->node) &&
+            (last->cost.weight || last->cost.count))
+            g_array_append_vals(share->charges, last, 1);
+    }
+    share->is_sorted = true;
 }
 
-SondeCallTree sonde_stacks_tree_of(const SondeStacks *stacks, const SondeThreadShare *share)
+static const Charge *first_charge_after(const GArray *charges, uint32_t id)
+{
+    size_t low = 0, high = charges->len;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (g_array_index(charges, Charge, middle).node <= id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (const Charge *)charges->data + low;
+}
+
+static void charge_subtree(SondeSharedNode *top, const Charge *charge, bool exact_counts)
+{
+    const bool is_own = charge->node == top->id;
+
+    if (is_own)
+        top->node.own = charge->cost;
+    top->has_children |= !is_own;
+    top->node.weighed |= charge->weighed;
+    sonde_cost_add(&top->node.total, (SondeCost){charge->cost.weight,
+                                                 is_own || !exact_counts ? charge->cost.count : 0});
+}
+
+/* A subtree's nodes follow each other, and so do its charges. */
+GArray *sonde_stacks_children_in(const SondeStacks *stacks, SondeThreadShare *share, uint32_t id)
+{
+    const SondeCallNode *nodes = stacks->tree.nodes;
+    GArray *children = g_array_new(FALSE, FALSE, sizeof(SondeSharedNode));
+
+    if (!share->is_sorted)
+        sort_charges(share);
+    if (!share->charges->len)
+        return children;
+
+    const Charge *charge = first_charge_after(share->charges, id);
+    const Charge *end = first_charge_after(share->charges, nodes[id].end - 1);
+    for (uint32_t child = id + 1; charge < end; child = nodes[child].end) {
+        if (charge->node >= nodes[child].end)
+            continue;
+        SondeSharedNode top = {child, {.site = nodes[child].site, .kind = nodes[child].kind}};
+        for (; charge < end && charge->node < nodes[child].end; charge++)
+            charge_subtree(&top, charge, stacks->exact_counts);
+        g_array_append_val(children, top);
+    }
+    return children;
+}
+
+SondeCallTree sonde_stacks_tree_of(const SondeStacks *stacks, SondeThreadShare *share)
 {
     SondeTreeBuilder builder = sonde_builder_start();
-    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    SondeIndex copies = {0};
+    g_autoptr(GArray) originals = g_array_new(FALSE, TRUE, sizeof(uint32_t)); /* by copy */
 
-    for (unsigned i = 0; i < share->charges->len; i++) {
-        const Charge *charge = &g_array_index(share->charges, Charge, i);
-        uint32_t copy = copy_path(&builder, &copies, stacks->tree.nodes, charge->node, path);
-        SondeCallNode *node = sonde_builder_node(&builder, copy);
-
-        sonde_cost_add(&node->own, charge->cost);
-        node->weighed |= charge->weighed;
+    g_array_set_size(originals, 1);
+    for (uint32_t copy = 0; copy < originals->len; copy++) {
+        g_autoptr(GArray) children =
+            sonde_stacks_children_in(stacks, share, g_array_index(originals, uint32_t, copy));
+        for (unsigned i = 0; i < children->len; i++) {
+            SondeSharedNode *child = &g_array_index(children, SondeSharedNode, i);
+            child->node.parent = copy;
+            g_array_append_val(builder.nodes, child->node);
+            g_array_append_val(originals, child->id);
+        }
     }
-    sonde_index_clear(&copies);
     return sonde_builder_finish(&builder, stacks->exact_counts, NULL);
 }

@@ -3,48 +3,55 @@
 
 typedef struct {
     SondeStackRows rows;
-    GArray *shares;       /* NULL for all threads together */
-    SondeCallTree *trees; /* by share; made when it is first opened */
+    GArray *shares; /* NULL for all threads together */
 } Tree;
 
 static void free_tree(void *data)
 {
     Tree *tree = data;
 
-    for (unsigned i = 0; tree->shares && i < tree->shares->len; i++)
-        g_free(tree->trees[i].nodes);
     g_clear_pointer(&tree->shares, g_array_unref);
-    g_free(tree->trees);
     g_free(tree);
 }
 
-/* A tag is a share's index above a node's id. */
-static void add_children(Tree *tree, SondeRow *parent, uint64_t tag)
+static void add_children(Tree *tree, SondeRow *parent, uint32_t id)
 {
-    uint32_t share = tag >> 32, id = (uint32_t)tag;
+    const SondeCallNode *nodes = tree->rows.stacks->tree.nodes;
 
-    if (tree->shares && !tree->trees[share].nodes)
-        tree->trees[share] = sonde_stacks_tree_of(
-            tree->rows.stacks, &g_array_index(tree->shares, SondeThreadShare, share));
-
-    const SondeCallNode *nodes =
-        (tree->shares ? tree->trees[share] : tree->rows.stacks->tree).nodes;
     for (uint32_t child = id + 1; child < nodes[id].end; child = nodes[child].end) {
         SondeRow *row = sonde_rows_add(&tree->rows, parent, &nodes[child]);
         if (nodes[child].end > child + 1)
-            sonde_table_defer(tree->rows.table, row, (uint64_t)share << 32 | child);
+            sonde_table_defer(tree->rows.table, row, child);
     }
 }
 
-static void expand(SondeTable *table, SondeRow *row, void *tree)
+static void add_children_in(Tree *tree, SondeRow *parent, uint64_t share, uint32_t id)
 {
-    add_children(tree, row, row->tag);
+    g_autoptr(GArray) children = sonde_stacks_children_in(
+        tree->rows.stacks, &g_array_index(tree->shares, SondeThreadShare, share), id);
+
+    for (unsigned i = 0; i < children->len; i++) {
+        const SondeSharedNode *child = &g_array_index(children, SondeSharedNode, i);
+        SondeRow *row = sonde_rows_add(&tree->rows, parent, &child->node);
+        if (child->has_children)
+            sonde_table_defer(tree->rows.table, row, share << 32 | child->id);
+    }
+}
+
+/* A tag is a share's index above a node's id. */
+static void expand(SondeTable *table, SondeRow *row, void *data)
+{
+    Tree *tree = data;
+
+    if (tree->shares)
+        add_children_in(tree, row, row->tag >> 32, (uint32_t)row->tag);
+    else
+        add_children(tree, row, row->tag);
 }
 
 static void add_threads(Tree *tree, SondeProfile *profile)
 {
     tree->shares = sonde_stacks_by_thread(tree->rows.stacks, profile);
-    tree->trees = g_new0(SondeCallTree, tree->shares->len);
     for (uint64_t i = 0; i < tree->shares->len; i++) {
         const SondeThreadShare *share = &g_array_index(tree->shares, SondeThreadShare, i);
         sonde_table_defer(tree->rows.table, sonde_rows_add_thread(&tree->rows, share), i << 32);

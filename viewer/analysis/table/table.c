@@ -190,35 +190,13 @@ void sonde_table_set_total(SondeTable *table, unsigned column, int64_t total)
     table->totals[column] = total;
 }
 
-static int compare_rows(const void *left, const void *right, void *data)
-{
-    const SondeTable *table = data;
-    SondeColumnType type = table->columns[table->sort_column].type;
-    SondeCell a = (*(SondeRow *const *)left)->cells[table->sort_column];
-    SondeCell b = (*(SondeRow *const *)right)->cells[table->sort_column];
-    bool a_known = sonde_cell_is_known(type, a), b_known = sonde_cell_is_known(type, b);
-    int order;
-
-    if (!a_known || !b_known)
-        return b_known - a_known;
-    if (sonde_column_is_text(type))
-        order = g_ascii_strcasecmp(a.text, b.text);
-    else if (sonde_column_is_real(type))
-        order = (a.real > b.real) - (a.real < b.real);
-    else if (table->by_size)
-        order = (llabs(a.number) > llabs(b.number)) - (llabs(a.number) < llabs(b.number));
-    else
-        order = (a.number > b.number) - (a.number < b.number);
-    return table->descending ? -order : order;
-}
-
 static void sort_children(SondeTable *table, SondeRow *row)
 {
-    if (table->sort_column < 0 || row->n_children < 2)
-        return;
-    g_qsort_with_data(row->children, row->n_children, sizeof *row->children, compare_rows, table);
-    for (unsigned i = 0; i < row->n_children; i++)
-        row->children[i]->index = i;
+    if (table->sort_column >= 0 && row->n_children > 1)
+        sonde_rows_sort(row->children, row->n_children,
+                        &(SondeRowOrder){table->sort_column,
+                                         table->columns[table->sort_column].type, table->descending,
+                                         table->by_size});
 }
 
 static void sort(SondeTable *table, unsigned column, bool descending, bool by_size)

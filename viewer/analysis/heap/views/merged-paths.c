@@ -2,6 +2,7 @@
  * roots. A chain of one class, such as a list's nodes, is one step. */
 #include "links.h"
 #include "merged.h"
+#include "radix.h"
 #include "selection.h"
 
 #define SAMPLES 32 /* for the names of a row's fields */
@@ -72,15 +73,6 @@ static SondeObject chain_top(Merger *merger, SondeObject object, uint32_t kind)
     for (; object != known; object = holder_of[object])
         tops[object] = top + 1;
     return top;
-}
-
-static int by_kind_and_object(const void *left, const void *right)
-{
-    const Step *a = left, *b = right;
-
-    if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
-    return (a->object > b->object) - (a->object < b->object);
 }
 
 static void add_name(GPtrArray *names, char *name)
@@ -159,14 +151,19 @@ static void add_row(Merger *merger, SondeTable *table, SondeRow *parent, GArray 
 
 static void add_rows(Merger *merger, SondeTable *table, SondeRow *parent, GArray *steps)
 {
+    g_autofree SondeKeyed *order = g_new(SondeKeyed, steps->len);
     GArray *group = NULL;
 
-    g_array_sort(steps, by_kind_and_object);
     for (size_t i = 0; i < steps->len; i++) {
-        const Step *step = &g_array_index(steps, Step, i);
+        Step *step = &g_array_index(steps, Step, i);
+        order[i] = (SondeKeyed){(uint64_t)step->kind << 32 | step->object, {step}};
+    }
+    sonde_radix_sort(order, steps->len);
+    for (size_t i = 0; i < steps->len; i++) {
+        const Step *step = order[i].pointer;
         if (!group)
             group = g_array_new(FALSE, FALSE, sizeof(Step));
-        if (group->len && step[-1].object == step->object) {
+        if (group->len && order[i - 1].key == order[i].key) {
             Step *same = &g_array_index(group, Step, group->len - 1);
             same->n += step->n;
             same->shallow_bytes += step->shallow_bytes;
@@ -174,7 +171,7 @@ static void add_rows(Merger *merger, SondeTable *table, SondeRow *parent, GArray
         } else {
             g_array_append_vals(group, step, 1);
         }
-        if (i + 1 == steps->len || step[1].kind != step->kind)
+        if (i + 1 == steps->len || order[i + 1].key >> 32 != step->kind)
             add_row(merger, table, parent, g_steal_pointer(&group));
     }
 }
