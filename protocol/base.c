@@ -28,8 +28,14 @@ int64_t sonde_now_ns(void)
 
 int sonde_write_all(int fd, const void *data, size_t size)
 {
+    return sonde_write_all_at(fd, data, size, -1);
+}
+
+int sonde_write_all_at(int fd, const void *data, size_t size, int64_t offset)
+{
     for (const char *at = data; size > 0;) {
-        ssize_t written = write(fd, at, size);
+        ssize_t written = offset < 0 ? write(fd, at, size)
+                                     : pwrite(fd, at, size, offset + (at - (const char *)data));
         if (written < 0 && errno != EINTR)
             return -errno;
         if (written > 0) {

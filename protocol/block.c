@@ -120,11 +120,15 @@ SondeBlockView sonde_block_view(const SondeBlock *block)
     return view;
 }
 
+uint64_t sonde_block_expanded_size(const SondeBlockView *view)
+{
+    return view->compressed ? ZSTD_getFrameContentSize(view->payload, view->size) : view->size;
+}
+
 int sonde_block_expand(const SondeBlockView *view, uint8_t **data, size_t *size)
 {
     /* zstd's "unknown" and "error" sizes are huge, so the limit refuses them too. */
-    unsigned long long expanded =
-        view->compressed ? ZSTD_getFrameContentSize(view->payload, view->size) : view->size;
+    const uint64_t expanded = sonde_block_expanded_size(view);
     if (expanded > SONDE_BLOCK_MAX_BYTES)
         return -EBADMSG;
 

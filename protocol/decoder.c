@@ -5,10 +5,19 @@
 
 #include <sonde/text.h>
 
+#include "arena.h"
 #include "sonde.pb-c.h"
 
 /* About 36 years either way, so that sums and differences of times cannot overflow. */
 #define MAX_TIME_NS (INT64_C(1) << 60)
+
+/* How many definitions before its turn an entry is fetched. */
+#define LOOKAHEAD 16
+
+struct SondeUnpacked {
+    Sonde__Flush *flush;
+    SondeArena memory;
+};
 
 /* The dictionary's id for each number of a chunk, by the kind of entry. */
 typedef struct {
@@ -52,6 +61,15 @@ static bool sum_times(int64_t *deltas, size_t n)
     return true;
 }
 
+static const uint32_t *method_parts(const Sonde__Flush *flush, size_t i, uint32_t parts[4])
+{
+    parts[0] = flush->method_class[i];
+    parts[1] = flush->method_name[i];
+    parts[2] = flush->method_signature[i];
+    parts[3] = flush->method_file[i];
+    return parts;
+}
+
 static bool define_methods(SondeDictionary *dictionary, Chunk *chunk, Sonde__Flush *flush)
 {
     for (size_t i = 0; i < flush->n_strings; i++)
@@ -59,17 +77,18 @@ static bool define_methods(SondeDictionary *dictionary, Chunk *chunk, Sonde__Flu
             sonde_dictionary_string(dictionary, flush->strings[i]);
 
     size_t n = flush->n_method_name;
-    if (flush->n_method_class != n || flush->n_method_signature != n || flush->n_method_file != n)
+    if (flush->n_method_class != n || flush->n_method_signature != n || flush->n_method_file != n ||
+        !resolve(chunk, SONDE_FIELD_STRING, flush->method_class, n) ||
+        !resolve(chunk, SONDE_FIELD_STRING, flush->method_name, n) ||
+        !resolve(chunk, SONDE_FIELD_STRING, flush->method_signature, n) ||
+        !resolve(chunk, SONDE_FIELD_STRING, flush->method_file, n))
         return false;
     for (size_t i = 0; i < n; i++) {
-        uint32_t parts[] = {flush->method_class[i], flush->method_name[i],
-                            flush->method_signature[i], flush->method_file[i]};
-        if (!resolve(chunk, SONDE_FIELD_STRING, parts, SONDE_COUNT(parts)))
-            return false;
-        const char **strings = dictionary->strings.items;
+        uint32_t parts[4];
+        if (i + LOOKAHEAD < n)
+            sonde_dictionary_expect_method(dictionary, method_parts(flush, i + LOOKAHEAD, parts));
         chunk->ids[SONDE_FIELD_METHOD].items[chunk->ids[SONDE_FIELD_METHOD].n++] =
-            sonde_dictionary_method(dictionary, strings[parts[0]], strings[parts[1]],
-                                    strings[parts[2]], strings[parts[3]]);
+            sonde_dictionary_method_of(dictionary, method_parts(flush, i, parts));
     }
     return true;
 }
@@ -82,12 +101,26 @@ static bool define_frames(SondeDictionary *dictionary, Chunk *chunk, Sonde__Flus
         return false;
 
     for (size_t i = 0; i < n; i++) {
+        const size_t soon = i + LOOKAHEAD;
         uint32_t kind = flush->frame_kind[i];
+        if (soon < n)
+            sonde_dictionary_expect_frame(dictionary, flush->frame_method[soon],
+                                          flush->frame_line[soon], flush->frame_kind[soon]);
         chunk->ids[SONDE_FIELD_FRAME].items[chunk->ids[SONDE_FIELD_FRAME].n++] =
             sonde_dictionary_frame(dictionary, flush->frame_method[i], flush->frame_line[i],
                                    kind < SONDE_N_FRAME_KINDS ? kind : SONDE_FRAME_JAVA);
     }
     return true;
+}
+
+/* Only an entry whose caller is defined by now can be fetched ahead. */
+static void expect_stack(const SondeDictionary *dictionary, const Chunk *chunk,
+                         const Sonde__Flush *flush, size_t i)
+{
+    uint32_t caller = chunk->ids[SONDE_FIELD_STACK].n + 1 + LOOKAHEAD - flush->stack_distance[i];
+
+    if (resolve(chunk, SONDE_FIELD_STACK, &caller, 1))
+        sonde_dictionary_expect_push(dictionary, caller, flush->stack_frame[i]);
 }
 
 static bool define_stacks(SondeDictionary *dictionary, Chunk *chunk, Sonde__Flush *flush)
@@ -99,6 +132,8 @@ static bool define_stacks(SondeDictionary *dictionary, Chunk *chunk, Sonde__Flus
     for (size_t i = 0; i < n; i++) {
         size_t *defined = &chunk->ids[SONDE_FIELD_STACK].n;
         uint32_t caller = *defined + 1 - flush->stack_distance[i];
+        if (i + LOOKAHEAD < n)
+            expect_stack(dictionary, chunk, flush, i + LOOKAHEAD);
         if (!resolve(chunk, SONDE_FIELD_STACK, &caller, 1))
             return false;
         chunk->ids[SONDE_FIELD_STACK].items[(*defined)++] =
@@ -269,14 +304,48 @@ static void deliver(SondeDecoder *decoder, const Sonde__Flush *flush)
                        cleaned(flush->properties[i]->value));
 }
 
-int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *block)
+/* An arena's pages are aligned, and so is all that it hands out if every size is. */
+static void *allocate(void *arena, size_t size)
 {
-    Sonde__Flush *flush = sonde_block_unpack(block, &sonde__flush__descriptor);
-    if (!flush) {
+    return sonde_arena_alloc(arena, (size + sizeof(uint64_t)) & -sizeof(uint64_t));
+}
+
+static void keep(void *arena, void *memory)
+{
+}
+
+SondeUnpacked *sonde_flush_unpack(const SondeBlockView *block)
+{
+    SondeUnpacked *unpacked = calloc(1, sizeof *unpacked);
+    uint8_t *data;
+    size_t size;
+
+    if (unpacked && sonde_block_expand(block, &data, &size) == 0) {
+        unpacked->flush = sonde__flush__unpack(
+            &(ProtobufCAllocator){allocate, keep, &unpacked->memory}, size, data);
+        free(data);
+    }
+    if (unpacked && unpacked->flush)
+        return unpacked;
+    sonde_unpacked_free(unpacked);
+    return NULL;
+}
+
+void sonde_unpacked_free(SondeUnpacked *unpacked)
+{
+    if (unpacked)
+        sonde_arena_clear(&unpacked->memory);
+    free(unpacked);
+}
+
+int sonde_decoder_take(SondeDecoder *decoder, SondeUnpacked *unpacked)
+{
+    if (!unpacked) {
         decoder->chunk.open = false;
         return -EBADMSG;
     }
 
+    Sonde__Flush *flush = unpacked->flush;
     bool alone = flush->scope == SONDE__FLUSH__SCOPE__STANDS_ALONE;
     Chunk *chunk = alone ? &decoder->alone : &decoder->chunk;
     int err = translate(decoder, chunk, flush);
@@ -284,7 +353,15 @@ int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *block)
         chunk->open = false;
     else
         deliver(decoder, flush);
-    sonde__flush__free_unpacked(flush, NULL);
+    return err;
+}
+
+int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *block)
+{
+    SondeUnpacked *unpacked = sonde_flush_unpack(block);
+    int err = sonde_decoder_take(decoder, unpacked);
+
+    sonde_unpacked_free(unpacked);
     return err;
 }
 

@@ -93,14 +93,30 @@ static const char *join_name(SondeDictionary *dictionary, const SondeMethod *met
 uint32_t sonde_dictionary_method(SondeDictionary *dictionary, const char *class_name,
                                  const char *name, const char *signature, const char *file)
 {
-    struct SondeInterner *interner = dictionary->interner;
     const char *texts[] = {class_name, name, signature, file};
-    uint32_t parts[SONDE_COUNT(texts)], id;
+    uint32_t parts[SONDE_COUNT(texts)];
 
     for (size_t i = 0; i < SONDE_COUNT(texts); i++)
         parts[i] = sonde_dictionary_string(dictionary, texts[i]);
+    return sonde_dictionary_method_of(dictionary, parts);
+}
 
-    uint64_t key = sonde_hash(parts, sizeof parts);
+static uint64_t method_key(const uint32_t parts[4])
+{
+    return sonde_hash(parts, 4 * sizeof *parts);
+}
+
+void sonde_dictionary_expect_method(const SondeDictionary *dictionary, const uint32_t parts[4])
+{
+    sonde_index_prefetch(&dictionary->interner->methods, method_key(parts));
+}
+
+uint32_t sonde_dictionary_method_of(SondeDictionary *dictionary, const uint32_t parts[4])
+{
+    struct SondeInterner *interner = dictionary->interner;
+    uint64_t key = method_key(parts);
+    uint32_t id;
+
     for (; (id = sonde_index_get(&interner->methods, key)); key++) {
         const SondeMethod *known = &dictionary->methods.items[id];
         if (known->class_name == parts[0] && known->name == parts[1] &&
@@ -118,12 +134,23 @@ uint32_t sonde_dictionary_method(SondeDictionary *dictionary, const char *class_
     return id;
 }
 
+static uint64_t frame_key(uint32_t method, uint32_t line, SondeFrameKind kind)
+{
+    return (uint64_t)method << 32 | line << 8 | kind;
+}
+
+void sonde_dictionary_expect_frame(const SondeDictionary *dictionary, uint32_t method,
+                                   uint32_t line, SondeFrameKind kind)
+{
+    sonde_index_prefetch(&dictionary->interner->frames, frame_key(method, line, kind));
+}
+
 uint32_t sonde_dictionary_frame(SondeDictionary *dictionary, uint32_t method, uint32_t line,
                                 SondeFrameKind kind)
 {
     struct SondeInterner *interner = dictionary->interner;
     SondeFrame frame = {method, line <= MAX_LINE ? line : 0, kind};
-    uint64_t key = (uint64_t)method << 32 | (uint32_t)frame.line << 8 | kind;
+    uint64_t key = frame_key(method, frame.line, kind);
     uint32_t id = sonde_index_get(&interner->frames, key);
     if (id)
         return id;
@@ -152,6 +179,13 @@ static uint32_t find_stack(const SondeDictionary *dictionary, uint32_t caller, u
     if (next->caller == caller && next->frame == frame)
         return caller + 1;
     return sonde_index_get(&dictionary->interner->stacks, (uint64_t)caller << 32 | frame);
+}
+
+void sonde_dictionary_expect_push(const SondeDictionary *dictionary, uint32_t caller,
+                                  uint32_t frame)
+{
+    __builtin_prefetch(&dictionary->stacks.items[caller]);
+    sonde_index_prefetch(&dictionary->interner->stacks, (uint64_t)caller << 32 | frame);
 }
 
 uint32_t sonde_dictionary_push(SondeDictionary *dictionary, uint32_t caller, uint32_t frame)

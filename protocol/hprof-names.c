@@ -76,6 +76,13 @@ static bool enter(SondeHprofNames *names, uint8_t tag, uint32_t offset)
     }
 }
 
+void sonde_hprof_names_expect(SondeHprofNames *names, size_t n_texts, size_t bytes)
+{
+    /* The sixteenth is for the records of classes and frames. */
+    if (bytes < UINT32_MAX && SONDE_RESERVE(names->bodies, bytes + bytes / 16 + n_texts))
+        sonde_index_reserve(&names->texts, n_texts);
+}
+
 int sonde_hprof_names_add(SondeHprofNames *names, uint8_t tag, const uint8_t *body, size_t size)
 {
     size_t offset = names->bodies.n;

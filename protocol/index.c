@@ -40,9 +40,11 @@ static SondeIndexSlot *find(const SondeIndex *index, uint64_t key)
     }
 }
 
-static bool grow(SondeIndex *index)
+static bool grow(SondeIndex *index, size_t n)
 {
-    SondeIndex larger = {.n = index->n, .capacity = index->capacity ? index->capacity * 2 : 64};
+    SondeIndex larger = {.n = index->n, .capacity = 64};
+    while (n > larger.capacity / 4 * 3)
+        larger.capacity *= 2;
     larger.slots = calloc(larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
         return false;
@@ -55,14 +57,25 @@ static bool grow(SondeIndex *index)
     return true;
 }
 
+bool sonde_index_reserve(SondeIndex *index, size_t n)
+{
+    return n <= index->capacity / 4 * 3 || grow(index, n);
+}
+
 uint32_t sonde_index_get(const SondeIndex *index, uint64_t key)
 {
     return index->n ? find(index, key)->value : 0;
 }
 
+void sonde_index_prefetch(const SondeIndex *index, uint64_t key)
+{
+    if (index->n)
+        __builtin_prefetch(&index->slots[mix(key) & (index->capacity - 1)]);
+}
+
 bool sonde_index_put(SondeIndex *index, uint64_t key, uint32_t value)
 {
-    if (index->n >= index->capacity / 4 * 3 && !grow(index))
+    if (!sonde_index_reserve(index, index->n + 1))
         return false;
 
     SondeIndexSlot *slot = find(index, key);

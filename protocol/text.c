@@ -115,6 +115,12 @@ void sonde_text_clean(char *text)
 {
     uint8_t *out = (uint8_t *)text;
 
+    for (uint64_t word, left = strlen(text); left >= sizeof word; left -= sizeof word) {
+        memcpy(&word, out, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+        out += sizeof word;
+    }
     while (*out && *out < 0x80)
         out++;
     for (const uint8_t *in = out; *in;) {

@@ -40,6 +40,8 @@ int64_t sonde_now_ns(void);
 
 /* Writes everything, through interruptions and short writes. Returns 0 or a negative errno. */
 int sonde_write_all(int fd, const void *data, size_t size);
+/* The same at an offset, or if that is negative at the file's position. */
+int sonde_write_all_at(int fd, const void *data, size_t size, int64_t offset);
 
 /* A growing array; a zeroed one is empty. Free `items`. */
 #define SONDE_ARRAY(Type)                                                                          \

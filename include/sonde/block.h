@@ -52,6 +52,9 @@ void sonde_block_write_header(uint8_t *header, SondeBlockKind kind, bool compres
  * then view->size is the payload's size if the header was whole, and 0 if not. */
 int sonde_block_parse(const uint8_t *data, size_t size, SondeBlockView *view);
 
+/* The size that the payload claims to expand to; huge if it is damaged. */
+uint64_t sonde_block_expanded_size(const SondeBlockView *view);
+
 /* Gives the payload, expanded and checked, to be freed. Returns 0, -EBADMSG or -ENOMEM. */
 int sonde_block_expand(const SondeBlockView *view, uint8_t **data, size_t *size);
 

@@ -22,3 +22,11 @@ void sonde_decoder_free(SondeDecoder *decoder);
 /* Returns 0, -EBADMSG or -ENOMEM. A damaged flush delivers nothing, and the rest of its chunk is
  * refused too. */
 int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *block);
+
+/* The same in two steps, of which any thread may take the first. */
+typedef struct SondeUnpacked SondeUnpacked;
+
+SondeUnpacked *sonde_flush_unpack(const SondeBlockView *block); /* NULL if it is damaged */
+void sonde_unpacked_free(SondeUnpacked *unpacked);              /* accepts NULL */
+/* Accepts NULL. It changes the flush, which can then only be freed. */
+int sonde_decoder_take(SondeDecoder *decoder, SondeUnpacked *unpacked);

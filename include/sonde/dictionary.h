@@ -58,6 +58,8 @@ void sonde_dictionary_free(SondeDictionary *dictionary);
 uint32_t sonde_dictionary_string(SondeDictionary *dictionary, const char *text);
 uint32_t sonde_dictionary_method(SondeDictionary *dictionary, const char *class_name,
                                  const char *name, const char *signature, const char *file);
+/* The same by string ids: the class, name, signature and file. */
+uint32_t sonde_dictionary_method_of(SondeDictionary *dictionary, const uint32_t parts[4]);
 uint32_t sonde_dictionary_frame(SondeDictionary *dictionary, uint32_t method, uint32_t line,
                                 SondeFrameKind kind);
 /* A frame of kind SONDE_FRAME_NOTE. */
@@ -66,6 +68,13 @@ uint32_t sonde_dictionary_note(SondeDictionary *dictionary, const char *text);
 uint32_t sonde_dictionary_push(SondeDictionary *dictionary, uint32_t caller, uint32_t frame);
 /* `frames` runs from the top of the stack to its root. */
 uint32_t sonde_dictionary_stack(SondeDictionary *dictionary, const uint32_t *frames, size_t n);
+
+/* For a caller with many to add: each starts to fetch what adding that entry will need. */
+void sonde_dictionary_expect_method(const SondeDictionary *dictionary, const uint32_t parts[4]);
+void sonde_dictionary_expect_frame(const SondeDictionary *dictionary, uint32_t method,
+                                   uint32_t line, SondeFrameKind kind);
+void sonde_dictionary_expect_push(const SondeDictionary *dictionary, uint32_t caller,
+                                  uint32_t frame);
 
 /* Finds the thread by its key, and takes over the name if that has changed. */
 uint32_t sonde_dictionary_thread(SondeDictionary *dictionary, const SondeThread *thread);

@@ -255,6 +255,8 @@ typedef struct {
 SondeHprofNames *sonde_hprof_names_new(unsigned id_size);
 void sonde_hprof_names_free(SondeHprofNames *names); /* accepts NULL */
 bool sonde_hprof_is_name(uint8_t tag);
+/* Makes room for that many texts, with bodies of that size in all, so that adding them is fast. */
+void sonde_hprof_names_expect(SondeHprofNames *names, size_t n_texts, size_t bytes);
 /* Returns 0, -EBADMSG if the record is too short for its kind, or -ENOMEM. */
 int sonde_hprof_names_add(SondeHprofNames *names, uint8_t tag, const uint8_t *body, size_t size);
 

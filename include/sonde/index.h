@@ -13,6 +13,12 @@ typedef struct {
 /* Returns 0 if the key is absent. */
 uint32_t sonde_index_get(const SondeIndex *index, uint64_t key);
 
+/* Starts to fetch what a look-up of the key will need. */
+void sonde_index_prefetch(const SondeIndex *index, uint64_t key);
+
+/* Makes room for that many keys in all. Returns false if memory ran out. */
+bool sonde_index_reserve(SondeIndex *index, size_t n);
+
 /* Adds or replaces. Returns false if memory ran out. */
 bool sonde_index_put(SondeIndex *index, uint64_t key, uint32_t value);
 

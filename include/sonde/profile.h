@@ -107,9 +107,6 @@ void *sonde_profile_attachment(SondeProfile *profile, const char *name);
 
 /* Writing. Each takes the write lock, so the caller must not hold the read lock. */
 gboolean sonde_profile_feed(SondeProfile *profile, const SondeBlockView *block, GError **error);
-/* The same, without a copy: the block's memory must last as long as the profile. */
-gboolean sonde_profile_feed_in_place(SondeProfile *profile, const SondeBlockView *block,
-                                     GError **error);
 void sonde_profile_set_property(SondeProfile *profile, const char *key, const char *value);
 void sonde_profile_add_note(SondeProfile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* For a reader that passes data on: drops the samples, the events and all but each gauge's last

@@ -325,3 +325,25 @@ def test_working_from_disk_gives_the_same(tmp_path, monkeypatch):
     default_jdk().run("BigHeaps", "customers", 300000, path, agent=None, flags=["-Xmx512m"])
     monkeypatch.setenv("SONDE_CACHE_LIMIT", "0")
     assert by_class(path, "--memory-limit", "16m") == by_class(path)
+
+
+def test_a_snapshot_opens_again_alike_from_a_cache_without_its_contents(launch, tmp_path):
+    path = snapshot(launch("Customers", 30_000), tmp_path / "a.sonde")
+    cache = tmp_path / "cache" / "sonde" / "heap"
+
+    def read():
+        return [report(path, *view.split(), "--limit", 300) for view in (
+            "objects --string customer-2999", "dominators", "inspections", "locals", "summary")]
+
+    first = read()
+    assert len(first[0]) == 11
+    assert not any(b"customer-" in entry.read_bytes() for entry in cache.iterdir())
+    for kind in "marks", "index":
+        next(cache.glob(f"*.{kind}*")).unlink()
+        assert report(path, "objects", "--string", "customer-2999", "--limit", 300) == first[0]
+
+    # With no room in the cache, each command expands and analyses the whole snapshot.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
+        patch.setenv("SONDE_CACHE_LIMIT", "0")
+        assert read() == first

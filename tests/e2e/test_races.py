@@ -68,9 +68,8 @@ def test_jfr_chunks(run, launch, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["hprof", "memory"])
 @pytest.mark.parametrize("options", [[], ["--memory-limit", "16m"]], ids=["memory", "disk"])
-def test_heap_views(run, launch, tmp_path, monkeypatch, kind, options):
-    """The heap is large enough for every step to be split among threads."""
-    monkeypatch.setenv("SONDE_CACHE_LIMIT", "0")
+def test_heap_views(run, launch, tmp_path, kind, options):
+    """Every step is split among threads at this size. Later views start from the cache."""
     file = tmp_path / "heap"
     sonde("snapshot", launch("Customers", 60_000).pid, "--kind", kind, "-o", file)
     for view in HEAP_VIEWS:

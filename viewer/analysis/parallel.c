@@ -40,24 +40,29 @@ struct SondePool {
     bool ending;
 };
 
+/* Gives up the lock meanwhile. */
+static void run_next_or_wait(SondePool *pool)
+{
+    void *task = g_queue_pop_head(&pool->waiting);
+    if (!task) {
+        sonde_lock_wait(&pool->lock);
+        return;
+    }
+    g_queue_push_tail(&pool->running, task);
+    sonde_unlock(&pool->lock);
+    pool->run(task, pool->data);
+    sonde_lock(&pool->lock);
+    g_queue_remove(&pool->running, task);
+    sonde_lock_wake_all(&pool->lock);
+}
+
 static void *serve(void *data)
 {
     SondePool *pool = data;
     SONDE_HOLD(&pool->lock);
 
-    while (!pool->ending) {
-        void *task = g_queue_pop_head(&pool->waiting);
-        if (!task) {
-            sonde_lock_wait(&pool->lock);
-            continue;
-        }
-        g_queue_push_tail(&pool->running, task);
-        sonde_unlock(&pool->lock);
-        pool->run(task, pool->data);
-        sonde_lock(&pool->lock);
-        g_queue_remove(&pool->running, task);
-        sonde_lock_wake_all(&pool->lock);
-    }
+    while (!pool->ending)
+        run_next_or_wait(pool);
     return NULL;
 }
 
@@ -73,11 +78,6 @@ SondePool *sonde_pool_new(const char *name, unsigned n_threads, GFunc run, void 
 
 void sonde_pool_add(SondePool *pool, void *task)
 {
-    /* Where no thread could be had, the caller does the work. */
-    if (!pool->threads->len) {
-        pool->run(task, pool->data);
-        return;
-    }
     SONDE_HOLD(&pool->lock);
     g_queue_push_tail(&pool->waiting, task);
     sonde_lock_wake_all(&pool->lock);
@@ -88,7 +88,7 @@ void sonde_pool_await(SondePool *pool, void *task)
     SONDE_HOLD(&pool->lock);
 
     while (g_queue_find(&pool->waiting, task) || g_queue_find(&pool->running, task))
-        sonde_lock_wait(&pool->lock);
+        run_next_or_wait(pool);
 }
 
 void sonde_pool_await_all(SondePool *pool)
@@ -96,7 +96,7 @@ void sonde_pool_await_all(SondePool *pool)
     SONDE_HOLD(&pool->lock);
 
     while (pool->waiting.length || pool->running.length)
-        sonde_lock_wait(&pool->lock);
+        run_next_or_wait(pool);
 }
 
 void sonde_pool_free(SondePool *pool)

@@ -12,6 +12,8 @@ struct SondeProfile {
     SondeRange span;
     SondeDictionary *dictionary;
     SondeDecoder *decoder;
+    bool only_samples; /* then the samples of other measures are dropped */
+    int only_measure;  /* -1 for the default one */
     GStringChunk *texts;
     GArray *samples[SONDE_N_MEASURES];
     GHashTable *events; /* name to SondeEvents */

@@ -128,9 +128,24 @@ static void on_flush(void *data, const SondeFlushInfo *info)
     sonde_profile_cover(profile, (SondeRange){info->begin_ns, info->end_ns});
 }
 
-static void on_samples(void *profile, SondeMeasure measure, const SondeSample *samples, size_t n)
+/* The default measure is the first that has samples, so later ones are of no use once it has. */
+static bool is_wanted(const SondeProfile *profile, SondeMeasure measure)
 {
-    sonde_profile_add_samples(profile, measure, samples, n);
+    if (profile->only_measure >= 0)
+        return (int)measure == profile->only_measure;
+    for (SondeMeasure earlier = 0; earlier < measure; earlier++)
+        if (profile->samples[earlier]->len)
+            return false;
+    return true;
+}
+
+static void on_samples(void *data, SondeMeasure measure, const SondeSample *samples, size_t n)
+{
+    SondeProfile *profile = data;
+
+    /* Traced samples also tell which lines have probes. */
+    if (!profile->only_samples || measure == SONDE_MEASURE_TRACED || is_wanted(profile, measure))
+        sonde_profile_add_samples(profile, measure, samples, n);
 }
 
 static void on_events(void *data, const SondeEventType *type, int64_t *const *columns,
@@ -233,8 +248,18 @@ void sonde_profile_end_change(SondeProfile *profile)
     g_rw_lock_writer_unlock(&profile->lock);
 }
 
-gboolean sonde_profile_feed_in_place(SondeProfile *profile, const SondeBlockView *block,
-                                     GError **error)
+static void keep_copy(SondeProfile *profile, const SondeBlockView *block)
+{
+    SondeBlock *copy = sonde_block_copy(block);
+    if (!copy)
+        g_error("Out of memory");
+
+    SondeBlockView view = sonde_block_view(copy);
+    g_ptr_array_add(profile->block_copies, copy);
+    g_array_append_val(profile->blocks, view);
+}
+
+gboolean sonde_profile_feed(SondeProfile *profile, const SondeBlockView *block, GError **error)
 {
     int err = 0;
 
@@ -242,28 +267,13 @@ gboolean sonde_profile_feed_in_place(SondeProfile *profile, const SondeBlockView
     if (block->kind == SONDE_BLOCK_FLUSH)
         err = sonde_decoder_feed(profile->decoder, block);
     else
-        g_array_append_vals(profile->blocks, block, 1);
+        keep_copy(profile, block);
     sonde_profile_end_change(profile);
 
     if (err)
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                             err == -ENOMEM ? "Out of memory." : "Part of the data is damaged.");
     return !err;
-}
-
-gboolean sonde_profile_feed(SondeProfile *profile, const SondeBlockView *block, GError **error)
-{
-    if (block->kind == SONDE_BLOCK_FLUSH)
-        return sonde_profile_feed_in_place(profile, block, error);
-
-    SondeBlock *copy = sonde_block_copy(block);
-    if (!copy)
-        g_error("Out of memory");
-    g_rw_lock_writer_lock(&profile->lock);
-    g_ptr_array_add(profile->block_copies, copy);
-    g_rw_lock_writer_unlock(&profile->lock);
-    SondeBlockView view = sonde_block_view(copy);
-    return sonde_profile_feed_in_place(profile, &view, error);
 }
 
 static void keep_last_point(void *name, void *points, void *unused)

@@ -1,46 +1,146 @@
-/* snapshot.c: reads Sonde's own files. */
+/* snapshot.c: reads Sonde's own files. Other threads unpack the flushes ahead of their turn. */
 #include <errno.h>
 
 #include "format.h"
+#include "profile-private.h"
+
+#define MOST_THREADS 3
+/* Both are of expanded bytes. */
+#define BATCH_BYTES (128 << 10)
+#define AHEAD_BYTES (4 << 20)
+#define BLOCK_BYTES 1024 /* what any block is charged besides */
+
+typedef struct {
+    SondeBlockView view;
+    size_t offset;
+    SondeUnpacked *flush;
+} Block;
+
+typedef struct {
+    GArray *blocks;
+    size_t bytes;
+} Batch;
+
+typedef struct {
+    const uint8_t *data;
+    size_t size, at;
+    int err; /* why there is no block at `at` */
+    bool ended;
+    SondePool *pool;
+    GQueue ahead; /* of Batch */
+    size_t ahead_bytes, first_damage;
+} Reader;
 
 static bool recognises(const uint8_t *head, size_t size)
 {
     return sonde_file_version(head, size) != 0;
 }
 
-static gboolean read_blocks(SondeProfile *profile, const SondeInput *input, const uint8_t *data,
-                            size_t size, GError **error)
+static void unpack_batch(void *task, void *unused)
 {
-    size_t at = SONDE_FILE_HEADER_BYTES, first_damage = 0;
-    SondeBlockView block;
-    int err;
+    const Batch *batch = task;
 
-    while (!(err = sonde_block_parse(data + at, size - at, &block)) &&
-           block.kind != SONDE_BLOCK_END) {
-        if (g_cancellable_set_error_if_cancelled(input->cancel, error))
-            return FALSE;
-        sonde_progress_report(input->progress, "Reading", at, size);
-        if (!sonde_profile_feed_in_place(profile, &block, NULL) && !first_damage)
-            first_damage = at;
-        at += SONDE_BLOCK_HEADER_BYTES + block.size;
+    for (size_t i = 0; i < batch->blocks->len; i++) {
+        Block *block = &g_array_index(batch->blocks, Block, i);
+        if (block->view.kind == SONDE_BLOCK_FLUSH)
+            block->flush = sonde_flush_unpack(&block->view);
+    }
+}
+
+static void free_batch(void *data)
+{
+    Batch *batch = data;
+
+    for (size_t i = 0; i < batch->blocks->len; i++)
+        sonde_unpacked_free(g_array_index(batch->blocks, Block, i).flush);
+    g_array_unref(batch->blocks);
+    g_free(batch);
+}
+
+static bool next_block(Reader *reader, Block *block)
+{
+    *block = (Block){.offset = reader->at};
+    reader->err =
+        sonde_block_parse(reader->data + reader->at, reader->size - reader->at, &block->view);
+    reader->ended = reader->err || block->view.kind == SONDE_BLOCK_END;
+    reader->at += reader->ended ? 0 : SONDE_BLOCK_HEADER_BYTES + block->view.size;
+    return !reader->ended;
+}
+
+static size_t cost_of(const SondeBlockView *view)
+{
+    const uint64_t bytes = view->kind == SONDE_BLOCK_FLUSH ? sonde_block_expanded_size(view) : 0;
+
+    return BLOCK_BYTES + MIN(bytes, AHEAD_BYTES);
+}
+
+/* Returns the next batch, unpacked, or NULL at the end. */
+static Batch *next_batch(Reader *reader)
+{
+    while (!reader->ended && reader->ahead_bytes < AHEAD_BYTES) {
+        Batch *batch = g_new(Batch, 1);
+        *batch = (Batch){g_array_new(FALSE, FALSE, sizeof(Block))};
+        for (Block block; batch->bytes < BATCH_BYTES && next_block(reader, &block);) {
+            g_array_append_val(batch->blocks, block);
+            batch->bytes += cost_of(&block.view);
+        }
+        reader->ahead_bytes += batch->bytes;
+        g_queue_push_tail(&reader->ahead, batch);
+        sonde_pool_add(reader->pool, batch);
     }
 
-    if (err && at == SONDE_FILE_HEADER_BYTES) {
+    Batch *batch = g_queue_pop_head(&reader->ahead);
+    sonde_pool_await(reader->pool, batch);
+    reader->ahead_bytes -= batch ? batch->bytes : 0;
+    return batch;
+}
+
+static void take_batch(Reader *reader, const Batch *batch, SondeProfile *profile)
+{
+    g_rw_lock_writer_lock(&profile->lock);
+    for (size_t i = 0; i < batch->blocks->len; i++) {
+        const Block *block = &g_array_index(batch->blocks, Block, i);
+        if (block->view.kind != SONDE_BLOCK_FLUSH)
+            g_array_append_vals(profile->blocks, &block->view, 1);
+        else if (sonde_decoder_take(profile->decoder, block->flush) && !reader->first_damage)
+            reader->first_damage = block->offset;
+    }
+    sonde_profile_end_change(profile);
+}
+
+static void read_blocks(Reader *reader, SondeProfile *profile, const SondeInput *input)
+{
+    const unsigned n_threads = MIN(g_get_num_processors() - 1, MOST_THREADS);
+
+    reader->pool = sonde_pool_new("sonde-unpack", n_threads, unpack_batch, NULL);
+    for (Batch *batch;
+         !g_cancellable_is_cancelled(input->cancel) && (batch = next_batch(reader));) {
+        sonde_progress_report(input->progress, "Reading", reader->at, reader->size);
+        take_batch(reader, batch, profile);
+        free_batch(batch);
+    }
+    sonde_pool_free(reader->pool);
+    g_queue_clear_full(&reader->ahead, free_batch);
+}
+
+static gboolean tell_damage(const Reader *reader, SondeProfile *profile, GError **error)
+{
+    if (reader->err && reader->at == SONDE_FILE_HEADER_BYTES) {
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                             "it is cut short or damaged before its first second of data");
         return FALSE;
     }
-    if (first_damage)
+    if (reader->first_damage)
         sonde_profile_add_note(profile,
                                "The snapshot is damaged at byte %zu. What depends on that part is "
                                "missing; the rest is shown.",
-                               first_damage);
-    if (err)
-        sonde_profile_add_note(profile,
-                               "The snapshot is partial: it is %s at byte %zu. What came before is "
-                               "shown.",
-                               err == -EAGAIN ? "cut short, or still being written," : "damaged",
-                               at);
+                               reader->first_damage);
+    if (reader->err)
+        sonde_profile_add_note(
+            profile,
+            "The snapshot is partial: it is %s at byte %zu. What came before is "
+            "shown.",
+            reader->err == -EAGAIN ? "cut short, or still being written," : "damaged", reader->at);
     return TRUE;
 }
 
@@ -58,8 +158,14 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
     if (!bytes)
         return FALSE;
     sonde_profile_attach(profile, "snapshot-bytes", bytes, (GDestroyNotify)g_bytes_unref);
-    return read_blocks(profile, input, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                       error);
+    profile->only_measure = input->measure ? sonde_measure_find(input->measure) : -1;
+    profile->only_samples = input->only_samples && (!input->measure || profile->only_measure >= 0);
+
+    Reader reader = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                     SONDE_FILE_HEADER_BYTES};
+    read_blocks(&reader, profile, input);
+    return !g_cancellable_set_error_if_cancelled(input->cancel, error) &&
+           tell_damage(&reader, profile, error);
 }
 
 const SondeFormat sonde_snapshot_format = {"Sonde snapshot", recognises, load};

@@ -39,6 +39,29 @@ static bool read_block(SondeColumns *columns, const SondeBlockView *block)
     return columns->version == SONDE_GRAPH_VERSION;
 }
 
+void sonde_columns_tell(const SondeColumns *columns, SondeColumnsPlace *place)
+{
+    place->next_block = columns->next_block;
+    for (int i = 0; i < SONDE_GRAPH_N_COLUMNS; i++)
+        place->read_bytes[i] = (uintptr_t)columns->at[i] - (uintptr_t)columns->payload;
+    place->ids = columns->ids;
+}
+
+void sonde_columns_seek(SondeColumns *columns, const SondeColumnsPlace *place)
+{
+    columns->ids = place->ids;
+    if (!place->next_block)
+        return;
+
+    columns->failed = place->next_block > columns->n_blocks ||
+                      !read_block(columns, &columns->blocks[place->next_block - 1]);
+    columns->next_block = place->next_block;
+    for (int i = 0; i < SONDE_GRAPH_N_COLUMNS; i++)
+        columns->at[i] = columns->failed
+                             ? columns->end[i]
+                             : MIN(columns->payload + place->read_bytes[i], columns->end[i]);
+}
+
 bool sonde_columns_advance(SondeColumns *columns, int column)
 {
     while (!columns->failed && columns->at[column] >= columns->end[column]) {

@@ -7,6 +7,12 @@
 
 #include <sonde/parallel.h>
 
+/* What earlier records leave for the reading of ids. */
+typedef struct {
+    uint64_t last_id, anchor;
+    uint64_t far[SONDE_GRAPH_SLOTS];
+} SondeRecentIds;
+
 typedef struct {
     const uint8_t *at[SONDE_GRAPH_N_COLUMNS], *end[SONDE_GRAPH_N_COLUMNS];
     bool failed;
@@ -15,14 +21,23 @@ typedef struct {
     size_t n_blocks, next_block;
     uint8_t *payload;
     const SondeWatch *watch;
-    uint64_t last_id, anchor;
-    uint64_t far[SONDE_GRAPH_SLOTS];
+    SondeRecentIds ids;
 } SondeColumns;
+
+/* All that it takes to go on reading from a place. */
+typedef struct {
+    uint64_t next_block;
+    uint32_t read_bytes[SONDE_GRAPH_N_COLUMNS]; /* within the payload of the block before */
+    SondeRecentIds ids;
+} SondeColumnsPlace;
 
 /* Blocks of other kinds are passed over. */
 void sonde_columns_init(SondeColumns *columns, const SondeBlockView *blocks, size_t n_blocks,
                         const SondeWatch *watch);
 void sonde_columns_clear(SondeColumns *columns);
+
+void sonde_columns_tell(const SondeColumns *columns, SondeColumnsPlace *place);
+void sonde_columns_seek(SondeColumns *columns, const SondeColumnsPlace *place);
 
 /* Moves on to a block that has something in the column. */
 bool sonde_columns_advance(SondeColumns *columns, int column);
@@ -53,9 +68,9 @@ static inline uint64_t sonde_columns_value(SondeColumns *columns, unsigned width
 
 static inline uint64_t sonde_columns_id(SondeColumns *columns)
 {
-    columns->last_id =
-        sonde_graph_travel(columns->last_id, sonde_columns_number(columns, SONDE_GRAPH_IDS));
-    return columns->anchor = columns->last_id;
+    columns->ids.last_id =
+        sonde_graph_travel(columns->ids.last_id, sonde_columns_number(columns, SONDE_GRAPH_IDS));
+    return columns->ids.anchor = columns->ids.last_id;
 }
 
 static inline uint64_t sonde_columns_reference(SondeColumns *columns, bool in_array)
@@ -64,11 +79,11 @@ static inline uint64_t sonde_columns_reference(SondeColumns *columns, bool in_ar
     if (!code)
         return 0;
 
-    const uint64_t id = code & 1 ? sonde_graph_travel(columns->anchor, code >> 1)
-                                 : columns->far[((code >> 1) - 1) % SONDE_GRAPH_SLOTS];
+    const uint64_t id = code & 1 ? sonde_graph_travel(columns->ids.anchor, code >> 1)
+                                 : columns->ids.far[((code >> 1) - 1) % SONDE_GRAPH_SLOTS];
     if (code & 1 && code >> 1 >= SONDE_GRAPH_FAR)
-        columns->far[sonde_graph_slot(id)] = id;
+        columns->ids.far[sonde_graph_slot(id)] = id;
     if (in_array)
-        columns->anchor = id;
+        columns->ids.anchor = id;
     return id;
 }

@@ -3,12 +3,12 @@
 #include <sonde/index.h>
 #include <sonde/text.h>
 
-#include "columns.h"
 #include "engine/outline.h"
 #include "hprof-writer.h"
 
 #define STEP_VALUES (SONDE_HPROF_WRITER_STEP / 32)
 #define MOST_PLAIN_BYTES (UINT32_MAX - 64) /* longer arrays are cut, as the JVM cuts them */
+#define PART_BYTES (2u << 20)
 #define MOST_DEPTH 1000
 #define NO_TRACE INT32_MAX /* an empty one, which other tools look up for every object */
 
@@ -19,20 +19,26 @@ typedef struct {
     /* From its first instance on. 0 stands for a reference. */
     SONDE_ARRAY(uint8_t) widths;
     uint32_t body_bytes;
-    bool is_flat;
+    int is_flat; /* atomic */
 } Class;
 
-typedef struct {
-    SondeColumns in;
-    /* Plain HPROF takes two passes, each of which sends the other's records to nowhere. */
-    SondeHprofWriter *names, *dump;
-    bool plain;
+struct SondeGraphDefinitions {
     SONDE_ARRAY(Class) classes;
     SondeIndex class_by_id;
     GHashTable *text_ids;
     GHashTable *serials; /* by a class's name, for frames */
     uint32_t n_serials;
     uint64_t n_frames;
+    SondeLock flattening;
+};
+
+typedef struct {
+    SondeColumns in;
+    /* Plain HPROF takes two passes, each of which sends the other's records to nowhere. */
+    SondeHprofWriter *names, *dump;
+    bool plain;
+    SondeGraphDefinitions *known;
+    SondeGraphMark mark; /* the next */
     char text[UINT16_MAX + 1];
 } Expander;
 
@@ -59,12 +65,12 @@ static const char *read_text(Expander *expander)
 /* A text is written when it is first used. */
 static uint64_t text_id(Expander *expander, const char *text)
 {
-    uint64_t id = GPOINTER_TO_SIZE(g_hash_table_lookup(expander->text_ids, text));
+    uint64_t id = GPOINTER_TO_SIZE(g_hash_table_lookup(expander->known->text_ids, text));
     if (id)
         return id;
 
-    id = g_hash_table_size(expander->text_ids) + 1;
-    g_hash_table_insert(expander->text_ids, g_strdup(text), GSIZE_TO_POINTER(id));
+    id = g_hash_table_size(expander->known->text_ids) + 1;
+    g_hash_table_insert(expander->known->text_ids, g_strdup(text), GSIZE_TO_POINTER(id));
     sonde_hprof_writer_top(expander->names, SONDE_HPROF_TEXT, 8 + strlen(text));
     sonde_hprof_put(expander->names, id, 8);
     expander->names->at = mempcpy(expander->names->at, text, strlen(text));
@@ -90,12 +96,13 @@ static uint32_t load_class(Expander *expander, uint64_t id, const char *name)
     const uint64_t name_id = text_id(expander, name);
 
     sonde_hprof_writer_top(out, SONDE_HPROF_LOAD_CLASS, 24);
-    sonde_hprof_put(out, ++expander->n_serials, 4);
+    sonde_hprof_put(out, ++expander->known->n_serials, 4);
     sonde_hprof_put(out, id, 8);
     sonde_hprof_put(out, NO_TRACE, 4);
     sonde_hprof_put(out, name_id, 8);
-    g_hash_table_insert(expander->serials, g_strdup(name), GUINT_TO_POINTER(expander->n_serials));
-    return expander->n_serials;
+    g_hash_table_insert(expander->known->serials, g_strdup(name),
+                        GUINT_TO_POINTER(expander->known->n_serials));
+    return expander->known->n_serials;
 }
 
 /* Returns the bytes that the fields take in a class record. */
@@ -135,8 +142,8 @@ static void remember_class(Expander *expander, Class class, const GArray *fields
 {
     for (unsigned i = 0; i < fields->len; i++)
         SONDE_APPEND(class.own_types, g_array_index(fields, SondeHprofField, i).type);
-    SONDE_APPEND(expander->classes, class);
-    if (!sonde_index_put(&expander->class_by_id, class.id, expander->classes.n))
+    SONDE_APPEND(expander->known->classes, class);
+    if (!sonde_index_put(&expander->known->class_by_id, class.id, expander->known->classes.n))
         abort();
 }
 
@@ -215,17 +222,17 @@ static void expand_frame(Expander *expander)
 {
     SondeHprofWriter *out = expander->names;
     const char *class_name = read_text(expander);
-    uint32_t serial = GPOINTER_TO_UINT(g_hash_table_lookup(expander->serials, class_name));
+    uint32_t serial = GPOINTER_TO_UINT(g_hash_table_lookup(expander->known->serials, class_name));
     uint64_t texts[3]; /* method, signature, file */
 
     /* No object has an odd id. */
     if (!serial)
-        serial = load_class(expander, expander->n_serials * UINT64_C(2) + 1, class_name);
+        serial = load_class(expander, expander->known->n_serials * UINT64_C(2) + 1, class_name);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         texts[i] = text_id(expander, read_text(expander));
 
     sonde_hprof_writer_top(out, SONDE_HPROF_FRAME, 16 + sizeof texts);
-    sonde_hprof_put(out, ++expander->n_frames, 8);
+    sonde_hprof_put(out, ++expander->known->n_frames, 8);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         sonde_hprof_put(out, texts[i], 8);
     sonde_hprof_put(out, serial, 4);
@@ -235,7 +242,7 @@ static void expand_frame(Expander *expander)
 static void put_trace(Expander *expander, uint32_t number, uint64_t first_frame)
 {
     SondeHprofWriter *out = expander->names;
-    const uint32_t depth = MIN(expander->n_frames - first_frame, SONDE_HPROF_MAX_PEEK / 16);
+    const uint32_t depth = MIN(expander->known->n_frames - first_frame, SONDE_HPROF_MAX_PEEK / 16);
 
     sonde_hprof_writer_top(out, SONDE_HPROF_TRACE, 12 + 8 * depth);
     sonde_hprof_put(out, number, 4);
@@ -250,7 +257,7 @@ static void put_trace(Expander *expander, uint32_t number, uint64_t first_frame)
 static void expand_trace(Expander *expander)
 {
     const uint32_t number = detail(expander);
-    const uint64_t first_frame = expander->n_frames;
+    const uint64_t first_frame = expander->known->n_frames;
 
     for (uint32_t n = detail(expander); n && !expander->in.failed; n--)
         expand_frame(expander);
@@ -274,17 +281,19 @@ static void expand_allocation(Expander *expander)
 
 static void flatten(Expander *expander, Class *class)
 {
-    const Class *level = class;
+    SONDE_HOLD(&expander->known->flattening);
+    const Class *level = g_atomic_int_get(&class->is_flat) ? NULL : class;
 
     for (int depth = 0; level && depth < MOST_DEPTH; depth++) {
         for (size_t i = 0; i < level->own_types.n; i++) {
             SONDE_APPEND(class->widths, sonde_java_width(level->own_types.items[i], 0));
             class->body_bytes += sonde_java_width(level->own_types.items[i], 8);
         }
-        uint32_t super = level->super ? sonde_index_get(&expander->class_by_id, level->super) : 0;
-        level = super ? &expander->classes.items[super - 1] : NULL;
+        uint32_t super =
+            level->super ? sonde_index_get(&expander->known->class_by_id, level->super) : 0;
+        level = super ? &expander->known->classes.items[super - 1] : NULL;
     }
-    class->is_flat = true;
+    g_atomic_int_set(&class->is_flat, true);
 }
 
 /* Only the first `kept` of the `n` are written. */
@@ -307,7 +316,7 @@ static void expand_instance(Expander *expander, Class *class, uint64_t id, bool 
     const uint32_t n_more =
         sized ? sonde_columns_number(in, SONDE_GRAPH_LENGTHS) & INT32_MAX >> 3 : 0;
 
-    if (!class->is_flat)
+    if (!g_atomic_int_get(&class->is_flat))
         flatten(expander, class);
     sized &= !expander->plain;
     const uint32_t body_bytes = class->body_bytes + (sized ? 8 * n_more : 0);
@@ -386,11 +395,11 @@ static void expand_array(Expander *expander, const Class *class, uint64_t id, bo
 
 static void expand_object(Expander *expander, uint64_t record)
 {
-    if (record / 2 >= expander->classes.n) {
+    if (record / 2 >= expander->known->classes.n) {
         expander->in.failed = true;
         return;
     }
-    Class *class = &expander->classes.items[record / 2];
+    Class *class = &expander->known->classes.items[record / 2];
     const uint64_t id = sonde_columns_id(&expander->in);
 
     if (class->element_type)
@@ -401,7 +410,8 @@ static void expand_object(Expander *expander, uint64_t record)
         sonde_hprof_writer_retract(expander->dump);
 }
 
-static void expand_records(Expander *expander)
+/* Returns whether another part follows. */
+static bool expand_part(Expander *expander)
 {
     static void (*const expanders[SONDE_GRAPH_FIRST_OBJECT])(Expander *) = {
         [SONDE_GRAPH_LAYOUT] = expand_layout,
@@ -409,44 +419,106 @@ static void expand_records(Expander *expander)
         [SONDE_GRAPH_ROOT] = expand_root,
         [SONDE_GRAPH_TRACE] = expand_trace,
         [SONDE_GRAPH_ALLOCATION] = expand_allocation};
-    uint64_t record;
+    SondeHprofWriter *out = expander->dump;
+    SondeGraphMark *mark = &expander->mark;
+    const uint64_t end = out->offset + PART_BYTES;
 
-    put_trace(expander, NO_TRACE, 0);
-    while (!expander->dump->status && !expander->in.failed &&
-           (record = sonde_columns_number(&expander->in, SONDE_GRAPH_RECORDS)) != SONDE_GRAPH_END) {
-        if (record >= SONDE_GRAPH_FIRST_OBJECT)
+    mark->follows_definitions = !out->offset;
+    if (!out->offset)
+        put_trace(expander, NO_TRACE, 0);
+    while (!out->status && !expander->in.failed && sonde_hprof_writer_tell(out) < end) {
+        const uint64_t record = sonde_columns_number(&expander->in, SONDE_GRAPH_RECORDS);
+        if (G_LIKELY(record >= SONDE_GRAPH_FIRST_OBJECT)) {
             expand_object(expander, record - SONDE_GRAPH_FIRST_OBJECT);
-        else if (expanders[record])
+            continue;
+        }
+        mark->follows_definitions = true;
+        if (record == SONDE_GRAPH_END) {
+            if ((mark->is_end = !expander->in.failed))
+                sonde_hprof_writer_top(out, SONDE_HPROF_DUMP_END, 0);
+            break;
+        }
+        if (expanders[record])
             expanders[record](expander);
         else
             read_text(expander);
     }
-    if (!expander->in.failed)
-        sonde_hprof_writer_top(expander->dump, SONDE_HPROF_DUMP_END, 0);
+    sonde_hprof_writer_flush(out);
+    return !out->status && !expander->in.failed && !mark->is_end;
+}
+
+SondeGraphDefinitions *sonde_graph_definitions_new(void)
+{
+    SondeGraphDefinitions *known = g_new0(SondeGraphDefinitions, 1);
+
+    known->text_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    known->serials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return known;
+}
+
+void sonde_graph_definitions_free(SondeGraphDefinitions *known)
+{
+    for (size_t i = 0; i < known->classes.n; i++) {
+        free(known->classes.items[i].own_types.items);
+        free(known->classes.items[i].widths.items);
+    }
+    free(known->classes.items);
+    sonde_index_clear(&known->class_by_id);
+    g_hash_table_unref(known->text_ids);
+    g_hash_table_unref(known->serials);
+    g_free(known);
+}
+
+static Expander *new_expander(const SondeExpansion *expansion, SondeGraphDefinitions *known,
+                              SondeHprofWriter *out, const SondeWatch *watch)
+{
+    Expander *expander = g_new0(Expander, 1);
+
+    sonde_columns_init(&expander->in, expansion->blocks, expansion->n_blocks, watch);
+    expander->names = expander->dump = out;
+    expander->plain = expansion->plain;
+    expander->known = known;
+    return expander;
+}
+
+int sonde_graph_expand_part(const SondeExpansion *expansion, SondeGraphDefinitions *definitions,
+                            const SondeGraphMark *mark, const SondeWatch *watch)
+{
+    SondeHprofWriter file;
+    g_autofree Expander *expander = new_expander(expansion, definitions, &file, watch);
+
+    sonde_hprof_writer_init(&file, expansion->fd, mark->offset, expansion->epoch_ms);
+    file.seeks = true;
+    sonde_columns_seek(&expander->in, &mark->place);
+    expand_part(expander);
+    sonde_columns_clear(&expander->in);
+
+    int err = sonde_hprof_writer_end(&file);
+    return !err && expander->in.failed ? -EBADMSG : err;
+}
+
+static void pass_mark(Expander *expander, const SondeExpansion *expansion)
+{
+    if (!expansion->on_mark)
+        return;
+    expander->mark.offset = expander->dump->offset;
+    sonde_columns_tell(&expander->in, &expander->mark.place);
+    expansion->on_mark(expansion->data, &expander->mark);
 }
 
 /* Returns the version of the graph's last block. */
 static uint32_t expand_once(const SondeExpansion *expansion, const SondeWatch *watch,
                             SondeHprofWriter *names, SondeHprofWriter *dump)
 {
-    g_autofree Expander *expander = g_new0(Expander, 1);
+    g_autofree Expander *expander =
+        new_expander(expansion, sonde_graph_definitions_new(), dump, watch);
 
-    sonde_columns_init(&expander->in, expansion->blocks, expansion->n_blocks, watch);
     expander->names = names;
-    expander->dump = dump;
-    expander->plain = expansion->plain;
-    expander->text_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    expander->serials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    expand_records(expander);
-
-    for (size_t i = 0; i < expander->classes.n; i++) {
-        free(expander->classes.items[i].own_types.items);
-        free(expander->classes.items[i].widths.items);
-    }
-    free(expander->classes.items);
-    sonde_index_clear(&expander->class_by_id);
-    g_hash_table_unref(expander->text_ids);
-    g_hash_table_unref(expander->serials);
+    do
+        pass_mark(expander, expansion);
+    while (expand_part(expander));
+    pass_mark(expander, expansion);
+    sonde_graph_definitions_free(expander->known);
     sonde_columns_clear(&expander->in);
     return expander->in.version;
 }
@@ -455,8 +527,8 @@ int sonde_graph_expand(const SondeExpansion *expansion, const SondeWatch *watch)
 {
     SondeHprofWriter file, nowhere;
 
-    sonde_hprof_writer_init(&file, expansion->fd, expansion->epoch_ms);
-    sonde_hprof_writer_init(&nowhere, -1, 0);
+    sonde_hprof_writer_init(&file, expansion->fd, 0, expansion->epoch_ms);
+    sonde_hprof_writer_init(&nowhere, -1, 0, 0);
     if (expansion->plain)
         expand_once(expansion, watch, &file, &nowhere);
     uint32_t version = expand_once(expansion, watch, expansion->plain ? &nowhere : &file, &file);

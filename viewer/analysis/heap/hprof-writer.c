@@ -18,26 +18,45 @@ static void close_segment(SondeHprofWriter *writer)
 static void flush(SondeHprofWriter *writer)
 {
     if (!writer->status && writer->fd >= 0)
-        writer->status = sonde_write_all(writer->fd, writer->buffer, writer->at - writer->buffer);
+        writer->status = sonde_write_all_at(writer->fd, writer->buffer, writer->at - writer->buffer,
+                                            writer->seeks ? (int64_t)writer->offset : -1);
+    writer->offset = sonde_hprof_writer_tell(writer);
     writer->at = writer->buffer;
     writer->record = NULL;
 }
 
-void sonde_hprof_writer_init(SondeHprofWriter *writer, int fd, int64_t epoch_ms)
+void sonde_hprof_writer_init(SondeHprofWriter *writer, int fd, uint64_t offset, int64_t epoch_ms)
 {
     static const char magic[] = "JAVA PROFILE 1.0.2";
     uint8_t *buffer = g_malloc(SEGMENT_BYTES + 2 * SONDE_HPROF_WRITER_STEP);
 
-    *writer = (SondeHprofWriter){mempcpy(buffer, magic, sizeof magic), buffer,
-                                 buffer + SEGMENT_BYTES, .fd = fd};
+    *writer =
+        (SondeHprofWriter){buffer, buffer, buffer + SEGMENT_BYTES, .fd = fd, .offset = offset};
+    if (offset)
+        return;
+    writer->at = mempcpy(buffer, magic, sizeof magic);
     sonde_hprof_put(writer, 8, 4);
     sonde_hprof_put(writer, epoch_ms, 8);
 }
 
-int sonde_hprof_writer_end(SondeHprofWriter *writer)
+void sonde_hprof_writer_flush(SondeHprofWriter *writer)
 {
     close_segment(writer);
     flush(writer);
+}
+
+int sonde_hprof_write_segment_head(int fd, uint64_t offset, uint32_t bytes)
+{
+    const uint32_t length = htobe32(bytes - HEADER_BYTES);
+    uint8_t head[HEADER_BYTES] = {SONDE_HPROF_SEGMENT};
+
+    memcpy(head + 5, &length, sizeof length);
+    return sonde_write_all_at(fd, head, sizeof head, (int64_t)offset);
+}
+
+int sonde_hprof_writer_end(SondeHprofWriter *writer)
+{
+    sonde_hprof_writer_flush(writer);
     g_free(writer->buffer);
     return writer->status;
 }

@@ -1,4 +1,4 @@
-/* hprof-writer.h: writes HPROF with 8-byte ids, front to back, so a pipe will do. */
+/* hprof-writer.h: writes HPROF with 8-byte ids, front to back. */
 #pragma once
 
 #include <glib.h>
@@ -14,10 +14,15 @@ typedef struct {
     uint8_t *segment; /* the header of one that is open, and wholly in the buffer */
     uint8_t *record;  /* the start of the last one, if it is wholly in the buffer */
     int fd;           /* -1 writes nothing */
+    bool seeks;       /* if not, it writes at the file's position, so a pipe will do */
+    uint64_t offset;  /* of the buffer in the file */
     int status;       /* the first failure */
 } SondeHprofWriter;
 
-void sonde_hprof_writer_init(SondeHprofWriter *writer, int fd, int64_t epoch_ms);
+/* At offset 0, it starts with the file's header. */
+void sonde_hprof_writer_init(SondeHprofWriter *writer, int fd, uint64_t offset, int64_t epoch_ms);
+/* Ends the segment, and writes all that it holds. */
+void sonde_hprof_writer_flush(SondeHprofWriter *writer);
 /* Returns 0 or a negative errno. */
 int sonde_hprof_writer_end(SondeHprofWriter *writer);
 
@@ -29,6 +34,14 @@ void sonde_hprof_writer_start_slowly(SondeHprofWriter *writer, uint8_t tag, uint
 void sonde_hprof_writer_room(SondeHprofWriter *writer);
 /* Takes back the last record, as far as it is not yet in the file. */
 void sonde_hprof_writer_retract(SondeHprofWriter *writer);
+
+/* Only the head, of a segment that takes `bytes` with it. Returns 0 or a negative errno. */
+int sonde_hprof_write_segment_head(int fd, uint64_t offset, uint32_t bytes);
+
+static inline uint64_t sonde_hprof_writer_tell(const SondeHprofWriter *writer)
+{
+    return writer->offset + (writer->at - writer->buffer);
+}
 
 static inline void sonde_hprof_put(SondeHprofWriter *writer, uint64_t value, unsigned width)
 {

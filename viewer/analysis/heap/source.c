@@ -8,8 +8,8 @@
 
 #include <sonde/text.h>
 
-#include "expand.h"
 #include "format.h"
+#include "replay.h"
 
 #define ATTACHMENT "heap"
 #define STEP_BYTES (1 << 20)
@@ -70,7 +70,7 @@ static char *graph_key(SondeProfile *profile)
     return g_strndup(g_checksum_get_string(sum), 32);
 }
 
-static int expand_graph(SondeProfile *profile, int fd, bool plain, const SondeWatch *watch)
+static SondeExpansion plan_expansion(SondeProfile *profile, int fd, bool plain)
 {
     const char *time = sonde_profile_property(profile, "capture_time");
     g_autoptr(GDateTime) taken = time ? g_date_time_new_from_iso8601(time, NULL) : NULL;
@@ -78,7 +78,7 @@ static int expand_graph(SondeProfile *profile, int fd, bool plain, const SondeWa
         .fd = fd, .epoch_ms = taken ? g_date_time_to_unix(taken) * 1000 : 0, .plain = plain};
 
     expansion.blocks = sonde_profile_blocks(profile, &expansion.n_blocks);
-    return sonde_graph_expand(&expansion, watch);
+    return expansion;
 }
 
 /* Copies a file that may be gzip, of any number of members. What is cut short gives what it has.
@@ -105,13 +105,6 @@ static int copy_plain(int from, int to, const SondeWatch *watch)
     return n < 0 ? -EBADMSG : err;
 }
 
-static int write_plain(SondeProfile *profile, const Source *source, int fd, bool for_others,
-                       const SondeWatch *watch)
-{
-    return source->fd >= 0 ? copy_plain(source->fd, fd, watch)
-                           : expand_graph(profile, fd, for_others, watch);
-}
-
 /* Returns false unless the failure is one of reading. */
 static bool explain_reading(int err, const SondeWatch *watch, GError **error)
 {
@@ -131,14 +124,19 @@ static bool explain_reading(int err, const SondeWatch *watch, GError **error)
 
 /* A plain copy has the application's secrets, and must not outlive the file that the user knows
  * of. So it never gets a name, and the cache keeps only what was worked out from it. */
-static int open_plain(SondeProfile *profile, const Source *source, const SondeWatch *watch,
-                      GError **error)
+static int open_plain(SondeProfile *profile, const Source *source, const char *key,
+                      const SondeWatch *watch, GError **error)
 {
     if (source->fd >= 0 && !source->gzip)
         return fcntl(source->fd, F_DUPFD_CLOEXEC, 0);
 
     int fd = sonde_cache_scratch_file(error);
-    int err = fd < 0 ? 0 : write_plain(profile, source, fd, false, watch);
+    if (fd < 0)
+        return fd;
+
+    const SondeExpansion expansion = plan_expansion(profile, fd, false);
+    int err = source->fd >= 0 ? copy_plain(source->fd, fd, watch)
+                              : sonde_replay_record(&expansion, key, watch);
     if (!err)
         return fd;
     if (!explain_reading(err, watch, error))
@@ -173,6 +171,23 @@ static Source *require_source(SondeProfile *profile, GError **error)
     return NULL;
 }
 
+/* Returns NULL unless the cache has all that this takes. */
+static SondeHeap *reopen_graph(SondeProfile *profile, SondeHeapRequest request,
+                               const SondeWatch *watch)
+{
+    if ((request.fd = sonde_cache_scratch_file(NULL)) < 0)
+        return NULL;
+
+    const SondeExpansion expansion = plan_expansion(profile, request.fd, false);
+    SondeReplay *replay = sonde_replay_new(&expansion, request.key, watch);
+    if (!replay) {
+        close(request.fd);
+        return NULL;
+    }
+    request.filler = (SondeFiller){sonde_replay_fill, replay, sonde_replay_free};
+    return sonde_heap_open(&request, watch, NULL);
+}
+
 static SondeHeap *open_heap(SondeProfile *profile, const SondeQuery *query, const SondeWatch *watch,
                             GError **error)
 {
@@ -188,8 +203,10 @@ static SondeHeap *open_heap(SondeProfile *profile, const SondeQuery *query, cons
 
     g_autofree char *key = source->fd >= 0 ? sonde_cache_key(source->fd) : graph_key(profile);
     request.key = key;
-    request.fd = open_plain(profile, source, watch, error);
-    if (request.fd >= 0 && (heap = sonde_heap_open(&request, watch, error)))
+    heap = source->fd < 0 ? reopen_graph(profile, request, watch) : NULL;
+    if (!heap && (request.fd = open_plain(profile, source, key, watch, error)) >= 0)
+        heap = sonde_heap_open(&request, watch, error);
+    if (heap)
         g_hash_table_insert(source->heaps, GUINT_TO_POINTER(request.dump), heap);
     return heap;
 }
@@ -214,7 +231,9 @@ gboolean sonde_heap_write_hprof(SondeProfile *profile, const SondeQuery *query, 
         return FALSE;
 
     SONDE_HOLD(&source->lock);
-    int err = write_plain(profile, source, fd, true, &watch);
+    const SondeExpansion expansion = plan_expansion(profile, fd, true);
+    int err = source->fd >= 0 ? copy_plain(source->fd, fd, &watch)
+                              : sonde_graph_expand(&expansion, &watch);
     if (err && !explain_reading(err, &watch, error))
         g_set_error(error, G_IO_ERROR, g_io_error_from_errno(-err),
                     "The dump cannot be written: %s.", g_strerror(-err));

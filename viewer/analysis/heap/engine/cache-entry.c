@@ -29,11 +29,6 @@ struct SondeCacheWriter {
     bool failed;
 };
 
-static bool write_at(int fd, uint64_t offset, const void *data, uint64_t bytes)
-{
-    return lseek(fd, (off_t)offset, SEEK_SET) >= 0 && sonde_write_all(fd, data, bytes) == 0;
-}
-
 /* Under the lock. */
 static void evict_if_due(SondeCacheWriter *writer, unsigned slot)
 {
@@ -46,12 +41,11 @@ static void write_slot(void *number, void *data)
 {
     SondeCacheWriter *writer = data;
     unsigned slot = GPOINTER_TO_UINT(number) - 1;
-    bool written =
-        !writer->failed && write_at(writer->fd, writer->table.slots[slot].offset,
-                                    writer->arrays[slot], writer->table.slots[slot].bytes);
+    int err = sonde_write_all_at(writer->fd, writer->arrays[slot], writer->table.slots[slot].bytes,
+                                 writer->table.slots[slot].offset);
 
     SONDE_HOLD(&writer->lock);
-    writer->failed = !written;
+    writer->failed |= err != 0;
     writer->pending[slot] = false;
     evict_if_due(writer, slot);
 }
@@ -106,7 +100,8 @@ void sonde_cache_writer_end(SondeCacheWriter *writer, const char *name)
     sonde_pool_free(writer->pool);
 
     writer->table.hash = hash_of(&writer->table);
-    if (name && !writer->failed && write_at(writer->fd, writer->end, &writer->table, sizeof(Table)))
+    if (name && !writer->failed &&
+        sonde_write_all_at(writer->fd, &writer->table, sizeof(Table), writer->end) == 0)
         sonde_cache_publish(writer->fd, name);
     if (writer->fd >= 0)
         close(writer->fd);

@@ -5,7 +5,7 @@
 #include "heap.h"
 
 /* Changes with the meaning of any slot. */
-#define CACHE_VERSION 2
+#define CACHE_VERSION 3
 
 enum {
     SLOT_CLASS_OF,
@@ -154,10 +154,15 @@ SondeHeap *sonde_heap_open(const SondeHeapRequest *request, const SondeWatch *wa
     g_autoptr(SondeHeap) heap = g_new0(SondeHeap, 1);
 
     heap->store = sonde_store_new(request->memory_limit_bytes);
-    heap->cache_name = g_strdup_printf("%s-%u.index%d", request->key, request->dump, CACHE_VERSION);
+    heap->filler = request->filler;
     if (!sonde_outline_read(&heap->outline, request->fd, request->dump, watch, error))
         return NULL;
-    return recall(heap) || build_first_stage(heap, watch, error) ? g_steal_pointer(&heap) : NULL;
+    /* Damage that the key does not show leaves a shorter expansion. */
+    heap->cache_name = g_strdup_printf("%s-%" G_GUINT64_FORMAT "-%u.index%d", request->key,
+                                       heap->outline.file_bytes, request->dump, CACHE_VERSION);
+    if (recall(heap) || (!heap->filler.fill && build_first_stage(heap, watch, error)))
+        return g_steal_pointer(&heap);
+    return NULL;
 }
 
 static void evict_graph(void *data)
@@ -208,6 +213,8 @@ void sonde_heap_free(SondeHeap *heap)
     if (heap->writer)
         sonde_cache_writer_end(heap->writer, NULL);
     sonde_catalog_clear(&heap->catalog);
+    if (heap->filler.destroy)
+        heap->filler.destroy(heap->filler.data);
     sonde_outline_clear(&heap->outline);
     sonde_store_free(heap->store);
     free(heap->graph.first.wraps.items);

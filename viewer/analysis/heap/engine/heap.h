@@ -21,8 +21,16 @@ typedef struct {
     SondeFault misfitting; /* instances whose class is missing, or has other fields */
 } SondeHeapFacts;
 
+/* For a file that has its instances and arrays only once they are asked for. */
+typedef struct {
+    void (*fill)(void *data, uint64_t offset); /* the whole piece there; NULL for a full file */
+    void *data;
+    GDestroyNotify destroy;
+} SondeFiller;
+
 typedef struct {
     SondeOutline outline;
+    SondeFiller filler;
     SondeStore *store;
     char *cache_name;
     SondeCacheWriter *writer;
@@ -57,9 +65,11 @@ typedef struct {
     const char *key; /* names it in the cache */
     unsigned dump;   /* which of the file's dumps, from 1 */
     uint64_t memory_limit_bytes; /* 0 for what is free */
+    SondeFiller filler;          /* taken over too */
 } SondeHeapRequest;
 
-/* Builds the first stage, or takes both from the cache. */
+/* Builds the first stage, or takes both from the cache. With a filler it only does the latter,
+ * and fails without an error if the cache lacks them. */
 SondeHeap *sonde_heap_open(const SondeHeapRequest *request, const SondeWatch *watch,
                            GError **error);
 void sonde_heap_free(SondeHeap *heap); /* accepts NULL */

@@ -104,6 +104,23 @@ static bool read_body(Reader *reader, uint8_t tag, uint64_t length)
     return body && sonde_hprof_names_add(reader->outline->names, tag, body, length) == 0;
 }
 
+/* A JVM starts with all its symbols, which in a small dump are much of the work. */
+static void measure_texts(Reader *reader)
+{
+    size_t n = 0, bytes = 0;
+
+    for (const uint8_t *head;
+         (head = sonde_hprof_peek(&reader->cursor, HEADER_BYTES)) && head[0] == SONDE_HPROF_TEXT;
+         n++) {
+        const uint32_t length = sonde_hprof_u4(head + 5);
+        if (length < reader->cursor.id_size || length > UINT16_MAX)
+            break;
+        bytes += length;
+        sonde_hprof_skip(&reader->cursor, HEADER_BYTES + length);
+    }
+    sonde_hprof_names_expect(reader->outline->names, n, bytes);
+}
+
 static void read_records(Reader *reader, uint64_t at, GCancellable *cancel)
 {
     SondeOutline *outline = reader->outline;
@@ -163,6 +180,7 @@ bool sonde_outline_read(SondeOutline *outline, int fd, unsigned dump, const Sond
         abort();
 
     Reader reader = {outline, sonde_hprof_cursor(fd, outline->id_size, first_record), dump};
+    measure_texts(&reader);
     read_records(&reader, first_record, watch->cancel);
     sonde_hprof_cursor_clear(&reader.cursor);
     if (g_cancellable_set_error_if_cancelled(watch->cancel, error))

@@ -1,7 +1,7 @@
 /* paths.c: the indexes that only some views need: objects' places, and shortest paths. */
 #include "heap.h"
 
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE 12
 
 typedef struct {
     const SondeHeap *heap;
@@ -52,6 +52,22 @@ static inline void reach(Search *search, SondeObject holder, SondeObject object)
     search->queue[search->tail++] = object;
 }
 
+/* Each step is for an object that the step before has fetched. */
+static inline void prefetch(const Search *search)
+{
+    const SondeGraph *graph = &search->heap->graph;
+    const SondeObject *queue = search->queue + search->head;
+    uint32_t n;
+
+    __builtin_prefetch(&graph->first.low[queue[3 * PREFETCH_DISTANCE]]);
+    __builtin_prefetch(sonde_graph_edges(graph, queue[2 * PREFETCH_DISTANCE], &n));
+    const SondeObject *edges = sonde_graph_edges(graph, queue[PREFETCH_DISTANCE], &n);
+    if (n) {
+        __builtin_prefetch(&search->seen[*edges / 64]);
+        __builtin_prefetch(&search->holder_of[*edges], 1);
+    }
+}
+
 static void spread(Search *search)
 {
     const SondeGraph *graph = &search->heap->graph;
@@ -62,8 +78,8 @@ static void spread(Search *search)
             if (g_cancellable_is_cancelled(search->watch->cancel))
                 return;
         }
-        if (search->tail - search->head > PREFETCH_DISTANCE)
-            __builtin_prefetch(&graph->first.low[search->queue[search->head + PREFETCH_DISTANCE]]);
+        if (search->tail - search->head > 3 * PREFETCH_DISTANCE)
+            prefetch(search);
 
         uint32_t n;
         const SondeObject holder = search->queue[search->head];

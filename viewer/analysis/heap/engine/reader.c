@@ -23,13 +23,25 @@ static const SondePiece *find_piece(const SondeHeap *heap, SondeObject object)
     return &heap->pieces[low];
 }
 
+static void enter_piece(SondeReader *reader, const SondePiece *piece)
+{
+    const SondeFiller *filler = &reader->heap->filler;
+
+    reader->piece = piece;
+    if (!filler->fill)
+        return;
+    filler->fill(filler->data, piece->begin);
+    /* It may have read ahead, into what was still empty. */
+    sonde_hprof_cursor_clear(&reader->cursor);
+}
+
 /* Moves to the record of `object` or of one before it, and returns which. */
 static SondeObject seek_near(SondeReader *reader, SondeObject object)
 {
     const SondeObject checkpoint = object - object % SONDE_CHECKPOINT;
 
     if (!reader->piece || object - reader->piece->first >= reader->piece->n) {
-        reader->piece = find_piece(reader->heap, object);
+        enter_piece(reader, find_piece(reader->heap, object));
     } else if (reader->object < object && reader->object + 1 >= checkpoint) {
         sonde_hprof_seek(&reader->cursor, reader->body_offset + reader->record.body_bytes);
         return reader->object + 1;

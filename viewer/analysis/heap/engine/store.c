@@ -102,12 +102,18 @@ static void enter(SondeStore *store, Array array)
         store->trimmer = g_thread_try_new("sonde-trim", trim, store, NULL);
 }
 
-static Array withdraw(SondeStore *store, const void *start)
+static unsigned find(const SondeStore *store, const void *start)
 {
     unsigned i = 0;
+
     while (g_array_index(store->arrays, Array, i).start != start)
         i++;
+    return i;
+}
 
+static Array withdraw(SondeStore *store, const void *start)
+{
+    const unsigned i = find(store, start);
     Array array = g_array_index(store->arrays, Array, i);
     g_array_remove_index_fast(store->arrays, i);
     store->charged_bytes -= array.charged_bytes;
@@ -163,6 +169,19 @@ void *sonde_store_reserve(SondeStore *store, uint64_t most_bytes, uint64_t likel
 void *sonde_store_alloc(SondeStore *store, uint64_t bytes, GError **error)
 {
     return sonde_store_reserve(store, bytes, bytes, error);
+}
+
+void sonde_store_populate(SondeStore *store, void *array, uint64_t bytes)
+{
+    sonde_lock(&store->lock);
+    const Array found = g_array_index(store->arrays, Array, find(store, array));
+    sonde_unlock(&store->lock);
+
+    /* In steps, since the call holds up every mmap of the process. Before Linux 5.14 it fails. */
+    bytes = MIN(bytes, found.charged_bytes);
+    for (uint64_t at = 0; at < bytes; at += HUGE_PAGE)
+        if (madvise((char *)array + at, MIN(bytes - at, HUGE_PAGE), MADV_POPULATE_WRITE) != 0)
+            return;
 }
 
 void sonde_store_release(SondeStore *store, const void *array)

@@ -21,6 +21,10 @@ void *sonde_store_reserve(SondeStore *store, uint64_t most_bytes, uint64_t likel
                           GError **error);
 void sonde_store_release(SondeStore *store, const void *array); /* accepts NULL */
 
+/* Has the kernel provide the pages of an array's start now, so that another thread which is filling
+ * it need not wait for them. It leaves an array on disk alone. */
+void sonde_store_populate(SondeStore *store, void *array, uint64_t bytes);
+
 /* Maps part of a file, read-only. With an `array`, the file must hold the same bytes: it takes the
  * array's place, which frees its memory, and readers on other threads notice nothing.
  * Returns NULL on failure. */

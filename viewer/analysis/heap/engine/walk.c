@@ -184,6 +184,19 @@ static void walk_scopes(Walker *walker, uint64_t *marks)
     walker->out->scope_start[SONDE_N_SCOPES] = walker->count;
 }
 
+typedef struct {
+    void *array;
+    uint64_t bytes;
+} Need;
+
+/* The search has one thread, and would spend a third of its time in page faults. */
+static void populate(void *task, void *store)
+{
+    const Need *need = task;
+
+    sonde_store_populate(store, need->array, need->bytes);
+}
+
 bool sonde_walk_graph(const SondeGraph *graph, SondeStore *store, const SondeWatch *watch,
                       SondeSearch *walk, GError **error)
 {
@@ -203,6 +216,14 @@ bool sonde_walk_graph(const SondeGraph *graph, SondeStore *store, const SondeWat
         return false;
 
     Walker walker = {graph, watch, walk, bits.array, stack.array};
+    SondePool *pool = sonde_pool_new("sonde-pages", 1, populate, store);
+
+    /* Every edge that does not lead to a new object is a cross edge, but for some weak ones. */
+    sonde_pool_add(pool,
+                   &(Need){walk->cross, (n_edges - MIN(n_edges, n)) * sizeof(SondeCrossEdge)});
+    sonde_pool_add(pool, &(Need){walk->object, n * sizeof(uint32_t)});
+    sonde_pool_add(pool, &(Need){walk->parent, n * sizeof(uint32_t)});
     walk_scopes(&walker, walker.seen + sonde_bits_bytes(n) / sizeof(uint64_t));
+    sonde_pool_free(pool);
     return !g_cancellable_set_error_if_cancelled(watch->cancel, error);
 }
