@@ -19,7 +19,8 @@ typedef struct {
 } SondeActivity;
 
 /* Covers the query's range, within the recording, with the filters of stacks.h. The options "bins"
- * (500) and "tracks" (64) give the most of each. Bins lie on a fixed grid, so that they stay as
+ * (500) and "tracks" (64) give the most of each; "sampled" covers the time in which samples were
+ * taken. Bins lie on a fixed grid, so that they stay as
  * they are while a live profile grows. Call it under the profile's read lock. */
 SondeActivity *sonde_activity_new(SondeProfile *profile, const SondeQuery *query,
                                   GCancellable *cancel, GError **error);

@@ -23,7 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeComparison, sonde_comparison_unref)
 
 /* The key columns, and X_before, X_after and X_delta for each figure X, largest change first.
  * Figures are means. With repeated runs, X_low and X_high bound the 95% interval of the delta, and
- * `significant` tells whether that of the weight leaves out zero. A tree joins lazily. */
+ * `significant` tells whether that of the weight leaves out zero. The totals of the weight's
+ * columns are those of the whole view. A tree joins lazily. */
 SondeTable *sonde_comparison_table(SondeComparison *comparison);
 
 /* Judges the view's total, or the rows that the query's "method" or "class" names, in the column

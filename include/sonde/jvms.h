@@ -12,6 +12,11 @@ SondeTable *sonde_jvms_list(void);
  * error lists the candidates. */
 int sonde_jvms_find(const char *name, GError **error);
 
+/* Appends a JVM to the list that ends such an error, on this machine or another. */
+void sonde_jvms_offer(GString *list, int pid, const char *name);
+/* The pids and names of that list in turn, to be freed; empty if the message has none. */
+char **sonde_jvms_offered(const char *message);
+
 /* Connects to the agent in that process, and checks that the process is what answers. Returns the
  * socket, or -1; G_IO_ERROR_NOT_CONNECTED means that it has no agent. */
 int sonde_jvms_dial(int pid, GError **error);

@@ -73,6 +73,8 @@ uint64_t sonde_profile_sequence(SondeProfile *profile);
 const SondeDictionary *sonde_profile_dictionary(SondeProfile *profile);
 /* The time that the recording covers; empty if none. */
 SondeRange sonde_profile_span(SondeProfile *profile);
+/* The part of that in which samples with times were being taken; all of it if there is none. */
+SondeRange sonde_profile_sampled_span(SondeProfile *profile);
 
 /* Roughly in the order of time. */
 const SondeSample *sonde_profile_samples(SondeProfile *profile, SondeMeasure measure, size_t *n);

@@ -129,6 +129,8 @@ void sonde_table_keep(SondeTable *table, void *data, GDestroyNotify destroy);
 
 /* A table of `key` and `value`. The end of a key gives the unit of a number: "_ns", "_bytes". */
 SondeTable *sonde_pairs_new(const char *name);
+/* Sets the type of a key's number. Returns the length of the key without its unit. */
+size_t sonde_pairs_unit(const char *key, SondeColumnType *type);
 void sonde_pairs_add(SondeTable *table, const char *key, const char *value); /* NULL is unknown */
 void sonde_pairs_add_number(SondeTable *table, const char *key, int64_t value);
 

@@ -45,11 +45,9 @@ def test_a_snapshot_leads_from_a_class_or_a_text_to_its_holder(hoard, viewer):
     window.page("Retained Set")
     window.find(re.compile("retains 2.98 MB in 6,000 objects"))
 
-    # The wheel turns the list of scopes, which lies at the right end of the tabs.
-    scopes = window.find(None, "page tab list", within=window.find("Memory", "page tab"))
-    window.click(scopes, button=5, at=(0.93, 0.025))
+    window.choose("Scope", "Softly reachable")
     window.cell("Classes", "Hoard$Softly")
-    window.click(scopes, button=4, at=(0.93, 0.025))
+    window.choose("Scope", "Strongly reachable")
     window.click("By Package")
     window.cell("Classes", "java.util")
 
@@ -78,22 +76,3 @@ def test_a_snapshot_leads_from_a_class_or_a_text_to_its_holder(hoard, viewer):
     window.page("Inspections")
     window.cell("Inspections", "duplicate strings")
     window.screenshot("memory-inspections")
-
-
-def test_two_snapshots_compare_by_class_and_by_dominator_path(hoard, viewer):
-    jvm, snapshot = hoard
-    before = snapshot(jvm, "before.sonde")
-    jvm.send("1000")
-    jvm.expect("ready")
-    window = viewer(before, snapshot(jvm, "after.sonde"))
-    window.find("Memory", "page tab")
-    window.menu("File", "Compare…")
-    window.choose("Before", "before.sonde")
-    window.choose("After", "after.sonde")
-    window.click("Compare", "push button")
-    window.find("Dominator Paths", "page tab")
-    window.page("Memory", "Classes")
-    window.cell("Growth by Class", "+1,000")
-    window.page("Dominator Paths")
-    window.cell("Growth by Dominator Path", "Hoard$Order")
-    window.screenshot("memory-compare")

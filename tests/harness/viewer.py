@@ -17,8 +17,9 @@ from harness.product import BUILD, PATIENCE, ROOT, VIEWER, wait_for
 T = TypeVar("T")
 Name = Union[str, re.Pattern[str], None]
 
-CONTROLS = {"push button", "toggle button", "check box", "radio button", "combo box", "text",
-            "table", "page tab", "spin button", "list item", "slider"}
+# All other roles need a name. A menu is named by the item that opens it.
+LAYOUT = {"filler", "panel", "viewport", "scroll pane", "separator", "label", "icon", "menu bar",
+          "menu", "window", "animation"}
 
 
 def _matches(wanted: Name, name: str) -> bool:
@@ -91,9 +92,14 @@ class Viewer:
     def find(self, name: Name, role: Optional[str] = None, within: Optional[Node] = None) -> Node:
         return self.wait(lambda: self._one(name, role, within), f"{role or 'a widget'} {name!r}")
 
-    def shows(self, name: Name, role: Optional[str] = None) -> bool:
+    def shows(self, name: Name, role: Optional[str] = None, within: Optional[Node] = None) -> bool:
         """Whether it is on screen now."""
-        return self.wait(lambda: [any(self._all(name, role))])[0]
+        return self.wait(lambda: [any(self._all(name, role, within))])[0]
+
+    def dialog(self, title: Name) -> None:
+        """Waits until that window takes the keys."""
+        self.wait(lambda: any(_matches(title, each.name) and each.has("active")
+                              for each in self._root.children()), f"the window {title!r}")
 
     def gone(self, name: Name, role: Optional[str] = None) -> None:
         self.wait(lambda: not any(self._all(name, role)), f"{name!r} to go")
@@ -127,7 +133,7 @@ class Viewer:
 
     def unnamed_controls(self) -> list[str]:
         return self.wait(lambda: [[f"{role} at {self.box(node)}" for node, role in self._root.walk()
-                                   if role in CONTROLS and not node.name]])[0]
+                                   if role not in LAYOUT and not node.name]])[0]
 
     def _xdotool(self, *arguments: object) -> None:
         subprocess.run(["xdotool", *map(str, arguments)], env=self._environment, check=True,
@@ -184,6 +190,16 @@ class Viewer:
         for tab in tabs:
             self.click(tab, "page tab")
             self.wait(lambda: self._one(tab, "page tab").has("selected"), f"the page {tab}")
+
+    def tour(self, within: Optional[Node] = None) -> Iterator[str]:
+        """Turns to every page and to every tab within it, and gives the path of each."""
+        tabs = self.wait(lambda: [next(self._all(None, "page tab list", within), None)])[0]
+        for tab in tabs.children() if tabs else []:
+            if tab.has("showing"):
+                self.click(tab)
+                self.wait(lambda: tab.has("selected"), f"the page {tab.name}")
+                yield from [tab.name] if not self.shows(None, "page tab list", tab) else (
+                    f"{tab.name}/{inner}" for inner in self.tour(tab))
 
     def menu(self, menu: str, item: Name) -> None:
         self.click(menu, "menu")

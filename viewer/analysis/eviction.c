@@ -28,28 +28,13 @@ static void drop_events(SondeProfile *profile, SondeRetention retention, int64_t
             sonde_events_drop_before(events, before_ns);
 }
 
-/* Totals come before the samples that have times. */
-static size_t count_totals(const GArray *samples)
-{
-    size_t low = 0, high = samples->len;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (g_array_index(samples, SondeSample, middle).time_ns == SONDE_TIME_FOLDED)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static size_t measure_detail(const SondeProfile *profile)
 {
     size_t bytes = event_bytes(profile, SONDE_KEEP_DETAIL);
 
     for (int i = 0; i < SONDE_N_MEASURES; i++)
-        bytes +=
-            (profile->samples[i]->len - count_totals(profile->samples[i])) * sizeof(SondeSample);
+        bytes += (profile->samples[i]->len - sonde_samples_count_totals(profile->samples[i])) *
+                 sizeof(SondeSample);
     return bytes;
 }
 

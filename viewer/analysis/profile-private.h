@@ -29,3 +29,6 @@ struct SondeProfile {
 /* Both need the write lock, and the second gives it up. `data` is the profile. */
 void sonde_profile_put_property(void *data, const char *key, const char *value);
 void sonde_profile_end_change(SondeProfile *profile);
+
+/* How many of the samples are totals, which come before those that have times. */
+size_t sonde_samples_count_totals(const GArray *samples);

@@ -1,6 +1,7 @@
 #include <sonde/profile.h>
 
 #include <errno.h>
+#include <sonde/table.h>
 
 #include "events.h"
 #include "profile-private.h"
@@ -364,6 +365,42 @@ SondeDictionary *sonde_profile_edit_dictionary(SondeProfile *profile)
 SondeRange sonde_profile_span(SondeProfile *profile)
 {
     return profile->span;
+}
+
+size_t sonde_samples_count_totals(const GArray *samples)
+{
+    size_t low = 0, high = samples->len;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (g_array_index(samples, SondeSample, middle).time_ns == SONDE_TIME_FOLDED)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+SondeRange sonde_profile_sampled_span(SondeProfile *profile)
+{
+    const int64_t slack_ns = 2 * SONDE_SECOND; /* samples are only roughly in order */
+    const char *modes = sonde_profile_property(profile, "recording");
+    SondeRange span = {INT64_MAX, INT64_MIN};
+
+    for (int i = 0; i < SONDE_N_MEASURES; i++) {
+        const SondeSample *samples = (const SondeSample *)profile->samples[i]->data;
+        size_t first = sonde_samples_count_totals(profile->samples[i]),
+               n = profile->samples[i]->len;
+
+        if (first < n)
+            span = (SondeRange){MIN(span.begin_ns, samples[first].time_ns),
+                                MAX(span.end_ns, samples[n - 1].time_ns)};
+    }
+    if (modes && !g_str_equal(modes, "none"))
+        span.end_ns = profile->span.end_ns;
+    span = (SondeRange){MAX(sonde_sum(span.begin_ns, -slack_ns), profile->span.begin_ns),
+                        MIN(sonde_sum(span.end_ns, slack_ns), profile->span.end_ns)};
+    return span.begin_ns < span.end_ns ? span : profile->span;
 }
 
 static const void *contents(const GArray *array, size_t *n)

@@ -115,6 +115,15 @@ static bool same_columns(const SondeTable *left, const SondeTable *right)
     return n == n_right && sonde_table_weight_column(left) == sonde_table_weight_column(right);
 }
 
+/* Such rows need no key to find each other. */
+static bool is_one_row(const SondeComparison *comparison)
+{
+    for (size_t run = 0; run < comparison->n_runs; run++)
+        if (sonde_table_count(comparison->tables[run], NULL) != 1)
+            return false;
+    return true;
+}
+
 static gboolean check_columns(const SondeComparison *comparison, GError **error)
 {
     const SondeTable *first = comparison->tables[0];
@@ -137,7 +146,7 @@ static gboolean check_columns(const SondeComparison *comparison, GError **error)
                           "the rows of “%s” are moments, which have no match in another run.",
                           comparison->view->name);
     }
-    return has_key ||
+    return has_key || is_one_row(comparison) ||
            refuse(error, "the rows of “%s” have no match in another run.", comparison->view->name);
 }
 

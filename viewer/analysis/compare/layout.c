@@ -93,6 +93,12 @@ static void set_totals(const SondeDiffLayout *layout, const SondeComparison *com
             sonde_estimate(totals, comparison->n_before, comparison->n_runs - comparison->n_before);
         sonde_table_set_total(layout->table, part->first, llround(total.before));
         sonde_table_set_total(layout->table, part->first + 1, llround(total.after));
+        if (layout->repeated && !isnan(total.margin)) {
+            sonde_table_set_total(layout->table, part->first + 3,
+                                  llround(total.after - total.before - total.margin));
+            sonde_table_set_total(layout->table, part->first + 4,
+                                  llround(total.after - total.before + total.margin));
+        }
     }
 }
 

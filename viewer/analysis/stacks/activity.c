@@ -106,7 +106,10 @@ SondeActivity *sonde_activity_new(SondeProfile *profile, const SondeQuery *query
 
     SondeActivity *activity = g_new0(SondeActivity, 1);
     activity->measure = stacks->measure;
-    lay_out_bins(activity, sonde_query_span(query, profile), CLAMP(bins, 4, MOST_BINS));
+    lay_out_bins(activity,
+                 sonde_query_get(query, "sampled") ? sonde_profile_sampled_span(profile)
+                                                   : sonde_query_span(query, profile),
+                 CLAMP(bins, 4, MOST_BINS));
     g_autofree SondeTrack **by_thread = make_tracks(activity, stacks, profile, tracks);
     fill_tracks(activity, stacks, profile, by_thread);
     return activity;

@@ -38,18 +38,25 @@ static SondeRow *add_text(SondeTable *table, const char *key, const char *value)
     return row;
 }
 
+size_t sonde_pairs_unit(const char *key, SondeColumnType *type)
+{
+    for (size_t i = 0; i < SONDE_COUNT(units); i++) {
+        if (g_str_has_suffix(key, units[i].suffix)) {
+            *type = units[i].type;
+            return strlen(key) - strlen(units[i].suffix);
+        }
+    }
+    *type = g_str_has_suffix(key, "pid") ? SONDE_COLUMN_INTEGER : SONDE_COLUMN_COUNT;
+    return strlen(key);
+}
+
 void sonde_pairs_add_number(SondeTable *table, const char *key, int64_t value)
 {
     SondeRow *row = add_text(table, key, NULL);
-    SondeColumnType type = g_str_has_suffix(key, "pid") ? SONDE_COLUMN_INTEGER : SONDE_COLUMN_COUNT;
+    SondeColumnType type;
+    int length = (int)sonde_pairs_unit(key, &type);
 
-    for (size_t i = 0; i < SONDE_COUNT(units); i++) {
-        if (g_str_has_suffix(key, units[i].suffix)) {
-            int length = strlen(key) - strlen(units[i].suffix);
-            row->cells[READABLE_KEY].text = sonde_table_printf(table, "%.*s", length, key);
-            type = units[i].type;
-        }
-    }
+    row->cells[READABLE_KEY].text = sonde_table_printf(table, "%.*s", length, key);
     if (value == SONDE_UNKNOWN)
         return;
 

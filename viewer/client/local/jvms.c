@@ -99,6 +99,25 @@ static Match match_row(const SondeCell *cells, const char *folded_name)
                match_text(cells[MAIN].text, folded_name));
 }
 
+void sonde_jvms_offer(GString *list, int pid, const char *name)
+{
+    g_string_append_printf(list, "\n  %d  %s", pid, name);
+}
+
+char **sonde_jvms_offered(const char *message)
+{
+    g_autoptr(GRegex) line = g_regex_new("\n  (\\d+)  (.*)", 0, 0, NULL);
+    g_autoptr(GStrvBuilder) offered = g_strv_builder_new();
+    g_autoptr(GMatchInfo) match = NULL;
+
+    for (g_regex_match(line, message, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *pid = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
+        g_strv_builder_add_many(offered, pid, name, NULL);
+    }
+    return g_strv_builder_end(offered);
+}
+
 static int find_by_name(const char *name, GError **error)
 {
     g_autoptr(SondeTable) table = sonde_jvms_list();
@@ -112,9 +131,10 @@ static int find_by_name(const char *name, GError **error)
         Match match = match_row(cells, folded);
         counts[match]++;
         pids[match] = (int)cells[PID].number;
-        if (match != NO_MATCH)
-            g_string_append_printf(candidates, "\n  %d  %s (%s)", pids[match], cells[NAME].text,
-                                   cells[USER].text);
+        if (match != NO_MATCH) {
+            sonde_jvms_offer(candidates, pids[match], cells[NAME].text);
+            g_string_append_printf(candidates, " (%s)", cells[USER].text);
+        }
     }
 
     /* A whole name wins, or "shop" could never be told from "shop-admin". */

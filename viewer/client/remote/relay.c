@@ -37,7 +37,7 @@ static void ask_for_name(GError **error)
 
     for (unsigned i = 0; i < sonde_table_count(table, NULL); i++) {
         const SondeCell *cells = sonde_table_row(table, NULL, i)->cells;
-        g_string_append_printf(list, "\n  %d  %s", (int)cells[pid].number, cells[name].text);
+        sonde_jvms_offer(list, (int)cells[pid].number, cells[name].text);
     }
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s%s",
                 list->len ? "Add “/” and the pid or name of one of these JVMs:"

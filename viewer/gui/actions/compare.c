@@ -62,13 +62,43 @@ static GList *comparable_documents(SondeWindow *window)
     return documents;
 }
 
+/* Snapshots of one application differ only in the times at the ends of their names. */
+static const char *without_shared_words(const char *name, const char *other)
+{
+    const char *rest = name;
+
+    for (size_t i = 0; name[i] && name[i] == other[i]; i++)
+        rest = name[i] == ' ' && name[i + 1] ? name + i + 1 : rest;
+    return rest;
+}
+
+/* The tab in front, and the nearest other: rather one that is not live, and rather an earlier one.
+ * Either is -1 where nothing suits. */
+static void guess_pair(GList *documents, SondeDocument *current, int *before, int *after)
+{
+    int n = g_list_length(documents), own = g_list_index(documents, current), partner = -1,
+        best = INT_MAX;
+
+    own = own < 0 ? n - 1 : own;
+    for (int i = 0; i < n; i++) {
+        int distance = ABS(i - own) + n * (i > own) +
+                       2 * n * sonde_document_is_live(g_list_nth_data(documents, i));
+        if (i != own && distance < best) {
+            best = distance;
+            partner = i;
+        }
+    }
+    *before = MIN(own, partner);
+    *after = MAX(own, partner);
+}
+
 static void open_comparison(SondeWindow *window, GtkComboBox *before, GtkComboBox *after,
                             GList *documents)
 {
     const SondeSide sides[] = {side_of(before, documents), side_of(after, documents)};
     g_autofree char *first = gtk_combo_box_text_get_active_text(GTK_COMBO_BOX_TEXT(before));
     g_autofree char *second = gtk_combo_box_text_get_active_text(GTK_COMBO_BOX_TEXT(after));
-    g_autofree char *title = g_strconcat(first, " → ", second, NULL);
+    g_autofree char *title = g_strconcat(first, " → ", without_shared_words(second, first), NULL);
 
     sonde_window_add_document(window, sonde_document_open_comparison(title, sides, 2, 1));
 }
@@ -79,10 +109,11 @@ static void run(SondeWindow *window, SondeDocument *document)
     g_autoptr(GtkWidget) dialog =
         g_object_ref(sonde_ui_dialog(window, "Compare", "C_ompare", &form));
     g_autoptr(GList) documents = comparable_documents(window);
-    int n = g_list_length(documents);
-    /* The last two tabs are the likeliest pair. */
-    GtkComboBox *before = add_side(form, "Before", documents, n > 1 ? n - 2 : -1);
-    GtkComboBox *after = add_side(form, "After", documents, n - 1);
+    int first, second;
+
+    guess_pair(documents, document, &first, &second);
+    GtkComboBox *before = add_side(form, "Before", documents, first);
+    GtkComboBox *after = add_side(form, "After", documents, second);
 
     g_object_set_data(G_OBJECT(dialog), "before", before);
     g_object_set_data(G_OBJECT(dialog), "after", after);

@@ -16,7 +16,8 @@ static const struct {
     [WAY_SSH] = {"SSH",
                  {"Server", "JVM"},
                  {"user@host", "A pid or a name; leave it empty to list them"},
-                 "Uses your own ssh, keys and settings. The server needs Sonde, and no open port."},
+                 "Give host or user@host. Your own ssh, keys and settings apply. The server needs "
+                 "Sonde, and no open port."},
     [WAY_PORT] = {"The agent's port",
                   {"Address", "Token file"},
                   {"host:10001", "A copy of the agent's token-file"},
@@ -82,9 +83,33 @@ static void fill(Form *form)
         g_signal_connect_swapped(form->fields[i], "changed", G_CALLBACK(update), form);
     }
     form->note = sonde_ui_form_row(form->grid, "", sonde_ui_paragraph("", "dim-label"));
+    gtk_label_set_max_width_chars(GTK_LABEL(form->note), 50);
     g_signal_connect(form->fields[1], "icon-release", G_CALLBACK(browse), NULL);
     g_signal_connect_swapped(form->ways, "changed", G_CALLBACK(update), form);
     update(form);
+}
+
+static void fill_from(const Form *form, const SondeTarget *target)
+{
+    size_t host_length = sonde_target_host_length(target);
+    Way way = target->via ? WAY_COMMAND : host_length ? WAY_SSH : WAY_PORT;
+    g_autofree char *host = g_strndup(target->name, host_length);
+    const char *rest = target->name + host_length;
+    const char *const texts[][2] = {
+        [WAY_SSH] = {host + MIN(host_length, strlen("ssh://")), rest + (*rest == '/')},
+        [WAY_PORT] = {target->name, target->token_file},
+        [WAY_COMMAND] = {target->via, target->name}};
+
+    gtk_combo_box_set_active(GTK_COMBO_BOX(form->ways), way);
+    for (int i = 0; i < 2; i++)
+        gtk_entry_set_text(GTK_ENTRY(form->fields[i]), texts[way][i] ? texts[way][i] : "");
+}
+
+static bool has_failed_remotely(SondeDocument *document)
+{
+    return document && sonde_document_state(document) == SONDE_DOCUMENT_FAILED &&
+           sonde_document_target(document) &&
+           sonde_target_is_remote(sonde_document_target(document));
 }
 
 static void open_target(SondeWindow *window, const Form *form)
@@ -108,8 +133,13 @@ static void run(SondeWindow *window, SondeDocument *document)
 
     form.dialog = dialog;
     fill(&form);
-    if (gtk_dialog_run(GTK_DIALOG(dialog)) == GTK_RESPONSE_ACCEPT)
+    if (has_failed_remotely(document))
+        fill_from(&form, sonde_document_target(document));
+    if (gtk_dialog_run(GTK_DIALOG(dialog)) == GTK_RESPONSE_ACCEPT) {
+        if (has_failed_remotely(document))
+            sonde_window_close_tab(window);
         open_target(window, &form);
+    }
     gtk_widget_destroy(dialog);
 }
 

@@ -1,7 +1,8 @@
-#include "actions/snapshot.h"
+/* snapshot.c: asks for a snapshot's name and kind, saves it, and opens it in a new tab. */
 
 #include "actions/action.h"
 #include "document/task.h"
+#include "widgets/pager.h"
 #include "widgets/ui.h"
 
 typedef struct {
@@ -35,7 +36,10 @@ static void save_done(SondeDocument *document, void *data)
 {
     const Save *save = data;
 
-    sonde_window_open_file(save->window, save->path);
+    SondeDocument *saved = sonde_window_open_file(save->window, save->path);
+
+    if (saved && !g_str_equal(save->kind, "performance"))
+        sonde_document_show(saved, "memory");
 }
 
 /* A name that is taken gets a number, so that nothing is overwritten. */
@@ -58,7 +62,8 @@ static GtkWidget *create_kinds(const char *chosen)
     GtkComboBoxText *kinds = GTK_COMBO_BOX_TEXT(gtk_combo_box_text_new());
 
     gtk_combo_box_text_append(kinds, "performance", "Performance: all that was recorded");
-    gtk_combo_box_text_append(kinds, "memory", "Memory: that, and every object in the heap");
+    gtk_combo_box_text_append(kinds, "memory",
+                              "Memory: every object in the heap, and the recording");
     gtk_combo_box_text_append(kinds, "hprof", "HPROF: a heap dump for other tools");
     gtk_combo_box_set_active_id(GTK_COMBO_BOX(kinds), chosen);
     return GTK_WIDGET(kinds);
@@ -73,7 +78,8 @@ static GtkWidget *create_name(SondeDocument *document)
     return g_object_new(GTK_TYPE_ENTRY, "text", name, NULL);
 }
 
-void sonde_snapshot_ask(SondeWindow *window, SondeDocument *document, const char *kind)
+/* `kind` is the one that is chosen at first. */
+static void ask(SondeWindow *window, SondeDocument *document, const char *kind)
 {
     static const SondeTask task = {"Saving the snapshot", save_run, save_done, save_free};
     GtkGrid *form;
@@ -98,7 +104,9 @@ void sonde_snapshot_ask(SondeWindow *window, SondeDocument *document, const char
 
 static void run(SondeWindow *window, SondeDocument *document)
 {
-    sonde_snapshot_ask(window, document, "performance");
+    bool wants_heap = g_strcmp0(sonde_pager_current(GTK_WIDGET(window)), "memory") == 0;
+
+    ask(window, document, wants_heap ? "memory" : "performance");
 }
 
 const SondeAction sonde_snapshot_action = {

@@ -51,9 +51,15 @@ static void add_selected_method(SondeDocument *document, const char *mode)
     start(document, mode, arguments);
 }
 
+/* A comparison has neither source nor call graph. */
+static bool has_method(SondeDocument *document)
+{
+    return sonde_document_method(document) && !sonde_document_is_comparison(document);
+}
+
 static bool has_java_method(SondeDocument *document)
 {
-    return sonde_document_method(document) && sonde_document_signature(document);
+    return has_method(document) && sonde_document_signature(document);
 }
 
 /* The classes that the JVM makes for lambdas cannot be changed. */
@@ -72,22 +78,17 @@ static void trace_method(SondeWindow *window, SondeDocument *document)
 static void time_lines(SondeWindow *window, SondeDocument *document)
 {
     add_selected_method(document, "lines");
-    sonde_document_show(document, "cpu/source");
+    sonde_document_show_source(document, 0);
 }
 
 static void show_source(SondeWindow *window, SondeDocument *document)
 {
-    sonde_document_show(document, "cpu/source");
+    sonde_document_show_source(document, 0);
 }
 
 static void show_graph(SondeWindow *window, SondeDocument *document)
 {
     sonde_document_show(document, "cpu/graph/selected");
-}
-
-static bool has_method(SondeDocument *document)
-{
-    return sonde_document_method(document);
 }
 
 typedef struct {

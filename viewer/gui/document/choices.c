@@ -170,12 +170,48 @@ const char *sonde_document_search(SondeDocument *self)
     return self->search;
 }
 
+/* NULL if the name is overloaded, or not that of a Java method. */
+static const char *only_signature(SondeDocument *self, const char *name)
+{
+    uint32_t signature = 0;
+    bool is_overloaded = false;
+
+    sonde_profile_lock(self->profile);
+    const SondeDictionary *dictionary = sonde_profile_dictionary(self->profile);
+    for (size_t i = 1; i < dictionary->methods.n; i++) {
+        const SondeMethod *method = &dictionary->methods.items[i];
+        if (method->signature && g_str_equal(method->full_name, name)) {
+            is_overloaded |= signature && signature != method->signature;
+            signature = method->signature;
+        }
+    }
+    const char *text = signature && !is_overloaded ? dictionary->strings.items[signature] : NULL;
+    sonde_profile_unlock(self->profile);
+    return text;
+}
+
 void sonde_document_select_method(SondeDocument *self, const char *method, const char *signature)
 {
+    if (method && !signature)
+        signature = only_signature(self, method);
+
     bool changed = replace_text(&self->method, method);
 
-    if (replace_text(&self->signature, signature) || changed)
+    if (replace_text(&self->signature, signature) || changed) {
+        self->line = 0;
         sonde_document_emit(self, SONDE_CHANGE_METHOD);
+    }
+}
+
+void sonde_document_show_source(SondeDocument *self, unsigned line)
+{
+    self->line = line;
+    sonde_document_show(self, "cpu/source");
+}
+
+unsigned sonde_document_line(SondeDocument *self)
+{
+    return self->line;
 }
 
 const char *sonde_document_method(SondeDocument *self)
@@ -201,12 +237,32 @@ SondeRange sonde_document_zoom(SondeDocument *self)
     return self->zoom;
 }
 
+void sonde_document_set_axis(SondeDocument *self, bool is_sampled)
+{
+    self->axis_is_sampled = is_sampled;
+}
+
+static SondeRange axis_of(SondeDocument *self)
+{
+    size_t n;
+
+    sonde_profile_lock(self->profile);
+    SondeRange axis = sonde_profile_span(self->profile);
+    const SondePoint *points = sonde_profile_gauge(self->profile, "heap_used_bytes", &n);
+    if (self->axis_is_sampled)
+        axis = sonde_profile_sampled_span(self->profile);
+    else if (n > 1 && points->time_ns > sonde_sum(axis.begin_ns, 60 * SONDE_SECOND))
+        axis.begin_ns = points->time_ns; /* the earlier ones were evicted */
+    sonde_profile_unlock(self->profile);
+    return axis;
+}
+
 SondeRange sonde_document_shown_time(SondeDocument *self)
 {
     if (!sonde_range_is_all(self->zoom))
         return self->zoom;
 
-    SondeRange span = sonde_document_span(self);
+    SondeRange span = axis_of(self);
     if (span.end_ns <= span.begin_ns)
         return (SondeRange){0, SONDE_SECOND};
     return span;
@@ -214,7 +270,7 @@ SondeRange sonde_document_shown_time(SondeDocument *self)
 
 void sonde_document_zoom_by(SondeDocument *self, double factor, int64_t anchor_ns)
 {
-    SondeRange span = sonde_document_span(self), shown = sonde_document_shown_time(self);
+    SondeRange span = axis_of(self), shown = sonde_document_shown_time(self);
     double old_length = shown.end_ns - shown.begin_ns;
     double length = MAX(old_length * factor, SONDE_MS);
 

@@ -49,6 +49,8 @@ static void load_done(SondeDocument *self, void *data)
     for (unsigned i = 0; i + 1 < self->runs->len; i++)
         tell_notes(self, self->runs->pdata[i], i < self->n_before ? "Before" : "After");
     sonde_document_take_profile(self, sonde_profile_ref(self->runs->pdata[self->runs->len - 1]));
+    if (sonde_document_has_heap(self))
+        sonde_document_show(self, "memory");
 }
 
 SondeDocument *sonde_document_open_comparison(const char *title, const SondeSide *sides, unsigned n,

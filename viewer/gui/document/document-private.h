@@ -16,13 +16,19 @@ struct _SondeDocument {
     unsigned n_before;
 
     SondeTarget *target;
+    bool is_named; /* by the application, and no longer by its target */
+
+    int64_t trimmed_ns;  /* the watcher's own */
     uint64_t instance;   /* of the agent; set before the state leaves OPENING */
     gint data_is_queued; /* atomic: the watcher has told the main thread about new data */
 
     SondeQuery *query;
     GQueue history; /* earlier queries, the latest first */
     char *search, *method, *signature;
+    unsigned line;
     SondeRange zoom;
+    bool axis_is_sampled;
+
     int64_t hover_ns;
 };
 

@@ -1,4 +1,6 @@
 /* document.c: the document's state and its observers. */
+#include <sonde/heap.h>
+
 #include "document/document-private.h"
 
 G_DEFINE_TYPE(SondeDocument, sonde_document, G_TYPE_OBJECT)
@@ -165,6 +167,14 @@ bool sonde_document_has_measure(SondeDocument *self, SondeMeasure measure)
     sonde_profile_samples(self->profile, measure, &n);
     sonde_profile_unlock(self->profile);
     return n > 0;
+}
+
+bool sonde_document_has_heap(SondeDocument *self)
+{
+    sonde_profile_lock(self->profile);
+    bool has_heap = sonde_profile_has_heap(self->profile);
+    sonde_profile_unlock(self->profile);
+    return has_heap;
 }
 
 bool sonde_document_has_gauge(SondeDocument *self, const char *name)

@@ -38,6 +38,10 @@ static inline bool sonde_range_is_all(SondeRange range)
     return range.begin_ns == INT64_MIN && range.end_ns == INT64_MAX;
 }
 
+bool sonde_target_is_remote(const SondeTarget *target);
+/* The length of "ssh://HOST" at the start of its name, or 0. */
+size_t sonde_target_host_length(const SondeTarget *target);
+
 /* Both return at once, in the state OPENING. */
 SondeDocument *sonde_document_open_file(const char *path);
 SondeDocument *sonde_document_open_target(const SondeTarget *target);
@@ -78,6 +82,7 @@ SondeProfile *sonde_document_profile(SondeDocument *self);
 SondeRange sonde_document_span(SondeDocument *self);
 const char *sonde_document_property(SondeDocument *self, const char *key); /* or NULL */
 bool sonde_document_has_measure(SondeDocument *self, SondeMeasure measure);
+bool sonde_document_has_heap(SondeDocument *self);
 bool sonde_document_has_gauge(SondeDocument *self, const char *name);
 bool sonde_document_has_events(SondeDocument *self, const char *type);
 /* Whether the live agent records that mode; NULL stands for any. */
@@ -117,7 +122,13 @@ void sonde_document_select_method(SondeDocument *self, const char *method, const
 const char *sonde_document_method(SondeDocument *self);    /* or NULL */
 const char *sonde_document_signature(SondeDocument *self); /* or NULL */
 
-/* The time that charts show: the zoomed part, or else the whole span. */
+/* Turns to the selected method's source, at a line of it; 0 stands for the hottest. */
+void sonde_document_show_source(SondeDocument *self, unsigned line);
+unsigned sonde_document_line(SondeDocument *self);
+
+/* The time that charts show: the zoomed part, or else all that has data. The page in front says
+ * whether its data is samples, which may have been taken in a small part of a long run. */
+void sonde_document_set_axis(SondeDocument *self, bool is_sampled);
 void sonde_document_set_zoom(SondeDocument *self, SondeRange zoom);
 SondeRange sonde_document_zoom(SondeDocument *self); /* SONDE_RANGE_ALL if not zoomed */
 SondeRange sonde_document_shown_time(SondeDocument *self);

@@ -38,7 +38,7 @@ struct SondeFeed {
     GHashTable *options;
     const char *ignored;
     unsigned follows;
-    bool enabled;
+    bool enabled, is_uncompared;
 
     bool question_changed, data_changed;
     int64_t rest_until_ns;
@@ -214,7 +214,8 @@ static void launch(SondeFeed *feed, const SondeView *view, bool for_user)
     run->job = feed->job;
     run->shape = feed->shape;
     run->profile = sonde_profile_ref(sonde_document_profile(feed->document));
-    run->compared = sonde_document_runs(feed->document, &run->n_before);
+    run->compared =
+        feed->is_uncompared ? NULL : sonde_document_runs(feed->document, &run->n_before);
     if (run->compared)
         g_ptr_array_ref(run->compared);
     run->query = build_query(feed);
@@ -379,6 +380,11 @@ void sonde_feed_set_shape(SondeFeed *feed, SondeFeedShape shape, GDestroyNotify 
 {
     feed->shape = shape;
     feed->job.free = free;
+}
+
+void sonde_feed_leave_uncompared(SondeFeed *feed)
+{
+    feed->is_uncompared = true;
 }
 
 void sonde_feed_set_enabled(SondeFeed *feed, bool enabled)

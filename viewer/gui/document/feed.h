@@ -41,6 +41,8 @@ void sonde_feed_follow(SondeFeed *feed, unsigned changes);
 typedef void *(*SondeFeedShape)(SondeTable *table, const SondeQuery *query, GCancellable *cancel,
                                 GError **error);
 void sonde_feed_set_shape(SondeFeed *feed, SondeFeedShape shape, GDestroyNotify free);
+/* In a comparison, shows the last run and not the difference. Set it before the first run. */
+void sonde_feed_leave_uncompared(SondeFeed *feed);
 void sonde_feed_set_enabled(SondeFeed *feed, bool enabled);
 void sonde_feed_refresh(SondeFeed *feed);
 /* Whether a range or a filter of the document narrows what it shows. */

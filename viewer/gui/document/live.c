@@ -1,4 +1,6 @@
 /* live.c: keeps a document connected to its agent, and gives the agent commands. */
+#include <malloc.h>
+
 #include <sonde/path.h>
 
 #include "document/document-private.h"
@@ -9,6 +11,7 @@ enum {
     DETAIL_BYTES = 32 << 20,
     LASTING_BYTES = 32 << 20,
     EXPANSION = 6,
+    TRIM_SECONDS = 10,
 };
 
 static SondeTarget *copy_target(const SondeTarget *target)
@@ -29,6 +32,20 @@ void sonde_document_free_target(SondeTarget *target)
     g_free((char *)target->token_file);
     g_free((char *)target->via);
     g_free(target);
+}
+
+bool sonde_target_is_remote(const SondeTarget *target)
+{
+    return target->via || strchr(target->name, ':');
+}
+
+size_t sonde_target_host_length(const SondeTarget *target)
+{
+    static const char scheme[] = "ssh://";
+
+    return g_str_has_prefix(target->name, scheme)
+               ? strlen(scheme) + strcspn(target->name + strlen(scheme), "/")
+               : 0;
 }
 
 /* A name or a port may lead to another JVM by now, which must get none of our commands. */
@@ -63,6 +80,7 @@ static gboolean apply_news(void *data)
     if (news->title) {
         g_free(self->title);
         self->title = news->title;
+        self->is_named = true;
     }
     sonde_document_set_state(self, news->state, failure);
     return G_SOURCE_REMOVE;
@@ -81,15 +99,18 @@ static void post_state(SondeDocument *self, SondeDocumentState state, const char
 static void name_by_command(SondeDocument *self)
 {
     const char *command = sonde_document_property(self, "command");
+    const char *place =
+        sonde_document_property(self, sonde_target_is_remote(self->target) ? "host" : "pid");
     char name[SONDE_SHORT_NAME_BYTES];
 
-    if (!command || self->title[strspn(self->title, G_CSET_DIGITS)])
+    if (self->is_named || !command || !place)
         return;
 
     g_autofree char *main_class = g_strndup(command, strcspn(command, " "));
-    g_autofree char *pid = self->title;
     sonde_path_short_name(main_class, name);
-    self->title = g_strdup_printf("%s (%s)", name, pid);
+    g_free(self->title);
+    self->title = g_strdup_printf("%s (%s)", name, place);
+    self->is_named = true;
 }
 
 static gboolean announce_data(void *data)
@@ -103,16 +124,19 @@ static gboolean announce_data(void *data)
 }
 
 /* The profile is not compressed, so it takes some times the room of the agent's history. */
-static void bound_memory(SondeProfile *profile)
+static void bound_memory(SondeDocument *self)
 {
-    size_t n;
+    const char *history = sonde_document_property(self, "agent_history_bytes");
+    size_t history_bytes =
+        history ? MIN(g_ascii_strtoull(history, NULL, 10), SIZE_MAX / EXPANSION) : 0;
 
-    sonde_profile_lock(profile);
-    const SondePoint *sizes = sonde_profile_gauge(profile, "agent_history_bytes", &n);
-    int64_t history_bytes = n ? CLAMP(sizes[n - 1].value, 0, INT64_MAX / EXPANSION) : 0;
-    sonde_profile_unlock(profile);
+    sonde_profile_bound(self->profile, MAX(EXPANSION * history_bytes, DETAIL_BYTES), LASTING_BYTES);
 
-    sonde_profile_bound(profile, MAX(EXPANSION * history_bytes, DETAIL_BYTES), LASTING_BYTES);
+    /* Views come and go on many threads, and each thread's arena would keep its peak. */
+    if (sonde_now_ns() > self->trimmed_ns + TRIM_SECONDS * SONDE_SECOND) {
+        malloc_trim(0);
+        self->trimmed_ns = sonde_now_ns();
+    }
 }
 
 /* The history comes as a burst of flushes, which the delay turns into few updates. */
@@ -120,7 +144,7 @@ static void on_flush(void *data)
 {
     SondeDocument *self = data;
 
-    bound_memory(self->profile);
+    bound_memory(self);
     if (g_atomic_int_compare_and_exchange(&self->data_is_queued, false, true))
         g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, 40, announce_data, g_object_ref(self),
                            g_object_unref);
@@ -139,7 +163,7 @@ static void wait_unless_closed(SondeDocument *self, int delay_ms)
 /* Returns NULL once there is nothing to come back to. Only a network fails for a while. */
 static SondeClient *reconnect(SondeDocument *self)
 {
-    bool remote = self->target->via || strchr(self->target->name, ':');
+    bool remote = sonde_target_is_remote(self->target);
 
     for (int delay_ms = FIRST_RETRY_MS;; delay_ms = MIN(2 * delay_ms, LAST_RETRY_MS)) {
         g_autoptr(GError) error = NULL;
@@ -202,7 +226,7 @@ SondeDocument *sonde_document_open_target(const SondeTarget *target)
     SondeDocument *self = g_object_new(SONDE_TYPE_DOCUMENT, NULL);
 
     self->target = copy_target(target);
-    self->title = g_utf8_make_valid(target->name, -1);
+    self->title = g_utf8_make_valid(*target->name || !target->via ? target->name : target->via, -1);
     g_thread_unref(g_thread_new("watcher", run_watcher, g_object_ref(self)));
     return self;
 }

@@ -21,15 +21,27 @@ static GtkWidget *create_flame(SondeDocument *document)
     return sonde_flame_graph_new(document, "tree");
 }
 
+static GtkWidget *create_table(SondeDocument *document, const char *view, const char *name,
+                               unsigned flags)
+{
+    GtkWidget *table = sonde_table_view_new(document, view, name, flags);
+
+    /* The rest would leave the names no room, and is in the tooltip. */
+    if (sonde_document_is_comparison(document))
+        sonde_table_view_set_columns(SONDE_TABLE_VIEW(table),
+                                     "method *_before *_after *_delta own*_delta significant");
+    return table;
+}
+
 static GtkWidget *create_tree(SondeDocument *document)
 {
-    return sonde_table_view_new(document, "tree", "Call Tree",
-                                SONDE_TABLE_OPEN_HOT_PATH | SONDE_TABLE_SEARCH_DEEP);
+    return create_table(document, "tree", "Call Tree",
+                        SONDE_TABLE_OPEN_HOT_PATH | SONDE_TABLE_SEARCH_DEEP);
 }
 
 static GtkWidget *create_methods(SondeDocument *document)
 {
-    return sonde_table_view_new(document, "methods", "Methods", SONDE_TABLE_FOLLOW_METHOD);
+    return create_table(document, "methods", "Methods", SONDE_TABLE_FOLLOW_METHOD);
 }
 
 const SondePage sonde_flame_page = {"flame", "Flame Graph", create_flame};

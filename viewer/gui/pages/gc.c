@@ -77,7 +77,11 @@ static GtkWidget *create_charts(SondeDocument *document)
 
 static GtkWidget *create_pauses(SondeDocument *document)
 {
-    return sonde_table_view_new(document, "gc", "Pauses", 0);
+    GtkWidget *table = sonde_table_view_new(document, "gc", "Pauses", 0);
+
+    if (sonde_document_target(document))
+        sonde_table_view_set_order(SONDE_TABLE_VIEW(table), "time_ns");
+    return table;
 }
 
 static GtkWidget *create_cycles(SondeDocument *document)
@@ -91,6 +95,7 @@ static GtkWidget *create_garbage(SondeDocument *document)
 
     sonde_table_view_set_columns(SONDE_TABLE_VIEW(table),
                                  "method line class short_lived_bytes bytes objects");
+    sonde_table_view_set_measure(SONDE_TABLE_VIEW(table), SONDE_MEASURE_ALLOC);
     return sonde_allocations_invitation_new(document, table,
                                             "With them, dragging over a busy stretch of a chart "
                                             "lists the lines that made its garbage.");

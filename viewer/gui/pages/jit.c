@@ -55,7 +55,8 @@ static void show_if_selected(void *widget)
 
 static GtkWidget *create_methods(SondeDocument *document)
 {
-    GtkWidget *table = sonde_table_view_new(document, "jit", "Compiled Methods", 0);
+    GtkWidget *table =
+        sonde_table_view_new(document, "jit", "Compiled Methods", SONDE_TABLE_FOLLOW_METHOD);
     GtkWidget *inlining = sonde_ui_split(
         GTK_ORIENTATION_HORIZONTAL, create_relation(document, "Inlined into It", "inlines"),
         create_relation(document, "Where It Is Inlined", "hosts"), 0.5);

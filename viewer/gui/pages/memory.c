@@ -1,5 +1,4 @@
 /* memory.c: the tabs in memory-views.def. */
-#include <sonde/heap.h>
 
 #include "pages/heap/heap-pages.h"
 #include "widgets/pager.h"
@@ -13,16 +12,6 @@ static const SondePage *const views[] = {
 #include "pages/memory-views.def"
 #undef PAGE
     NULL};
-
-bool sonde_document_has_heap(SondeDocument *document)
-{
-    SondeProfile *profile = sonde_document_profile(document);
-
-    sonde_profile_lock(profile);
-    const bool has_heap = sonde_profile_has_heap(profile);
-    sonde_profile_unlock(profile);
-    return has_heap;
-}
 
 static GtkWidget *create(SondeDocument *document)
 {

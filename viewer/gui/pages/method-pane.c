@@ -30,6 +30,15 @@ static void deselect(SondeDocument *document)
     sonde_document_select_method(document, NULL, NULL);
 }
 
+static GtkWidget *create_source_button(void)
+{
+    GtkWidget *button = sonde_ui_icon_button("text-x-generic-symbolic", "Show Source");
+
+    g_object_set(button, "action-name", "win.show-source", "relief", GTK_RELIEF_NONE, "valign",
+                 GTK_ALIGN_CENTER, NULL);
+    return button;
+}
+
 static GtkWidget *create_method(Pane *pane)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
@@ -38,7 +47,7 @@ static GtkWidget *create_method(Pane *pane)
     GtkWidget *callers = create_relatives(pane->document, "callers", "Callers", &pane->callers);
     GtkWidget *callees = create_relatives(pane->document, "callees", "Callees", &pane->callees);
 
-    pane->name = sonde_ui_label("", "heading");
+    pane->name = sonde_ui_paragraph("", "heading");
     pane->package = sonde_ui_label("", "dim-label");
     gtk_widget_set_hexpand(pane->name, TRUE);
     sonde_ui_style(pane->package, "sonde-small");
@@ -46,7 +55,9 @@ static GtkWidget *create_method(Pane *pane)
     g_signal_connect_swapped(close, "clicked", G_CALLBACK(deselect), pane->document);
     gtk_grid_attach(title, pane->name, 0, 0, 1, 1);
     gtk_grid_attach(title, pane->package, 0, 1, 1, 1);
-    gtk_grid_attach(title, close, 1, 0, 1, 2);
+    gtk_grid_attach(title, close, 2, 0, 1, 2);
+    if (!sonde_document_is_comparison(pane->document))
+        gtk_grid_attach(title, create_source_button(), 1, 0, 1, 2);
     gtk_container_add(GTK_CONTAINER(box), GTK_WIDGET(title));
     gtk_container_add(GTK_CONTAINER(box), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
     gtk_box_pack_start(GTK_BOX(box),
@@ -55,12 +66,7 @@ static GtkWidget *create_method(Pane *pane)
     return box;
 }
 
-static void turn_to_page(GObject *table, SondeRow *row, SondeDocument *document)
-{
-    sonde_document_show(document, g_object_get_data(table, "page"));
-}
-
-GtkWidget *sonde_hot_spots_new(SondeDocument *document, const char *page)
+GtkWidget *sonde_hot_spots_new(SondeDocument *document)
 {
     bool compares = sonde_document_is_comparison(document);
     const char *title = compares ? "Largest Changes" : "Hot Spots";
@@ -69,9 +75,7 @@ GtkWidget *sonde_hot_spots_new(SondeDocument *document, const char *page)
     sonde_table_view_set_columns(SONDE_TABLE_VIEW(table),
                                  compares ? "method own*_delta" : "method own*");
     sonde_table_view_set_order(SONDE_TABLE_VIEW(table), compares ? "own*_delta" : "own*");
-    g_object_set_data(G_OBJECT(table), "page", (void *)page);
-    if (page)
-        g_signal_connect(table, "activated", G_CALLBACK(turn_to_page), document);
+
     return sonde_ui_section(title, table);
 }
 
@@ -101,7 +105,7 @@ GtkWidget *sonde_method_pane_new(SondeDocument *document)
 
     pane->document = document;
     g_object_set_data_full(G_OBJECT(stack), "pane", pane, g_free);
-    gtk_stack_add_named(stack, sonde_hot_spots_new(document, NULL), "hot spots");
+    gtk_stack_add_named(stack, sonde_hot_spots_new(document), "hot spots");
     gtk_stack_add_named(stack, create_method(pane), "method");
     gtk_widget_show_all(GTK_WIDGET(stack));
     sonde_document_observe(document, SONDE_CHANGE_METHOD, update, stack);

@@ -1,5 +1,7 @@
 /* overview.c: what matters most, in sentences that lead to their views. */
+#include "document/goals.h"
 #include "pages/stack-controls.h"
+#include "shell/window.h"
 #include "widgets/chart.h"
 #include "widgets/names.h"
 #include "widgets/ui.h"
@@ -92,6 +94,41 @@ static GtkWidget *create_findings(SondeDocument *document)
     return card;
 }
 
+static void pursue(GtkWidget *row)
+{
+    sonde_goal_pursue(g_object_get_data(G_OBJECT(row), "goal"),
+                      sonde_window_document(sonde_window_of(row)));
+}
+
+static void update_goals(void *box)
+{
+    SondeDocument *document = g_object_get_data(box, "document");
+
+    gtk_widget_set_visible(box, sonde_document_is_live(document) &&
+                                    !sonde_document_is_recording(document, NULL));
+}
+
+static GtkWidget *create_goals(SondeDocument *document)
+{
+    GtkWidget *box = g_object_new(GTK_TYPE_BOX, "spacing", 12, "homogeneous", TRUE, NULL);
+
+    for (const SondeGoal *goal = sonde_goals; goal < sonde_goals + SONDE_N_LIGHT_GOALS; goal++) {
+        GtkWidget *card = sonde_ui_card();
+        GtkWidget *row =
+            sonde_ui_card_row(card, "media-record-symbolic", goal->question, goal->answer, pursue);
+
+        sonde_ui_name(card, goal->name);
+        sonde_ui_style(row, "sonde-notice");
+        g_object_set_data(G_OBJECT(row), "goal", (void *)goal);
+        gtk_container_add(GTK_CONTAINER(box), card);
+    }
+    sonde_ui_start_hidden(box);
+    g_object_set_data(G_OBJECT(box), "document", document);
+    sonde_document_observe(document, SONDE_CHANGE_DATA, update_goals, box);
+    update_goals(box);
+    return box;
+}
+
 static void update_facts(void *label)
 {
     static const char *const facts[][3] = {
@@ -153,7 +190,7 @@ static GtkWidget *create_panels(SondeDocument *document)
     gtk_container_add(charts, sonde_cpu_chart_new(document));
     gtk_container_add(charts, sonde_heap_chart_new(document));
     add_panel(panels, "charts", GTK_WIDGET(charts));
-    add_panel(panels, "hot spots", sonde_hot_spots_new(document, "cpu/methods"));
+    add_panel(panels, "hot spots", sonde_hot_spots_new(document));
     g_object_set_data(G_OBJECT(panels), "document", document);
     sonde_document_observe(document, SONDE_CHANGE_DATA, update_panels, panels);
     update_panels(panels);
@@ -167,6 +204,7 @@ static GtkWidget *create(SondeDocument *document)
 
     gtk_container_add(GTK_CONTAINER(page), create_heading(document));
     gtk_container_add(GTK_CONTAINER(page), create_findings(document));
+    gtk_container_add(GTK_CONTAINER(page), create_goals(document));
     gtk_box_pack_start(GTK_BOX(page), create_panels(document), TRUE, TRUE, 0);
     return sonde_ui_scrolled(page);
 }

@@ -72,14 +72,19 @@ static void on_flag_toggled(void *check)
         sonde_document_toggle_flag(document_of(check), flag);
 }
 
-static void add_flag(GtkGrid *form, SondeDocument *document, const char *flag, const char *title)
+static GtkWidget *flag_new(SondeDocument *document, const char *flag, const char *title)
 {
     GtkWidget *check = with_document(gtk_check_button_new_with_label(title), document, flag);
 
     update_flag(check);
     g_signal_connect(check, "toggled", G_CALLBACK(on_flag_toggled), NULL);
     sonde_document_observe(document, SONDE_CHANGE_OPTIONS, update_flag, check);
-    gtk_grid_attach_next_to(form, check, NULL, GTK_POS_BOTTOM, 2, 1);
+    return check;
+}
+
+static void add_flag(GtkGrid *form, SondeDocument *document, const char *flag, const char *title)
+{
+    gtk_grid_attach_next_to(form, flag_new(document, flag, title), NULL, GTK_POS_BOTTOM, 2, 1);
 }
 
 static void on_filter_entered(void *entry)
@@ -122,8 +127,7 @@ static GtkWidget *filter_button_new(SondeDocument *document)
     add_flag(form, document, "fold", "Fold library frames");
     add_flag(form, document, "by-thread", "Group by thread");
     add_flag(form, document, "invert", "Invert: start from where the time is spent");
-    if (sonde_document_is_comparison(document))
-        add_flag(form, document, "normalize", "Compare shares: scale to the same total");
+
     gtk_container_add(GTK_CONTAINER(popover), GTK_WIDGET(form));
     gtk_widget_show_all(GTK_WIDGET(form));
     gtk_menu_button_set_popover(GTK_MENU_BUTTON(button), popover);
@@ -148,6 +152,11 @@ GtkWidget *sonde_stack_views_new(SondeDocument *document, const SondePage *const
     GtkWidget *pager = sonde_pager_new(document, "cpu", views);
     GtkWidget *pane = sonde_method_pane_new(document);
 
+    if (sonde_document_is_comparison(document)) {
+        GtkWidget *shares = flag_new(document, "normalize", "Compare Shares");
+        gtk_widget_set_tooltip_text(shares, "Scale both sides to the same total");
+        sonde_pager_add_control(pager, shares);
+    }
     sonde_pager_add_control(pager, measure_switch_new(document));
     sonde_pager_add_control(pager, filter_button_new(document));
     sonde_pager_add_control(pager, create_pane_toggle(pane));

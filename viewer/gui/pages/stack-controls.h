@@ -3,9 +3,8 @@
 
 #include "widgets/pager.h"
 
-/* The methods with the most time of their own, under a heading. Activating one turns to `page`,
- * unless that is NULL. */
-GtkWidget *sonde_hot_spots_new(SondeDocument *document, const char *page);
+/* The methods with the most time of their own, under a heading. */
+GtkWidget *sonde_hot_spots_new(SondeDocument *document);
 /* The selected method's callers and callees; without a selection, the hot spots. */
 GtkWidget *sonde_method_pane_new(SondeDocument *document);
 /* Tabs over `views`, as for a pager within the page "cpu", with all of the above. */

@@ -3,6 +3,7 @@
 #include "pages/threads/deadlocks.h"
 #include "shell/notices.h"
 #include "shell/status-bar.h"
+#include "shell/unopened.h"
 #include "shell/window.h"
 #include "widgets/ui.h"
 
@@ -44,27 +45,6 @@ static void view_free(void *data)
     g_free(view);
 }
 
-static void try_again(void *widget)
-{
-    SondeDocument *document = view_of(widget)->document;
-
-    if (sonde_document_target(document))
-        sonde_window_open_target(sonde_window_of(widget), sonde_document_target(document));
-    else
-        sonde_window_open_file(sonde_window_of(widget), sonde_document_path(document));
-}
-
-static GtkWidget *create_failure(GtkWidget *widget, SondeDocument *document)
-{
-    g_autofree char *title = g_strdup_printf("Could not open %s", sonde_document_title(document));
-    GtkWidget *failure =
-        sonde_ui_empty_state("dialog-warning-symbolic", title, sonde_document_failure(document));
-
-    if (sonde_document_target(document) || sonde_document_path(document))
-        sonde_ui_empty_button(failure, "Try Again", try_again, widget);
-    return failure;
-}
-
 static GtkWidget *create_pages(View *view)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
@@ -87,10 +67,9 @@ static void update(void *widget)
     if (view->has_pages)
         return;
     if (state == SONDE_DOCUMENT_OPENING)
-        content = g_object_new(GTK_TYPE_SPINNER, "active", TRUE, "halign", GTK_ALIGN_CENTER,
-                               "width-request", 32, NULL);
+        content = sonde_opening_new(view->document);
     else if (state == SONDE_DOCUMENT_FAILED)
-        content = create_failure(widget, view->document);
+        content = sonde_failure_new(view->document);
     else
         content = create_pages(view);
     sonde_ui_remove_children(view->body);

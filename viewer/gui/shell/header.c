@@ -7,7 +7,7 @@
 
 typedef struct {
     SondeWindow *window;
-    GtkWidget *live_controls, *record, *search;
+    GtkWidget *live_controls, *record, *compare, *search;
     bool is_updating;
 } Header;
 
@@ -80,6 +80,7 @@ static GtkWidget *action_button(const char *action, const char *icon, const char
 {
     GtkWidget *image = gtk_image_new_from_icon_name(icon, GTK_ICON_SIZE_BUTTON);
 
+    gtk_widget_set_margin_end(image, 3);
     return g_object_new(GTK_TYPE_BUTTON, "action-name", action, "label", label, "image", image,
                         "always-show-image", TRUE, NULL);
 }
@@ -111,12 +112,14 @@ GtkWidget *sonde_header_new(SondeWindow *window, GtkWidget *menu_bar)
     header->window = window;
     header->search = create_search(header);
     header->live_controls = create_live_controls(header);
+    header->compare = action_button("win.compare", "view-dual-symbolic", "Compare With…");
     gtk_actionable_set_action_name(GTK_ACTIONABLE(open), "win.open");
     gtk_widget_set_valign(menu_bar, GTK_ALIGN_CENTER);
     gtk_header_bar_pack_start(bar, open);
     gtk_header_bar_pack_start(bar, menu_bar);
     gtk_header_bar_pack_end(bar, header->search);
     gtk_header_bar_pack_end(bar, header->live_controls);
+    gtk_header_bar_pack_end(bar, header->compare);
     gtk_widget_show_all(GTK_WIDGET(bar));
     return GTK_WIDGET(bar);
 }
@@ -145,6 +148,8 @@ void sonde_header_update(GtkWidget *widget, SondeDocument *document, const char 
     if (g_strcmp0(gtk_header_bar_get_title(GTK_HEADER_BAR(widget)), whole) != 0)
         gtk_header_bar_set_title(GTK_HEADER_BAR(widget), whole);
     gtk_widget_set_visible(header->live_controls, document && sonde_document_is_live(document));
+    gtk_widget_set_visible(header->compare, document && sonde_action_needs_recording(document) &&
+                                                !sonde_document_is_live(document));
     gtk_widget_set_visible(header->search, document && sonde_action_needs_data(document));
     update_record(GTK_BUTTON(header->record),
                   document && sonde_document_is_recording(document, NULL));

@@ -5,6 +5,7 @@
 #include "pages/source/places.h"
 #include <sonde/workspace.h>
 
+#include "shell/accessible.h"
 #include "shell/stalls.h"
 #include "shell/theme.h"
 #include "shell/window.h"
@@ -63,6 +64,7 @@ static SondeDocument *open_source(SondeWindow *window, const Arguments *argument
 static void on_activate(GtkApplication *application, const Arguments *arguments)
 {
     sonde_theme_install();
+    sonde_accessible_install();
     sonde_stalls_watch();
     sonde_source_places_set_given((const char *const *)arguments->places);
 

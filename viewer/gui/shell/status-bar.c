@@ -99,8 +99,7 @@ static void update_state(void *label)
     SondeDocument *document = document_of(label);
     SondeRange span = sonde_document_span(document);
     g_autofree char *state = sonde_tabs_describe(document);
-    g_autofree char *length =
-        sonde_value_format(SONDE_COLUMN_DURATION, (double)span.end_ns - (double)span.begin_ns);
+    g_autofree char *length = sonde_length_format((double)span.end_ns - (double)span.begin_ns);
     g_autofree char *text = g_strconcat(
         state,
         span.end_ns > span.begin_ns && !sonde_document_is_comparison(document) ? " · " : NULL,

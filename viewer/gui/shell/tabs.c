@@ -91,9 +91,9 @@ static GtkWidget *lay_out(Tab *tab, bool can_close)
                                     GTK_ALIGN_CENTER, "margin-start", 8, "hexpand", TRUE, NULL);
 
     tab->icon = gtk_image_new();
-    tab->title = sonde_ui_label("", NULL);
-    tab->subtitle = sonde_ui_label("", "dim-label");
-    gtk_label_set_ellipsize(GTK_LABEL(tab->title), PANGO_ELLIPSIZE_MIDDLE);
+    tab->title = sonde_ui_paragraph("", NULL);
+    tab->subtitle = sonde_ui_paragraph("", "dim-label");
+    g_object_set(tab->title, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "lines", 4, NULL);
     sonde_ui_style(tab->subtitle, "sonde-small");
     sonde_ui_start_hidden(tab->subtitle);
     gtk_container_add(GTK_CONTAINER(texts), tab->title);
@@ -145,10 +145,18 @@ char *sonde_tabs_describe(SondeDocument *document)
     if (sonde_document_is_comparison(document) &&
         sonde_document_state(document) == SONDE_DOCUMENT_SAVED)
         return g_strdup("Comparison");
+    if (sonde_document_state(document) == SONDE_DOCUMENT_FAILED && sonde_document_target(document))
+        return g_strdup("Not connected");
     if (sonde_document_is_paused(document))
         return g_strdup("Paused");
-    if (sonde_document_is_recording(document, NULL))
-        return g_strconcat("Recording ", sonde_document_property(document, "recording"), NULL);
+    if (sonde_document_is_recording(document, NULL)) {
+        GString *text = g_string_new("Recording ");
+        g_string_replace(g_string_append(text, sonde_document_property(document, "recording")), ",",
+                         ", ", 0);
+        return g_string_free(text, FALSE);
+    }
+    if (sonde_document_has_heap(document))
+        return g_strdup("Heap snapshot");
     return g_strdup(states[sonde_document_state(document)]);
 }
 

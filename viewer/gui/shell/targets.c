@@ -51,7 +51,8 @@ void sonde_targets_open(SondeWindow *window, const SondeTarget *target)
 {
     SondeDocument *document = sonde_window_open_target(window, target);
 
-    sonde_document_observe(document, SONDE_CHANGE_STATE, remember, document);
+    if (sonde_target_is_remote(target))
+        sonde_document_observe(document, SONDE_CHANGE_STATE, remember, document);
 }
 
 static void open_row(GtkWidget *row)

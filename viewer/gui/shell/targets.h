@@ -4,7 +4,7 @@
 
 #include "shell/window.h"
 
-/* Opens it, and remembers it once it has answered. */
+/* Opens it, and remembers a remote one once it has answered. */
 void sonde_targets_open(SondeWindow *window, const SondeTarget *target);
 
 /* A list of them for the welcome page, the latest first. */

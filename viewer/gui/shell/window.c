@@ -13,7 +13,7 @@
 #include "workspace/explorer.h"
 
 enum {
-    TABS_WIDTH = 176,
+    TABS_WIDTH = 184,
     WIDTH = 1440,
     HEIGHT = 900
 };

@@ -6,6 +6,26 @@ static GtkWindow *window_of(void *widget)
     return GTK_WINDOW(gtk_widget_get_toplevel(widget));
 }
 
+/* A list would take Enter for itself. So the focus starts in the first text field, or else on the
+ * button that goes ahead. */
+static void choose_focus(GtkDialog *dialog, GtkGrid *form)
+{
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(dialog));
+    GtkWidget *field = NULL;
+
+    if (focus && GTK_IS_ENTRY(focus))
+        return;
+    for (int row = 0; (field = gtk_grid_get_child_at(form, 1, row)); row++) {
+        field = GTK_IS_SCROLLED_WINDOW(field) ? gtk_bin_get_child(GTK_BIN(field)) : field;
+        if (GTK_IS_ENTRY(field) || GTK_IS_TEXT_VIEW(field))
+            break;
+    }
+    if (!field)
+        field = gtk_dialog_get_widget_for_response(dialog, GTK_RESPONSE_ACCEPT);
+    if (field && gtk_widget_is_sensitive(field))
+        gtk_widget_grab_focus(field);
+}
+
 GtkWidget *sonde_ui_dialog(void *parent, const char *title, const char *accept, GtkGrid **form)
 {
     GtkDialogFlags flags =
@@ -20,6 +40,7 @@ GtkWidget *sonde_ui_dialog(void *parent, const char *title, const char *accept, 
                          "visible", TRUE, NULL);
     gtk_container_add(GTK_CONTAINER(gtk_dialog_get_content_area(GTK_DIALOG(dialog))),
                       GTK_WIDGET(*form));
+    g_signal_connect(dialog, "map", G_CALLBACK(choose_focus), *form);
     return dialog;
 }
 

@@ -135,7 +135,7 @@ GtkWidget *sonde_marker_track_new(SondeDocument *document, int gutter)
     static const SondeJob job = {compute, (GDestroyNotify)g_array_unref};
     Track *track = g_new0(Track, 1);
     GtkWidget *area = sonde_time_area_new(
-        document, &(SondeTimeAreaClient){gutter, false, paint, describe, click}, track);
+        document, &(SondeTimeAreaClient){gutter, false, paint, describe, click, true}, track);
 
     track->document = document;
     g_object_set_data_full(G_OBJECT(area), "sonde-track", track, g_free);

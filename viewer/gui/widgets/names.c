@@ -17,6 +17,16 @@ const char *sonde_name_without_package(const char *name, SondeColumnType type)
     return start;
 }
 
+const char *sonde_name_find_package(const char *text, size_t *length)
+{
+    for (const char *word = text; *word; word += MAX(strcspn(word, " ("), 1)) {
+        *length = strspn(word, G_CSET_a_2_z G_CSET_DIGITS "_.");
+        if (g_ascii_islower(*word) && word[*length - 1] == '.' && g_ascii_isupper(word[*length]))
+            return word;
+    }
+    return NULL;
+}
+
 const char *sonde_name_match(const char *name, const char *search)
 {
     if (!name || !*search)
@@ -74,12 +84,34 @@ bool sonde_column_is_change(const SondeColumn *column)
     return g_str_has_suffix(column->name, "_delta");
 }
 
+int sonde_column_of_change(const SondeTable *table)
+{
+    unsigned n;
+    const SondeColumn *columns = sonde_table_columns(table, &n);
+    int weight = sonde_table_weight_column(table);
+
+    return weight >= 0 && weight + 2 < (int)n && sonde_column_is_change(&columns[weight + 2])
+               ? weight + 2
+               : -1;
+}
+
 char *sonde_value_format(SondeColumnType type, double value)
 {
     if (sonde_column_is_real(type))
         return sonde_cell_format(type, (SondeCell){.real = value});
     return sonde_cell_format(type,
                              (SondeCell){.number = isnan(value) ? SONDE_UNKNOWN : llround(value)});
+}
+
+char *sonde_length_format(double ns)
+{
+    int64_t seconds = (int64_t)(ns / SONDE_SECOND);
+
+    if (seconds < 60)
+        return sonde_value_format(SONDE_COLUMN_DURATION, ns);
+    if (seconds < 3600)
+        return g_strdup_printf("%d min %02d s", (int)(seconds / 60), (int)(seconds % 60));
+    return g_strdup_printf("%d h %02d min", (int)(seconds / 3600), (int)(seconds / 60 % 60));
 }
 
 double sonde_round_up(double value)

@@ -120,25 +120,6 @@ static void pager_free(void *data)
     g_free(pager);
 }
 
-/* Screen readers do not see a notebook's action widget, so that only keeps the room free, and the
- * controls lie over it. */
-static GtkWidget *add_controls(Pager *pager)
-{
-    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", pager->notebook, NULL);
-    GtkWidget *room = g_object_new(GTK_TYPE_BOX, "visible", TRUE, NULL);
-    g_autoptr(GtkSizeGroup) same_width = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
-
-    pager->controls = g_object_new(GTK_TYPE_BOX, "spacing", 6, "halign", GTK_ALIGN_END, "valign",
-                                   GTK_ALIGN_START, "margin-top", 3, "margin-end", 6, NULL);
-    sonde_ui_style(pager->controls, "sonde-controls");
-    gtk_size_group_add_widget(same_width, room);
-    gtk_size_group_add_widget(same_width, pager->controls);
-    gtk_notebook_set_action_widget(pager->notebook, room, GTK_PACK_END);
-    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), pager->controls);
-    g_object_set_data(G_OBJECT(overlay), "sonde-pager", pager);
-    return overlay;
-}
-
 GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
                            const SondePage *const *pages)
 {
@@ -149,6 +130,7 @@ GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
     *pager = (Pager){g_object_ref(document), parent, pages, GTK_NOTEBOOK(notebook)};
     g_object_set_data_full(G_OBJECT(notebook), "sonde-pager", pager, pager_free);
     sonde_ui_style(notebook, parent ? "sonde-views" : "sonde-pages");
+    sonde_ui_name(notebook, parent ? "Views" : "Pages");
     for (; *pages; pages++) {
         GtkWidget *holder = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
 
@@ -162,7 +144,9 @@ GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
                             notebook, G_CONNECT_SWAPPED);
     sonde_document_observe(document, SONDE_CHANGE_STATE | SONDE_CHANGE_DATA | SONDE_CHANGE_OPTIONS,
                            update_tabs, notebook);
-    return add_controls(pager);
+    GtkWidget *whole = sonde_ui_tabs_with_controls(pager->notebook, &pager->controls);
+    g_object_set_data(G_OBJECT(whole), "sonde-pager", pager);
+    return whole;
 }
 
 void sonde_pager_add_control(GtkWidget *pager, GtkWidget *control)
@@ -203,4 +187,13 @@ bool sonde_pager_turn(GtkWidget *root, bool inner, int nth)
         }
     }
     return false;
+}
+
+const char *sonde_pager_current(GtkWidget *root)
+{
+    Search search = {false};
+
+    find_pager(root, &search);
+    int index = search.found ? gtk_notebook_get_current_page(search.found->notebook) : -1;
+    return index < 0 ? NULL : search.found->pages[index]->name;
 }

@@ -22,3 +22,6 @@ void sonde_pager_add_control(GtkWidget *pager, GtkWidget *control);
 /* Turns the pager that is on screen inside `root`, the document's own or an inner one, to its nth
  * tab. Returns whether there was one. */
 bool sonde_pager_turn(GtkWidget *root, bool inner, int nth);
+
+/* The name of the document's page that is on screen inside `root`, or NULL. */
+const char *sonde_pager_current(GtkWidget *root);

@@ -2,7 +2,8 @@
  *
  * It sorts by any column, follows the document's search, and keeps its selection, expansion and
  * scroll position by the rows' keys when the table is replaced. A row with a METHOD column selects
- * that method in the document and has its context menu. An empty table shows its note.
+ * that method in the document and has its context menu. Activating it turns to its source, unless
+ * it has children. An empty table shows its note.
  *
  * Signals: "selected" (SondeRow *, or NULL) when the user moves the selection; "activated"
  * (SondeRow *) on Enter or a double click; "populate-menu" (GtkMenu *, SondeRow *) to add items;
@@ -21,6 +22,8 @@ typedef enum {
     SONDE_TABLE_KEEP_METHOD = 1 << 3,   /* only activating a row selects its method */
     SONDE_TABLE_MULTIPLE = 1 << 4,      /* several rows can be selected */
     SONDE_TABLE_FOLLOW_METHOD = 1 << 5, /* select the method that another view has selected */
+    SONDE_TABLE_OPEN_DOMINANT = 1 << 6, /* as OPEN_HOT_PATH, if a row has a fifth of the whole */
+    SONDE_TABLE_SELECT_FIRST = 1 << 7,  /* while nothing else is selected */
 } SondeTableFlags;
 
 /* Shows the view of that name, and keeps it up to date. With a NULL `view`, set the table
@@ -41,6 +44,12 @@ void sonde_table_view_set_message(SondeTableView *self, const char *message);
 void sonde_table_view_set_columns(SondeTableView *self, const char *names);
 /* Sorts by that column, largest first, until the user chooses another. */
 void sonde_table_view_set_order(SondeTableView *self, const char *name);
+
+/* The measure that the source shows when a row leads to it; by default -1, the one chosen. */
+void sonde_table_view_set_measure(SondeTableView *self, int measure);
+int sonde_table_view_measure(SondeTableView *self);
+/* Hides the widget while the table has no rows. Returns it. */
+GtkWidget *sonde_table_view_with_rows(SondeTableView *self, GtkWidget *widget);
 
 SondeRow *sonde_table_view_selected(SondeTableView *self);   /* or NULL */
 GPtrArray *sonde_table_view_selection(SondeTableView *self); /* of SondeRow; to be freed */

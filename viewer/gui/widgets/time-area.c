@@ -336,6 +336,10 @@ static gboolean on_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, Gtk
     if (!area->client.describe || area->is_pressed || by_key || y >= plot.height)
         return FALSE;
 
+    /* Live data moves the time under a resting pointer. */
+    if (is_inside(&plot, x))
+        sonde_document_set_hover(area->document, time_within(&plot, x));
+
     g_autofree char *markup = area->client.describe(area->owner, time_within(&plot, x), y);
     gtk_tooltip_set_markup(tooltip, markup);
     return markup != NULL;
@@ -344,6 +348,11 @@ static gboolean on_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, Gtk
 static void redraw(void *widget)
 {
     gtk_widget_queue_draw(widget);
+}
+
+static void on_map(const Area *area)
+{
+    sonde_document_set_axis(area->document, area->client.is_sampled);
 }
 
 GtkWidget *sonde_time_area_new(SondeDocument *document, const SondeTimeAreaClient *client,
@@ -359,6 +368,7 @@ GtkWidget *sonde_time_area_new(SondeDocument *document, const SondeTimeAreaClien
     gtk_widget_add_events(widget, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK |
                                       GDK_POINTER_MOTION_MASK | GDK_LEAVE_NOTIFY_MASK |
                                       GDK_SCROLL_MASK | GDK_SMOOTH_SCROLL_MASK);
+    g_signal_connect_swapped(widget, "map", G_CALLBACK(on_map), area);
     g_signal_connect(widget, "draw", G_CALLBACK(on_draw), area);
     g_signal_connect(widget, "button-press-event", G_CALLBACK(on_press), area);
     g_signal_connect(widget, "button-release-event", G_CALLBACK(on_release), area);
@@ -371,5 +381,7 @@ GtkWidget *sonde_time_area_new(SondeDocument *document, const SondeTimeAreaClien
                            SONDE_CHANGE_DATA | SONDE_CHANGE_RANGE | SONDE_CHANGE_THREADS |
                                SONDE_CHANGE_ZOOM | SONDE_CHANGE_HOVER,
                            redraw, widget);
+    sonde_document_observe(document, SONDE_CHANGE_DATA | SONDE_CHANGE_ZOOM,
+                           sonde_ui_refresh_tooltip, widget);
     return widget;
 }

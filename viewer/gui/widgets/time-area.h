@@ -26,6 +26,7 @@ typedef struct {
     /* A click that was not a drag; the time is SONDE_UNKNOWN in the gutter. If this is NULL or
      * returns false, the click clears the range. */
     bool (*click)(void *owner, int64_t time_ns, double y);
+    bool is_sampled; /* spans only the time in which samples were taken */
 } SondeTimeAreaClient;
 
 /* Copies `client`. */

@@ -178,6 +178,7 @@ static void on_result(void *widget, void *activity, const GError *error)
     if (activity)
         gtk_widget_set_size_request(timeline->threads, -1, timeline->activity->n_tracks * TRACK);
     gtk_widget_queue_draw(widget);
+    sonde_ui_refresh_tooltip(widget);
 }
 
 static void follow_document(void *widget)
@@ -188,15 +189,16 @@ static void follow_document(void *widget)
 
     /* Asked for all time, it shares its stacks with the views below it. */
     sonde_feed_follow(timeline->feed, SONDE_CHANGE_DATA | (is_zoomed ? SONDE_CHANGE_ZOOM : 0));
+    sonde_feed_set(timeline->feed, "sampled", is_zoomed ? NULL : "");
     sonde_feed_set(timeline->feed, "measure", timeline->measure ? timeline->measure : chosen);
 }
 
 GtkWidget *sonde_timeline_new(SondeDocument *document, const char *measure)
 {
     static const SondeJob job = {compute, (GDestroyNotify)sonde_activity_free};
-    static const SondeTimeAreaClient all = {GUTTER, true, paint_all, describe_all, click_all};
-    static const SondeTimeAreaClient threads = {GUTTER, false, paint_threads, describe_thread,
-                                                click_thread};
+    static const SondeTimeAreaClient all = {GUTTER, true, paint_all, describe_all, click_all, true};
+    static const SondeTimeAreaClient threads = {GUTTER,          false,        paint_threads,
+                                                describe_thread, click_thread, true};
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     Timeline *timeline = g_new0(Timeline, 1);
 

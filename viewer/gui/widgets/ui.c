@@ -38,6 +38,12 @@ void sonde_ui_start_hidden(GtkWidget *widget)
     gtk_widget_set_no_show_all(widget, TRUE);
 }
 
+void sonde_ui_refresh_tooltip(void *widget)
+{
+    if (gtk_widget_get_mapped(widget))
+        gtk_widget_trigger_tooltip_query(widget);
+}
+
 GtkWidget *sonde_ui_label(const char *text, const char *css_class)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
@@ -82,6 +88,34 @@ GtkWidget *sonde_ui_section(const char *title, GtkWidget *content)
     gtk_container_add(GTK_CONTAINER(box), heading);
     gtk_box_pack_start(GTK_BOX(box), content, TRUE, TRUE, 0);
     return box;
+}
+
+GtkWidget *sonde_ui_under(GtkWidget *toolbar, GtkWidget *content)
+{
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+
+    gtk_container_add(GTK_CONTAINER(box), toolbar);
+    gtk_container_add(GTK_CONTAINER(box), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
+    gtk_box_pack_start(GTK_BOX(box), content, TRUE, TRUE, 0);
+    return box;
+}
+
+/* Screen readers do not see a notebook's action widget, so that only keeps the room free, and the
+ * controls lie over it. */
+GtkWidget *sonde_ui_tabs_with_controls(GtkNotebook *notebook, GtkWidget **controls)
+{
+    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", notebook, NULL);
+    GtkWidget *room = g_object_new(GTK_TYPE_BOX, "visible", TRUE, NULL);
+    g_autoptr(GtkSizeGroup) same_width = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+
+    *controls = g_object_new(GTK_TYPE_BOX, "spacing", 6, "halign", GTK_ALIGN_END, "valign",
+                             GTK_ALIGN_START, "margin-top", 3, "margin-end", 6, NULL);
+    sonde_ui_style(*controls, "sonde-controls");
+    gtk_size_group_add_widget(same_width, room);
+    gtk_size_group_add_widget(same_width, *controls);
+    gtk_notebook_set_action_widget(notebook, room, GTK_PACK_END);
+    gtk_overlay_add_overlay(GTK_OVERLAY(overlay), *controls);
+    return overlay;
 }
 
 static gboolean place_divider(GtkWidget *paned, GdkFrameClock *clock, void *percent)

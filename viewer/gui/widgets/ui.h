@@ -16,6 +16,9 @@ void sonde_ui_every(void *widget, unsigned period_ms, GSourceFunc tick);
 /* Hides a finished widget, even from gtk_widget_show_all(), until it is set visible. */
 void sonde_ui_start_hidden(GtkWidget *widget);
 
+/* Call when what a widget shows has changed, since the pointer may be resting on it. */
+void sonde_ui_refresh_tooltip(void *widget);
+
 /* Left-aligned. The class may be NULL, "dim-label", "heading" or "title". */
 GtkWidget *sonde_ui_label(const char *text, const char *css_class);
 GtkWidget *sonde_ui_paragraph(const char *text, const char *css_class); /* wraps */
@@ -24,6 +27,10 @@ GtkWidget *sonde_ui_icon_button(const char *icon, const char *tooltip);
 GtkWidget *sonde_ui_toolbar(void);
 /* The content under a heading. */
 GtkWidget *sonde_ui_section(const char *title, GtkWidget *content);
+/* The content under a toolbar and a line. */
+GtkWidget *sonde_ui_under(GtkWidget *toolbar, GtkWidget *content);
+/* The notebook, with a box for `*controls` at the right end of its tabs. */
+GtkWidget *sonde_ui_tabs_with_controls(GtkNotebook *notebook, GtkWidget **controls);
 /* Two resizable panes, of which the first starts with that fraction of the room. */
 GtkWidget *sonde_ui_split(GtkOrientation orientation, GtkWidget *first, GtkWidget *second,
                           double fraction);

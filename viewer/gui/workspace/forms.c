@@ -1,23 +1,7 @@
 #include "workspace/forms.h"
 
+#include "document/goals.h"
 #include "widgets/ui.h"
-
-typedef struct {
-    const char *question, *answer, *name, *record;
-} Goal;
-
-static const Goal goals[] = {
-    {"Why does it use so much CPU?", "Samples the running threads, at a cost near 1%.", "CPU",
-     "cpu"},
-    {"Why is it slow while the CPU is idle?", "Samples all threads, and records waits for locks.",
-     "Waiting", "wall,locks"},
-    {"What fills the memory?", "Records where objects are allocated, and which of them stay.",
-     "Memory", "cpu,alloc"},
-    {"How often is each method called?", "Counts and times every call. The program runs slower.",
-     "Calls", "tracing"},
-    {"Where are exceptions thrown?", "Records them with their stacks, even if they are caught.",
-     "Exceptions", "cpu,exceptions"},
-};
 
 static void on_goal(GtkWidget *row)
 {
@@ -25,21 +9,24 @@ static void on_goal(GtkWidget *row)
                         gtk_list_box_row_get_index(GTK_LIST_BOX_ROW(row)));
 }
 
-static const Goal *ask_goal(void *parent)
+static const SondeGoal *ask_goal(void *parent)
 {
     GtkGrid *form;
     g_autoptr(GtkWidget) dialog = g_object_ref(sonde_ui_dialog(parent, "New Session", NULL, &form));
     GtkWidget *card = sonde_ui_card();
 
-    for (size_t i = 0; i < G_N_ELEMENTS(goals); i++)
-        sonde_ui_card_row(card, NULL, goals[i].question, goals[i].answer, on_goal);
+    for (size_t i = 0; i < SONDE_N_GOALS; i++)
+        sonde_ui_card_row(card, NULL, sonde_goals[i].question, sonde_goals[i].answer, on_goal);
+    sonde_ui_name(card, "Questions");
+    gtk_widget_set_hexpand(card, TRUE);
+    gtk_widget_set_size_request(card, 480, -1);
     gtk_grid_attach(form, sonde_ui_label("What do you want to find out?", "heading"), 0, 0, 1, 1);
     gtk_grid_attach(form, card, 0, 1, 1, 1);
     gtk_widget_show_all(GTK_WIDGET(form));
 
     int response = gtk_dialog_run(GTK_DIALOG(dialog));
     gtk_widget_destroy(dialog);
-    return response >= 0 ? &goals[response] : NULL;
+    return response >= 0 ? &sonde_goals[response] : NULL;
 }
 
 typedef struct {
@@ -158,7 +145,7 @@ static char *run_form(void *parent, char **folder, const SondeSession *session,
 
 char *sonde_session_wizard(void *parent, char **folder)
 {
-    const Goal *goal = ask_goal(parent);
+    const SondeGoal *goal = ask_goal(parent);
 
     if (!goal)
         return NULL;

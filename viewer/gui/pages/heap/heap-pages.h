@@ -3,8 +3,6 @@
 
 #include "widgets/table-view.h"
 
-bool sonde_document_has_heap(SondeDocument *document);
-
 /* Sets the document's option "scope". */
 GtkWidget *sonde_scope_switch_new(SondeDocument *document);
 
@@ -12,7 +10,8 @@ GtkWidget *sonde_scope_switch_new(SondeDocument *document);
 SondeTableView *sonde_heap_table_new(SondeDocument *document, const char *view, const char *name,
                                      unsigned flags);
 
-/* The pane that explains a selection: its objects, paths, holders and retained set. */
+/* The pane that explains a selection: its objects, paths, holders and retained set. It is hidden
+ * until it has one. */
 GtkWidget *sonde_heap_pane_new(SondeDocument *document);
 /* `option` is "object", "class", "in-package" or "loader". */
 void sonde_heap_pane_show(GtkWidget *widget, const char *option, const char *value,

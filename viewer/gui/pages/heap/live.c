@@ -133,8 +133,10 @@ static void on_classes(void *table, void *result, const GError *error)
     else if (result && sonde_table_count(result, NULL))
         sonde_table_view_set_table(table, result);
     else
-        sonde_table_view_set_message(table, "Count Objects lists the classes. It collects the "
-                                            "garbage, and stops the application meanwhile.");
+        sonde_table_view_set_message(
+            table, "Count Objects lists the classes. It collects the "
+                   "garbage, and stops the application meanwhile.\n\nTo find a leak, take a heap "
+                   "snapshot now and another later, and compare them.");
 }
 
 static void add_button(Live *live, const char *title, const char *tooltip, void (*clicked)(Live *))
@@ -152,6 +154,10 @@ static void fill_toolbar(Live *live)
     add_button(live, "Mark", "Count, and show growth from now on", mark);
     add_button(live, "Retained Sizes", "Capture the heap to see what each class keeps alive",
                ask_for_retained);
+    gtk_container_add(GTK_CONTAINER(live->toolbar),
+                      g_object_new(GTK_TYPE_BUTTON, "label", "Heap Snapshot…", "action-name",
+                                   "win.snapshot", "tooltip-text",
+                                   "Save every object, to browse or to compare", NULL));
     live->automatic = g_object_new(GTK_TYPE_CHECK_BUTTON, "label", "Keep Counting", "tooltip-text",
                                    "As often as keeps the pauses under 1% of the time", NULL);
     live->status = sonde_ui_label("", "dim-label");
@@ -169,7 +175,7 @@ static void update(void *table)
 static GtkWidget *create(SondeDocument *document)
 {
     GtkWidget *table = sonde_table_view_new(document, NULL, "Classes", 0);
-    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+
     Live *live = g_new(Live, 1);
 
     *live = (Live){document, SONDE_TABLE_VIEW(table),
@@ -181,10 +187,8 @@ static GtkWidget *create(SondeDocument *document)
     sonde_document_observe(document, SONDE_CHANGE_STATE, update, table);
     update(table);
 
-    gtk_container_add(GTK_CONTAINER(box), live->toolbar);
-    gtk_container_add(GTK_CONTAINER(box), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
-    gtk_box_pack_start(GTK_BOX(box), table, TRUE, TRUE, 0);
-    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_heap_chart_new(document), box, 0.3);
+    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_heap_chart_new(document),
+                          sonde_ui_under(live->toolbar, table), 0.3);
 }
 
 static bool applies(SondeDocument *document)

@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    GtkWidget *stack, *title;
+    GtkWidget *title;
     SondeTableView *tables[N_TABS];
 } Pane;
 
@@ -36,7 +36,7 @@ void sonde_heap_pane_show(GtkWidget *widget, const char *option, const char *val
     Pane *pane = g_object_get_data(G_OBJECT(widget), "pane");
 
     gtk_label_set_text(GTK_LABEL(pane->title), title);
-    gtk_stack_set_visible_child_name(GTK_STACK(pane->stack), "tabs");
+    gtk_widget_show(widget);
     for (int i = 0; i < N_TABS; i++) {
         SondeFeed *feed = sonde_table_view_feed(pane->tables[i]);
         for (size_t k = 0; k < G_N_ELEMENTS(selecting_options); k++)
@@ -127,7 +127,7 @@ static void open_single_row(SondeTableView *table)
         sonde_table_view_select(table, child);
 }
 
-static GtkWidget *create_tabs(SondeDocument *document, Pane *pane)
+static GtkWidget *create_tabs(SondeDocument *document, Pane *pane, GtkWidget *widget)
 {
     static const struct {
         const char *view, *title;
@@ -139,37 +139,42 @@ static GtkWidget *create_tabs(SondeDocument *document, Pane *pane)
     GtkNotebook *book = g_object_new(GTK_TYPE_NOTEBOOK, "show-border", FALSE, NULL);
 
     sonde_ui_style(book, "sonde-views");
+    sonde_ui_name(book, "Selection");
     for (int i = 0; i < N_TABS; i++) {
         SondeTableView *table = pane->tables[i] = sonde_heap_table_new(
             document, tabs[i].view, tabs[i].title, tabs[i].flags | SONDE_TABLE_NO_SEARCH);
-        g_object_set_data(G_OBJECT(table), "heap-pane", pane->stack);
-        g_signal_connect(table, "activated", G_CALLBACK(on_activated), pane->stack);
+        g_object_set_data(G_OBJECT(table), "heap-pane", widget);
+        sonde_feed_leave_uncompared(sonde_table_view_feed(table));
+        g_signal_connect(table, "activated", G_CALLBACK(on_activated), widget);
         g_signal_connect(table, "populate-menu", G_CALLBACK(on_menu), NULL);
         if (i == CONTENTS || i == INCOMING)
             g_signal_connect(table, "table-changed", G_CALLBACK(open_single_row), NULL);
         gtk_notebook_append_page(book, GTK_WIDGET(table), gtk_label_new(tabs[i].title));
     }
     sonde_feed_set(sonde_table_view_feed(pane->tables[INCOMING]), "incoming", "");
-    pane->title = sonde_ui_label("", "heading");
-    g_object_set(pane->title, "margin-end", 8, "max-width-chars", 60, "visible", TRUE, NULL);
-    gtk_notebook_set_action_widget(book, pane->title, GTK_PACK_END);
+    gtk_widget_show_all(GTK_WIDGET(book));
+    /* Of what grew, the question is who holds it. */
+    if (sonde_document_is_comparison(document))
+        gtk_notebook_set_current_page(book, PATHS);
     return GTK_WIDGET(book);
 }
 
 GtkWidget *sonde_heap_pane_new(SondeDocument *document)
 {
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     Pane *pane = g_new0(Pane, 1);
+    GtkWidget *controls;
 
-    pane->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
-    g_object_set_data_full(G_OBJECT(pane->stack), "pane", pane, g_free);
-    gtk_stack_add_named(GTK_STACK(pane->stack),
-                        sonde_ui_empty_state(NULL, NULL,
-                                             "Select something above to see its contents, what "
-                                             "holds it and what it keeps alive."),
-                        "empty");
-    gtk_stack_add_named(GTK_STACK(pane->stack), create_tabs(document, pane), "tabs");
-    gtk_widget_show_all(pane->stack);
-    return pane->stack;
+    g_object_set_data_full(G_OBJECT(box), "pane", pane, g_free);
+    gtk_box_pack_start(
+        GTK_BOX(box),
+        sonde_ui_tabs_with_controls(GTK_NOTEBOOK(create_tabs(document, pane, box)), &controls),
+        TRUE, TRUE, 0);
+    pane->title = sonde_ui_label("", "heading");
+    g_object_set(pane->title, "margin-top", 5, "max-width-chars", 70, NULL);
+    gtk_container_add(GTK_CONTAINER(controls), pane->title);
+    sonde_ui_start_hidden(box);
+    return box;
 }
 
 GtkWidget *sonde_heap_with_pane(SondeDocument *document, GtkWidget *content, SondeTableView *table)

@@ -24,16 +24,6 @@ GtkWidget *sonde_scope_switch_new(SondeDocument *document)
     return combo;
 }
 
-static GtkWidget *under_toolbar(GtkWidget *toolbar, SondeTableView *table)
-{
-    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-
-    gtk_container_add(GTK_CONTAINER(box), toolbar);
-    gtk_container_add(GTK_CONTAINER(box), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
-    gtk_box_pack_start(GTK_BOX(box), GTK_WIDGET(table), TRUE, TRUE, 0);
-    return box;
-}
-
 static void on_grouping_chosen(GtkToggleButton *button, SondeTableView *table)
 {
     if (gtk_toggle_button_get_active(button))
@@ -69,20 +59,21 @@ static void on_early_classes(void *table, void *result, const GError *error)
 
 static GtkWidget *create_classes(SondeDocument *document)
 {
-    SondeTableView *table =
-        sonde_heap_table_new(document, "classes", "Classes", SONDE_TABLE_MULTIPLE);
+    SondeTableView *table = sonde_heap_table_new(document, "classes", "Classes",
+                                                 SONDE_TABLE_MULTIPLE | SONDE_TABLE_SELECT_FIRST);
     SondeFeed *early = sonde_feed_new(document, "classes", on_early_classes, table);
 
     sonde_feed_follow(early, 0);
     sonde_feed_set(early, "early", "");
-    return sonde_heap_with_pane(document, under_toolbar(create_grouping_switch(table), table),
-                                table);
+    return sonde_heap_with_pane(
+        document, sonde_ui_under(create_grouping_switch(table), GTK_WIDGET(table)), table);
 }
 
 static GtkWidget *create_biggest(SondeDocument *document)
 {
     SondeTableView *table = sonde_heap_table_new(document, "dominators", "Biggest Objects",
-                                                 SONDE_TABLE_OPEN_HOT_PATH | SONDE_TABLE_MULTIPLE);
+                                                 SONDE_TABLE_OPEN_DOMINANT | SONDE_TABLE_MULTIPLE |
+                                                     SONDE_TABLE_SELECT_FIRST);
 
     return sonde_heap_with_pane(document, GTK_WIDGET(table), table);
 }
@@ -114,7 +105,8 @@ static GtkWidget *create_objects(SondeDocument *document)
     Finder *finder = g_new(Finder, 1);
 
     *finder = (Finder){sonde_heap_table_new(document, "objects", "Objects",
-                                            SONDE_TABLE_MULTIPLE | SONDE_TABLE_NO_SEARCH),
+                                            SONDE_TABLE_MULTIPLE | SONDE_TABLE_NO_SEARCH |
+                                                SONDE_TABLE_SELECT_FIRST),
                        GTK_COMBO_BOX(gtk_combo_box_text_new()), GTK_ENTRY(gtk_search_entry_new())};
     sonde_ui_keep(finder->table, finder, g_free);
     gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(finder->by), "Class");
@@ -128,13 +120,16 @@ static GtkWidget *create_objects(SondeDocument *document)
     g_signal_connect_swapped(finder->entry, "search-changed", G_CALLBACK(find), finder);
     gtk_container_add(GTK_CONTAINER(toolbar), GTK_WIDGET(finder->by));
     gtk_container_add(GTK_CONTAINER(toolbar), GTK_WIDGET(finder->entry));
+    g_signal_connect(finder->entry, "map", G_CALLBACK(gtk_widget_grab_focus), NULL);
     find(finder);
-    return sonde_heap_with_pane(document, under_toolbar(toolbar, finder->table), finder->table);
+    return sonde_heap_with_pane(document, sonde_ui_under(toolbar, GTK_WIDGET(finder->table)),
+                                finder->table);
 }
 
 static GtkWidget *create_locals(SondeDocument *document)
 {
-    SondeTableView *table = sonde_heap_table_new(document, "locals", "Stacks", 0);
+    SondeTableView *table =
+        sonde_heap_table_new(document, "locals", "Stacks", SONDE_TABLE_SELECT_FIRST);
 
     return sonde_heap_with_pane(document, GTK_WIDGET(table), table);
 }
@@ -157,34 +152,3 @@ const SondePage sonde_objects_page = {"objects", "Objects", create_objects,
 const SondePage sonde_locals_page = {"stacks", "Stacks", create_locals, sonde_document_has_heap};
 const SondePage sonde_inspections_page = {"inspections", "Inspections", create_inspections,
                                           sonde_document_has_heap};
-
-static GtkWidget *create_class_growth(SondeDocument *document)
-{
-    return sonde_table_view_new(document, "classes", "Growth by Class", 0);
-}
-
-static GtkWidget *create_package_growth(SondeDocument *document)
-{
-    return sonde_table_view_new(document, "packages", "Growth by Package", 0);
-}
-
-static GtkWidget *create_path_growth(SondeDocument *document)
-{
-    return sonde_table_view_new(document, "dominators", "Growth by Dominator Path",
-                                SONDE_TABLE_OPEN_HOT_PATH);
-}
-
-static GtkWidget *create_comparison(SondeDocument *document)
-{
-    static const SondePage classes = {"classes", "Classes", create_class_growth};
-    static const SondePage packages = {"packages", "Packages", create_package_growth};
-    static const SondePage paths = {"dominators", "Dominator Paths", create_path_growth};
-    static const SondePage *const tabs[] = {&classes, &packages, &paths, NULL};
-    GtkWidget *pager = sonde_pager_new(document, "memory", tabs);
-
-    sonde_pager_add_control(pager, sonde_scope_switch_new(document));
-    return pager;
-}
-
-const SondePage sonde_compare_memory_page = {"memory", "Memory", create_comparison,
-                                             sonde_document_has_heap};

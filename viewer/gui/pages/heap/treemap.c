@@ -3,6 +3,7 @@
 
 #include "pages/heap/heap-pages.h"
 #include "pages/heap/tiles.h"
+#include "widgets/names.h"
 #include "widgets/pager.h"
 #include "widgets/paint.h"
 #include "widgets/progress.h"
@@ -33,6 +34,19 @@ static char *describe(const SondeTile *tile)
     return g_strdup_printf("%s  %s", size, tile->label);
 }
 
+/* Tiles are narrow, so the name comes first and has no packages. */
+static char *caption_of(const SondeTile *tile)
+{
+    g_autofree char *size = sonde_value_format(SONDE_COLUMN_BYTES, (double)tile->bytes);
+    GString *text = g_string_new(tile->label);
+    size_t length;
+
+    for (const char *at; (at = sonde_name_find_package(text->str, &length));)
+        g_string_erase(text, at - text->str, (gssize)length);
+    g_string_append_printf(text, "  %s", size);
+    return g_string_free(text, FALSE);
+}
+
 static void outline(cairo_t *cr, SondeArea area, double inset)
 {
     const double left = round(area.x), top = round(area.y);
@@ -56,7 +70,7 @@ static void draw_tile(GtkWidget *canvas, cairo_t *cr, const SondeTile *tile)
     if (area.width < LEAST_LABEL_WIDTH || area.height < SONDE_TILE_TITLE)
         return;
 
-    g_autofree char *text = describe(tile);
+    g_autofree char *text = caption_of(tile);
     cairo_set_source_rgb(cr, 0.12, 0.12, 0.12);
     sonde_paint_text(cr, canvas, text, area.x + 4, area.y + SONDE_TILE_TITLE / 2.0, 0,
                      area.width - 8);
@@ -106,6 +120,7 @@ static void on_tiles(void *canvas, void *result, const GError *error)
     g_autofree char *text = g_strconcat("Largest: ", largest, NULL);
     atk_object_set_description(gtk_widget_get_accessible(canvas), is_empty ? map->message : text);
     gtk_widget_queue_draw(canvas);
+    sonde_ui_refresh_tooltip(canvas);
 }
 
 static void on_busy(void *canvas, const char *stage, double fraction)
@@ -202,7 +217,7 @@ static GtkWidget *create(SondeDocument *document)
     gtk_box_pack_start(GTK_BOX(box), canvas, TRUE, TRUE, 0);
     gtk_container_add(GTK_CONTAINER(box), map->progress);
     apply_zoom(map);
-    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, box, map->pane, 0.68);
+    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, box, map->pane, 0.62);
 }
 
 const SondePage sonde_treemap_page = {"treemap", "Treemap", create, sonde_document_has_heap};

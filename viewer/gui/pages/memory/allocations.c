@@ -10,6 +10,7 @@ static GtkWidget *create(SondeDocument *document)
     GtkWidget *flames = sonde_flame_graph_new(document, "tree");
     GtkWidget *sites = sonde_table_view_new(document, "allocations", "Allocation Sites", 0);
 
+    sonde_table_view_set_measure(SONDE_TABLE_VIEW(sites), SONDE_MEASURE_ALLOC);
     sonde_feed_set(sonde_flame_graph_feed(SONDE_FLAME_GRAPH(flames)), "measure", "alloc");
     return sonde_allocations_invitation_new(
         document, sonde_ui_split(GTK_ORIENTATION_VERTICAL, flames, sites, 0.55),

@@ -75,6 +75,8 @@ static GtkWidget *create(SondeDocument *document)
     sonde_feed_follow(sonde_table_view_feed(SONDE_TABLE_VIEW(table)), SONDE_CHANGE_DATA);
     g_signal_connect_object(table, "selected", G_CALLBACK(on_selected), label, 0);
     g_signal_connect_object(table, "table-changed", G_CALLBACK(explain), label, G_CONNECT_SWAPPED);
+    sonde_table_view_set_measure(SONDE_TABLE_VIEW(table), SONDE_MEASURE_ALLOC);
+    sonde_table_view_with_rows(SONDE_TABLE_VIEW(table), evidence);
     if (sonde_document_has_gauge(document, "heap_used_bytes"))
         evidence = sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, evidence,
                                   sonde_heap_chart_new(document), 0.5);

@@ -7,6 +7,7 @@
 #include "widgets/ui.h"
 
 #define PADDING 6
+#define LINES_ABOVE 14 /* the marked one, at most, so that it fits a small screen */
 
 typedef enum {
     COUNT,
@@ -22,9 +23,9 @@ static const struct {
     const char *key, *widest;
     bool is_usual;
 } columns[N_COLUMNS] = {
-    [COUNT] = {"count", "000,000,000", true}, [WEIGHT] = {"weight", "00.00 ms", true},
-    [SHARE] = {"share", "100.0%", true},      [OWN] = {"own", "00.00 ms"},
-    [AVERAGE] = {"average", "00.00 ms"},      [LINE] = {"line", "0000", true},
+    [COUNT] = {"count", "000,000", true}, [WEIGHT] = {"weight", "00.00 ms", true},
+    [SHARE] = {"share", "100.0%", true},  [OWN] = {"own", "00.00 ms"},
+    [AVERAGE] = {"average", "00.00 ms"},  [LINE] = {"line", "0000", true},
 };
 
 typedef struct {
@@ -35,6 +36,7 @@ typedef struct {
     const SondeListing *listing;
     GArray *numbers; /* without source: the number of each line that is shown */
     int64_t hottest;
+    unsigned first_line, hottest_line; /* of the method */
 } View;
 
 static View *view_of(void *object)
@@ -108,8 +110,11 @@ static void lay_out_columns(View *view)
 {
     for (Column column = 0; column < N_COLUMNS; column++) {
         const char *title = title_of(view, column);
-        g_autoptr(PangoLayout) layout =
-            gtk_widget_create_pango_layout(GTK_WIDGET(view->text), columns[column].widest);
+        bool is_large =
+            column == COUNT && view->listing &&
+            (view->listing->exact_counts || view->listing->measure == SONDE_MEASURE_ALLOC);
+        g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(
+            GTK_WIDGET(view->text), is_large ? "000,000,000" : columns[column].widest);
         int width;
 
         pango_layout_get_pixel_size(layout, &width, NULL);
@@ -138,7 +143,8 @@ static void add_column(View *view, Column column, GtkWidget *header, GKeyFile *p
     GtkSourceGutterRenderer *renderer = gtk_source_gutter_renderer_text_new();
     const char *key = columns[column].key;
 
-    g_object_set(renderer, "xalign", 1.0, "yalign", 0.5, "xpad", PADDING, NULL);
+    g_object_set(renderer, "xalign", 1.0, "yalign", 0.5, "xpad", PADDING, "alignment-mode",
+                 GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_FIRST, NULL);
     g_object_set_data(G_OBJECT(renderer), "sonde-code", view);
     g_signal_connect(renderer, "query-data", G_CALLBACK(on_query), GINT_TO_POINTER(column));
     gtk_source_gutter_insert(gtk_source_view_get_gutter(view->text, GTK_TEXT_WINDOW_LEFT), renderer,
@@ -169,8 +175,13 @@ GtkWidget *sonde_code_view_new(void)
 
     view->numbers = g_array_new(FALSE, FALSE, sizeof(unsigned));
     view->text = g_object_new(GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "monospace", TRUE,
-                              "tab-width", 4, "left-margin", PADDING, NULL);
+                              "tab-width", 4, "left-margin", PADDING, "highlight-current-line",
+                              TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, NULL);
     g_object_set_data_full(G_OBJECT(box), "sonde-code", view, free_view);
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(view->text));
+    GtkTextIter start;
+    gtk_text_buffer_get_start_iter(buffer, &start);
+    gtk_text_buffer_create_mark(buffer, "top", &start, TRUE);
     sonde_ui_name(view->text, "Source Code");
     sonde_ui_style(header, "sonde-small");
     sonde_ui_style(header, "dim-label");
@@ -209,10 +220,14 @@ void sonde_code_view_set_listing(GtkWidget *widget, const SondeListing *listing)
 
     view->listing = listing;
     view->hottest = 0;
-    for (unsigned i = 0; listing && i < listing->own_lines->len; i++)
-        view->hottest =
-            MAX(view->hottest,
-                sonde_listing_cost(listing, g_array_index(listing->own_lines, uint32_t, i)).weight);
+    view->hottest_line = 0;
+    for (unsigned i = 0; listing && i < listing->own_lines->len; i++) {
+        unsigned line = g_array_index(listing->own_lines, uint32_t, i);
+        if (sonde_listing_cost(listing, line).weight > view->hottest) {
+            view->hottest = sonde_listing_cost(listing, line).weight;
+            view->hottest_line = line;
+        }
+    }
     if (listing)
         describe(view);
     lay_out_columns(view);
@@ -230,20 +245,45 @@ static char *list_bare_lines(View *view)
     return g_string_free(text, FALSE);
 }
 
-static gboolean scroll_to_cursor(void *text)
+static gboolean scroll_to_top_mark(void *text)
 {
     if (gtk_widget_get_realized(text))
         gtk_text_view_scroll_to_mark(
-            text, gtk_text_buffer_get_insert(gtk_text_view_get_buffer(text)), 0, TRUE, 0, 0.05);
+            text, gtk_text_buffer_get_mark(gtk_text_view_get_buffer(text), "top"), 0, TRUE, 0,
+            0.05);
     return G_SOURCE_REMOVE;
+}
+
+static int row_of(const View *view, unsigned line)
+{
+    unsigned row = 0;
+
+    while (row + 1 < view->numbers->len && g_array_index(view->numbers, unsigned, row) < line)
+        row++;
+    return view->numbers->len ? (int)row : MAX((int)line - 1, 0);
+}
+
+void sonde_code_view_go_to(GtkWidget *widget, unsigned line)
+{
+    const View *view = view_of(widget);
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(view->text));
+    int row = row_of(view, line ? line : MAX(view->hottest_line, view->first_line));
+    GtkTextIter place;
+
+    gtk_text_buffer_get_iter_at_line(buffer, &place, row);
+    gtk_text_buffer_place_cursor(buffer, &place);
+    gtk_text_buffer_get_iter_at_line(buffer, &place,
+                                     CLAMP(row_of(view, view->first_line), row - LINES_ABOVE, row));
+    gtk_text_buffer_move_mark_by_name(buffer, "top", &place);
+    /* By then the view has its size, and its lines theirs. */
+    g_idle_add_full(G_PRIORITY_LOW, scroll_to_top_mark, g_object_ref(view->text), g_object_unref);
 }
 
 void sonde_code_view_set_source(GtkWidget *widget, const SondeSource *source)
 {
     View *view = view_of(widget);
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(view->text));
-    unsigned first = 0, last;
-    GtkTextIter start;
+    unsigned last;
 
     g_array_set_size(view->numbers, 0);
     g_autofree char *text = source ? g_strjoinv("\n", source->lines) : list_bare_lines(view);
@@ -254,13 +294,9 @@ void sonde_code_view_set_source(GtkWidget *widget, const SondeSource *source)
                : NULL);
     gtk_text_buffer_set_text(buffer, text, -1);
 
+    view->first_line = 0;
     if (source)
-        sonde_listing_extent(view->listing, source, &first, &last);
-    gtk_text_buffer_get_iter_at_line(buffer, &start, MAX((int)first - 1, 0));
-    gtk_text_buffer_place_cursor(buffer, &start);
-    /* By then the view has its size, and its lines theirs. */
-    if (source)
-        g_idle_add_full(G_PRIORITY_LOW, scroll_to_cursor, g_object_ref(view->text), g_object_unref);
+        sonde_listing_extent(view->listing, source, &view->first_line, &last);
 }
 
 static void on_column_toggled(GtkCheckMenuItem *item, GtkWidget *widget)

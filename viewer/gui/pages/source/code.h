@@ -10,9 +10,12 @@ GtkWidget *sonde_code_view_new(void);
 /* The listing must last until the next call. Accepts NULL. */
 void sonde_code_view_set_listing(GtkWidget *widget, const SondeListing *listing);
 
-/* Shows the text, and scrolls to the listing's method. With a NULL source, it shows only the lines
+/* Shows the text. With a NULL source, it shows only the lines
  * that have figures. */
 void sonde_code_view_set_source(GtkWidget *widget, const SondeSource *source);
+
+/* Marks a line and brings it into view; 0 stands for the method's hottest. */
+void sonde_code_view_go_to(GtkWidget *widget, unsigned line);
 
 /* Appends a check item for each column. */
 void sonde_code_view_add_column_items(GtkWidget *widget, GtkMenu *menu);

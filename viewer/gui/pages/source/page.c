@@ -2,12 +2,14 @@
 #include "document/feed.h"
 #include "pages/source/code.h"
 #include "pages/source/places.h"
+#include "widgets/names.h"
 #include "widgets/pager.h"
 #include "widgets/ui.h"
 
 typedef struct {
     SondeDocument *document;
     GtkWidget *stack, *empty, *code, *origin, *advice, *advice_text, *choose, *time_lines;
+    SondeFeed *hottest;
     const SondeListing *listing; /* the feed's */
     const char *sought_name, *sought_signature;
     bool sought_with_lines;
@@ -81,6 +83,7 @@ static void on_found(GObject *unused, GAsyncResult *result, void *data)
     gtk_label_set_text(GTK_LABEL(page->origin),
                        source ? source->origin : page->listing->class_name);
     sonde_code_view_set_source(page->code, source);
+    sonde_code_view_go_to(page->code, sonde_document_line(page->document));
     gtk_stack_set_visible_child_name(GTK_STACK(page->stack), "code");
     show_advice(page);
 }
@@ -205,6 +208,39 @@ static GtkWidget *create_toolbar(Page *page)
     return bar;
 }
 
+static void on_shown(GtkWidget *widget, const char *path)
+{
+    const Page *page = page_of(widget);
+
+    if (g_str_equal(path, "cpu/source"))
+        sonde_code_view_go_to(page->code, sonde_document_line(page->document));
+}
+
+/* Whoever comes here with no method selected gets the Java method with the most time of its own. */
+static void select_hottest(void *widget, void *methods, const GError *error)
+{
+    const Page *page = page_of(widget);
+    int own = methods ? sonde_column_named(methods, "own*") : -1;
+
+    if (own < 0 || sonde_document_method(page->document))
+        return;
+    sonde_table_sort(methods, own, true);
+    for (SondeWalk walk = {0}; sonde_table_walk(methods, &walk);) {
+        const char *signature = sonde_row_text(methods, walk.row, "signature");
+        if (signature) {
+            sonde_document_select_method(page->document,
+                                         sonde_row_text(methods, walk.row, "method"), signature);
+            return;
+        }
+    }
+}
+
+static void on_map(Page *page)
+{
+    sonde_feed_set_enabled(page->hottest, !sonde_document_method(page->document));
+    sonde_feed_refresh(page->hottest);
+}
+
 static void free_page(void *page)
 {
     sonde_source_free(((Page *)page)->source);
@@ -233,6 +269,11 @@ static GtkWidget *create(SondeDocument *document)
     SondeFeed *feed = sonde_feed_new_job(document, &job, on_listed, page->stack);
     sonde_feed_follow(feed, SONDE_CHANGE_DATA | SONDE_CHANGE_QUERY | SONDE_CHANGE_METHOD);
     g_object_set_data(G_OBJECT(page->stack), "feed", feed);
+    page->hottest = sonde_feed_new(document, "methods", select_hottest, page->stack);
+    sonde_feed_follow(page->hottest, SONDE_CHANGE_QUERY);
+    g_signal_connect_swapped(page->stack, "map", G_CALLBACK(on_map), page);
+    g_signal_connect_object(document, "show-within", G_CALLBACK(on_shown), page->stack,
+                            G_CONNECT_SWAPPED);
     return page->stack;
 }
 

@@ -1,10 +1,23 @@
 #include "pages/source/places.h"
 
+#include <stdbool.h>
+
 #include "shell/preferences.h"
 
 #define MAX_REMEMBERED 20
 
 static char **given;
+
+static bool is_in_project(void)
+{
+    static const char *const signs[] = {"pom.xml", "build.gradle", "build.gradle.kts", "build.sbt",
+                                        "build.xml"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (g_file_test(signs[i], G_FILE_TEST_EXISTS))
+            return true;
+    return false;
+}
 
 char **sonde_source_places(void)
 {
@@ -12,9 +25,12 @@ char **sonde_source_places(void)
     g_auto(GStrv) remembered =
         g_key_file_get_string_list(preferences, "Source", "places", NULL, NULL);
     g_autoptr(GStrvBuilder) places = g_strv_builder_new();
+    g_autofree char *here = g_get_current_dir();
 
     for (char **place = given; place && *place; place++)
         g_strv_builder_add(places, *place);
+    if (is_in_project())
+        g_strv_builder_add(places, here);
     for (char **place = remembered; place && *place; place++)
         if (g_file_test(*place, G_FILE_TEST_EXISTS))
             g_strv_builder_add(places, *place);

@@ -2,14 +2,14 @@
 #include "pages/threads/parts.h"
 #include "widgets/ui.h"
 
-static void follow_lock(void *pairs)
+static void follow_lock(void *view)
 {
     static const char *const keys[] = {"class", "waiter", "owner"};
-    SondeTableView *locks = g_object_get_data(pairs, "source");
+    SondeTableView *locks = g_object_get_data(view, "source");
     const SondeRow *row = sonde_row_in_focus(locks);
 
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        sonde_feed_set(sonde_table_view_feed(pairs), keys[i],
+        sonde_feed_set(sonde_table_view_feed(view), keys[i],
                        row ? sonde_table_view_text(locks, row, keys[i]) : NULL);
 }
 
@@ -35,15 +35,28 @@ static GtkWidget *create_toolbar(GtkWidget *locks)
     return bar;
 }
 
+static GtkWidget *create_owners(SondeDocument *document, GtkWidget *locks)
+{
+    GtkWidget *owners = sonde_table_view_new(document, "locks", "Held By", SONDE_TABLE_NO_SEARCH);
+
+    sonde_feed_set(sonde_table_view_feed(SONDE_TABLE_VIEW(owners)), "by", "owner");
+    sonde_table_view_set_columns(SONDE_TABLE_VIEW(owners), "owner wait_ns");
+    g_object_set_data(G_OBJECT(owners), "source", locks);
+    sonde_follow_focus(locks, follow_lock, owners);
+    return sonde_table_view_with_rows(SONDE_TABLE_VIEW(locks), sonde_ui_section("Held By", owners));
+}
+
 static GtkWidget *create(SondeDocument *document)
 {
     static const char *const modes[] = {"locks", NULL};
-    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+
     GtkWidget *locks = sonde_table_view_new(document, "locks", "Contended Locks", 0);
     GtkWidget *pairs = sonde_table_view_new(document, "lock-stacks", "Places", 0);
 
     sonde_table_view_set_columns(SONDE_TABLE_VIEW(pairs),
                                  "method line owner_method owner_line wait_ns count");
+
+    sonde_table_view_set_measure(SONDE_TABLE_VIEW(pairs), SONDE_MEASURE_LOCKS);
     g_object_set_data(G_OBJECT(pairs), "source", locks);
     sonde_follow_focus(locks, follow_lock, pairs);
     GtkWidget *stacks = sonde_ui_split(
@@ -52,9 +65,11 @@ static GtkWidget *create(SondeDocument *document)
     GtkWidget *details =
         sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_ui_section("Places", pairs), stacks, 0.4);
 
-    gtk_container_add(GTK_CONTAINER(box), create_toolbar(locks));
-    gtk_box_pack_start(GTK_BOX(box), sonde_ui_split(GTK_ORIENTATION_VERTICAL, locks, details, 0.28),
-                       TRUE, TRUE, 0);
+    sonde_table_view_with_rows(SONDE_TABLE_VIEW(locks), details);
+    GtkWidget *top =
+        sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, sonde_ui_under(create_toolbar(locks), locks),
+                       create_owners(document, locks), 0.62);
+    GtkWidget *box = sonde_ui_split(GTK_ORIENTATION_VERTICAL, top, details, 0.33);
     return sonde_offer_modes(document, modes, "Shows who waited for which lock, and who held it.",
                              "Record Locks", box);
 }

@@ -7,8 +7,11 @@ extern const SondePage sonde_thread_timeline_page, sonde_locks_page, sonde_deadl
 
 static GtkWidget *with_stack(SondeDocument *document, GtkWidget *table, const char *title)
 {
-    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, table,
-                          sonde_stack_pane_of(document, title, table, false), 0.55);
+    return sonde_ui_split(
+        GTK_ORIENTATION_VERTICAL, table,
+        sonde_table_view_with_rows(SONDE_TABLE_VIEW(table),
+                                   sonde_stack_pane_of(document, title, table, false)),
+        0.55);
 }
 
 static void on_pools_toggled(GtkToggleButton *button, SondeFeed *feed)
@@ -18,12 +21,10 @@ static void on_pools_toggled(GtkToggleButton *button, SondeFeed *feed)
 
 static GtkWidget *under_toolbar(GtkWidget *control, GtkWidget *content)
 {
-    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), *bar = sonde_ui_toolbar();
+    GtkWidget *bar = sonde_ui_toolbar();
 
     gtk_container_add(GTK_CONTAINER(bar), control);
-    gtk_container_add(GTK_CONTAINER(box), bar);
-    gtk_box_pack_start(GTK_BOX(box), content, TRUE, TRUE, 0);
-    return box;
+    return sonde_ui_under(bar, content);
 }
 
 static GtkWidget *create_totals(SondeDocument *document)
@@ -40,8 +41,10 @@ static GtkWidget *create_totals(SondeDocument *document)
 
 static GtkWidget *create_blame(SondeDocument *document)
 {
-    return with_stack(document, sonde_table_view_new(document, "blame", "Lock Holders", 0),
-                      "Typical Stack of the Owner");
+    GtkWidget *table = sonde_table_view_new(document, "blame", "Lock Holders", 0);
+
+    sonde_table_view_set_measure(SONDE_TABLE_VIEW(table), SONDE_MEASURE_BLAME);
+    return with_stack(document, table, "Typical Stack of the Owner");
 }
 
 static bool has_blame(SondeDocument *document)
@@ -90,14 +93,17 @@ static GtkWidget *create_dump(SondeDocument *document)
     g_signal_connect_swapped(button, "clicked", G_CALLBACK(take_dump), document);
     sonde_document_observe(document, SONDE_CHANGE_STATE, update_dump_button, button);
     update_dump_button(button);
-
+    if (sonde_document_is_live(document) && !sonde_document_has_events(document, "thread_dump"))
+        take_dump(document);
     g_object_set(names, "valign", GTK_ALIGN_START, "margin", 6, "selectable", TRUE, NULL);
     g_object_set_data(G_OBJECT(names), "source", table);
     sonde_follow_focus(table, show_names, names);
     GtkWidget *details = sonde_ui_split(
         GTK_ORIENTATION_HORIZONTAL, sonde_stack_pane_of(document, "Stack", table, false),
         sonde_ui_section("Threads There", sonde_ui_scrolled(names)), 0.7);
-    return under_toolbar(button, sonde_ui_split(GTK_ORIENTATION_VERTICAL, table, details, 0.5));
+    return under_toolbar(
+        button, sonde_ui_split(GTK_ORIENTATION_VERTICAL, table,
+                               sonde_table_view_with_rows(SONDE_TABLE_VIEW(table), details), 0.5));
 }
 
 static bool may_have_dump(SondeDocument *document)
@@ -112,6 +118,7 @@ static GtkWidget *create_exceptions(SondeDocument *document)
     GtkWidget *chart = sonde_chart_new(document, "Exceptions per Second", SONDE_COLUMN_COUNT);
     GtkWidget *table = sonde_table_view_new(document, "exceptions", "Exceptions Created", 0);
 
+    sonde_table_view_set_measure(SONDE_TABLE_VIEW(table), SONDE_MEASURE_EXCEPTIONS);
     sonde_chart_add(SONDE_CHART(chart), &rate);
     sonde_chart_set_view(SONDE_CHART(chart), "exception-rate");
     return sonde_offer_modes(document, modes, "Counts exceptions by class and creating stack.",

@@ -115,6 +115,8 @@ GtkWidget *sonde_stack_pane_of(SondeDocument *document, const char *name, GtkWid
     g_object_set_data(G_OBJECT(view), "document", document);
     g_object_set_data(G_OBJECT(view), "source", table);
     g_object_set_data(G_OBJECT(view), "shift", GINT_TO_POINTER(second ? 32 : 0));
+    sonde_table_view_set_measure(view, second ? SONDE_MEASURE_BLAME
+                                              : sonde_table_view_measure(SONDE_TABLE_VIEW(table)));
     sonde_follow_focus(table, follow_row, view);
     return pane;
 }

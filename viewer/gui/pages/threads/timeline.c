@@ -11,7 +11,7 @@ typedef struct {
     SondeDocument *document;
     SondeLaneRows rows;
     GtkAdjustment *scroll;
-    GtkWidget *area, *details;
+    GtkWidget *area, *details, *scrollbar;
     uint32_t thread; /* that was clicked, or 0 */
     SondeMoment moment;
 } Timeline;
@@ -38,6 +38,7 @@ static void fit_scrollbar(Timeline *timeline)
     gtk_adjustment_configure(timeline->scroll, gtk_adjustment_get_value(timeline->scroll), 0,
                              MAX(timeline->rows.shown->len * SONDE_LANE_HEIGHT, page),
                              SONDE_LANE_HEIGHT, page, page);
+    gtk_widget_set_opacity(timeline->scrollbar, gtk_adjustment_get_upper(timeline->scroll) > page);
 }
 
 static void lay_out(Timeline *timeline)
@@ -52,6 +53,7 @@ static void lay_out(Timeline *timeline)
     atk_object_set_description(gtk_widget_get_accessible(timeline->area), names->str);
     fit_scrollbar(timeline);
     gtk_widget_queue_draw(timeline->area);
+    sonde_ui_refresh_tooltip(timeline->area);
 }
 
 static void paint_lanes(void *owner, GtkWidget *area, cairo_t *cr, const SondePlot *plot)
@@ -206,6 +208,7 @@ static GtkWidget *create_toolbar(Timeline *timeline)
 
     g_signal_connect(pools, "toggled", G_CALLBACK(on_pools_toggled), timeline);
     g_signal_connect(legend, "draw", G_CALLBACK(on_legend_draw), NULL);
+    sonde_ui_name(legend, "Legend");
     gtk_container_add(GTK_CONTAINER(bar), pools);
     gtk_box_pack_start(GTK_BOX(bar), legend, TRUE, TRUE, 0);
     return bar;
@@ -213,9 +216,10 @@ static GtkWidget *create_toolbar(Timeline *timeline)
 
 static GtkWidget *create_plots(Timeline *timeline)
 {
-    static const SondeTimeAreaClient load_client = {SONDE_LANE_GUTTER, true, paint_load};
-    static const SondeTimeAreaClient lanes_client = {SONDE_LANE_GUTTER, false, paint_lanes,
-                                                     describe_lane, click_lane};
+    static const SondeTimeAreaClient load_client = {SONDE_LANE_GUTTER, true, paint_load,
+                                                    .is_sampled = true};
+    static const SondeTimeAreaClient lanes_client = {SONDE_LANE_GUTTER, false,      paint_lanes,
+                                                     describe_lane,     click_lane, true};
     GtkGrid *grid = GTK_GRID(gtk_grid_new());
     GtkWidget *load = sonde_time_area_new(timeline->document, &load_client, timeline);
     GtkWidget *area = timeline->area =
@@ -234,8 +238,9 @@ static GtkWidget *create_plots(Timeline *timeline)
     gtk_grid_attach(grid, create_toolbar(timeline), 0, 0, 2, 1);
     gtk_grid_attach(grid, load, 0, 1, 1, 1);
     gtk_grid_attach(grid, area, 0, 2, 1, 1);
-    gtk_grid_attach(grid, gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, timeline->scroll), 1, 2, 1,
-                    1);
+    timeline->scrollbar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, timeline->scroll);
+    gtk_grid_attach(grid, timeline->scrollbar, 1, 2, 1, 1);
+    sonde_ui_style(grid, "sonde-paper");
     return GTK_WIDGET(grid);
 }
 

@@ -405,6 +405,7 @@ GtkWidget *sonde_chart_new(SondeDocument *document, const char *title, SondeColu
     self->area = sonde_time_area_new(document, &client, self);
     gtk_widget_set_size_request(self->area, 240, MIN_HEIGHT);
     sonde_ui_name(self->area, name);
+    sonde_ui_name(self->header, "Legend");
     sonde_ui_style(self, "sonde-chart");
     gtk_container_add(GTK_CONTAINER(self), self->header);
     gtk_box_pack_start(GTK_BOX(self), self->area, TRUE, TRUE, 0);

@@ -79,6 +79,17 @@ static const Known *intern(Builder *builder, const SondeRow *row, SondeFrameKind
     return known;
 }
 
+/* The size of the open box's change that its children do not explain. */
+static int64_t own_change(Builder *builder)
+{
+    int64_t change = box_at(builder, builder->last)->change;
+
+    for (uint32_t i = builder->last + 1; i < builder->result->boxes->len;
+         i = box_at(builder, i)->end)
+        change = sonde_sum(change, -box_at(builder, i)->change);
+    return ABS(change);
+}
+
 /* Ends the open subtrees that are deeper than `depth`. */
 static void close_to(Builder *builder, unsigned depth)
 {
@@ -86,8 +97,9 @@ static void close_to(Builder *builder, unsigned depth)
          builder->last = box->parent) {
         int64_t end = sonde_sum(box->start, box->weight);
 
-        if (end - builder->position > builder->most_own) {
-            builder->most_own = end - builder->position;
+        int64_t own = builder->change < 0 ? end - builder->position : own_change(builder);
+        if (own > builder->most_own) {
+            builder->most_own = own;
             builder->result->hottest = builder->last;
         }
         box->end = builder->result->boxes->len;
@@ -124,17 +136,13 @@ static void add_box(Builder *builder, const SondeRow *row, unsigned depth)
 /* A comparison is drawn by the later side of its weight. */
 static void choose_columns(Builder *builder, SondeTable *table)
 {
-    unsigned n;
-    const SondeColumn *columns = sonde_table_columns(table, &n);
+    const SondeColumn *columns = sonde_table_columns(table, NULL);
 
     builder->name = sonde_column_of_type(table, SONDE_COLUMN_METHOD);
     builder->signature = sonde_table_find_column(table, "signature");
     builder->kind = sonde_table_find_column(table, "kind");
-    builder->weight = sonde_table_weight_column(table);
-    builder->change = -1;
-    if (builder->weight >= 0 && builder->weight + 2 < (int)n &&
-        sonde_column_is_change(&columns[builder->weight + 2]))
-        builder->change = ++builder->weight + 1;
+    builder->change = sonde_column_of_change(table);
+    builder->weight = builder->change < 0 ? sonde_table_weight_column(table) : builder->change - 1;
     builder->result->is_comparison = builder->change >= 0;
     builder->result->unit =
         builder->weight < 0 ? SONDE_COLUMN_COUNT : columns[builder->weight].type;

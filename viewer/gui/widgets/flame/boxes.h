@@ -28,7 +28,7 @@ typedef struct {
     int64_t total; /* what 100% is */
     bool is_comparison;
     unsigned kinds;   /* a bit for each SondeFrameKind that occurs */
-    uint32_t hottest; /* the box with the most weight of its own */
+    uint32_t hottest; /* the box with the most weight of its own, or change */
     char *search;     /* or NULL */
     int64_t matched;  /* the weight of the stacks that the search finds */
     bool is_pruned;

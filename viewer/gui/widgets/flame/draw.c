@@ -43,6 +43,16 @@ static void paint_label(SondeFlameGraph *self, cairo_t *cr, uint32_t index, doub
     sonde_paint_text(cr, self->area, text, x + 3, y + (SONDE_FLAME_ROW - 1) / 2.0, 0, width - 5);
 }
 
+/* A method that was selected elsewhere is marked wherever it is. */
+static bool is_marked(SondeFlameGraph *self, uint32_t index)
+{
+    const SondeBoxName *name = sonde_box_name(self->boxes, index);
+
+    if (self->selected)
+        return index == self->selected;
+    return name->is_method && g_strcmp0(name->text, sonde_document_method(self->document)) == 0;
+}
+
 static void paint_box(SondeFlameGraph *self, cairo_t *cr, uint32_t index, double left, double right)
 {
     const SondeBox *box = sonde_box(self->boxes, index);
@@ -60,7 +70,7 @@ static void paint_box(SondeFlameGraph *self, cairo_t *cr, uint32_t index, double
             cairo_set_source_rgb(cr, 0.118, 0.118, 0.118);
         paint_label(self, cr, index, x, y, width);
     }
-    if (index && index == self->selected) {
+    if (is_marked(self, index)) {
         sonde_paint_accent(cr, self->area, 1);
         cairo_set_line_width(cr, 2);
         cairo_rectangle(cr, x + 1, y + 1, MAX(width - 2, 0), SONDE_FLAME_ROW - 3);

@@ -52,6 +52,7 @@ static void refresh(SondeFlameGraph *self)
     atk_object_set_description(gtk_widget_get_accessible(self->area), spoken);
     update_scrolling(self);
     gtk_widget_queue_draw(GTK_WIDGET(self));
+    sonde_ui_refresh_tooltip(self);
 }
 
 static void ask_for_detail(SondeFlameGraph *self, const SondeBox *box)
@@ -137,6 +138,7 @@ static void on_method(void *owner)
         self->selected = self->selected_key = 0;
         refresh(self);
     }
+    gtk_widget_queue_draw(self->area);
 }
 
 static void explain_emptiness(SondeFlameGraph *self, const SondeBoxes *boxes, const GError *error)
@@ -198,6 +200,7 @@ static GtkWidget *create_graph(SondeFlameGraph *self)
     self->area = g_object_new(GTK_TYPE_DRAWING_AREA, "expand", TRUE, "width-request", 240, NULL);
     self->legend = g_object_new(GTK_TYPE_DRAWING_AREA, "height-request", SONDE_FLAME_LEGEND, NULL);
     sonde_ui_name(self->area, "Flame graph");
+    sonde_ui_name(self->legend, "Legend");
     gtk_grid_attach(grid, self->area, 0, 0, 1, 1);
     gtk_grid_attach(grid, self->scrollbar, 1, 0, 1, 1);
     gtk_grid_attach(grid, self->legend, 0, 1, 2, 1);

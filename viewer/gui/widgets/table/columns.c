@@ -1,6 +1,7 @@
 /* columns.c: the table view's columns, and what their cells say. */
 #include <math.h>
 
+#include "shell/theme.h"
 #include "widgets/names.h"
 #include "widgets/paint.h"
 #include "widgets/table/cell.h"
@@ -40,6 +41,11 @@ static char *format_name(const char *name, SondeColumnType type, const char *sea
                              : g_strdup_printf("%s  %.*s", own, (int)(own - name - 1), name);
 
     add_attribute(attributes, pango_attr_foreground_alpha_new(0x8800), strlen(own), G_MAXUINT);
+    size_t length;
+    for (const char *at = text;
+         type == SONDE_COLUMN_TEXT && (at = sonde_name_find_package(at, &length)); at += length)
+        add_attribute(attributes, pango_attr_foreground_alpha_new(0x8800), at - text,
+                      at - text + length);
     if (sonde_name_match(name, search)) {
         const char *match = sonde_name_match(text, search);
         size_t start = match ? match - text : 0;
@@ -84,10 +90,13 @@ static char *format_cell(SondeTableView *self, unsigned index, const SondeRow *r
 
 static void colour_change(PangoAttrList *attributes, double change)
 {
-    if (change > 0)
-        pango_attr_list_insert(attributes, pango_attr_foreground_new(0xe5e5, 0x4848, 0x4d4d));
-    else if (change < 0)
-        pango_attr_list_insert(attributes, pango_attr_foreground_new(0x3535, 0x8484, 0xe4e4));
+    static const uint32_t colours[2][2] = {{0x1c63c7, 0xc8282e}, {0x78aeed, 0xff8078}};
+    uint32_t rgb = colours[sonde_theme_is_dark()][change > 0];
+
+    if (change > 0 || change < 0)
+        pango_attr_list_insert(attributes,
+                               pango_attr_foreground_new((rgb >> 16) * 257, (rgb >> 8 & 255) * 257,
+                                                         (rgb & 255) * 257));
 }
 
 int sonde_table_view_indent(SondeTableView *self, const SondeLine *line)
@@ -177,22 +186,25 @@ static bool add_column(SondeTableView *self, int index)
     if (g_strv_contains((const char *const[]){"thread", "waiter", "owner", NULL}, column->name))
         g_object_set(cell, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 
-    int width = content_width(self, index) + (cell->has_bar ? SONDE_CELL_BAR - 8 : 0);
+    int width = content_width(self, index);
     bool expands = index == self->tree_column ||
                    (is_text && (column->type != SONDE_COLUMN_TEXT || width > WIDE_TEXT));
-    if (expands)
-        width = index == self->tree_column ? 140 : CLAMP(width / 2, 100, 140);
-    width = MAX(width, text_width(self, column->title) + PADDING + 10);
+    /* The rows that will be opened, or that live data will bring, may be longer. */
+    if (index == self->tree_column)
+        width = G_MAXINT16;
+    else if (expands)
+        width = MAX(width, WIDE_TEXT);
 
-    GtkTreeViewColumn *view_column =
-        g_object_new(GTK_TYPE_TREE_VIEW_COLUMN, "title", column->title, "sizing",
-                     GTK_TREE_VIEW_COLUMN_FIXED, "fixed-width", width, "expand", expands,
-                     "resizable", TRUE, "clickable", TRUE, "alignment", align, NULL);
+    GtkTreeViewColumn *view_column = g_object_new(
+        GTK_TYPE_TREE_VIEW_COLUMN, "title", column->title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
+        "fixed-width", text_width(self, column->title) + PADDING + 6, "expand", expands,
+        "resizable", TRUE, "clickable", TRUE, "alignment", align, NULL);
     g_object_set_data(G_OBJECT(view_column), "index", GINT_TO_POINTER(index));
     gtk_tree_view_column_pack_start(view_column, GTK_CELL_RENDERER(cell), TRUE);
     gtk_tree_view_column_set_cell_data_func(view_column, GTK_CELL_RENDERER(cell), fill_cell, self,
                                             NULL);
     g_signal_connect(view_column, "clicked", G_CALLBACK(on_header_clicked), self);
+    sonde_table_view_measure_column(self, view_column, width, expands);
     gtk_tree_view_append_column(self->rows, view_column);
     return expands;
 }
@@ -234,6 +246,7 @@ static void replace_columns(SondeTableView *self, const int *chosen, unsigned n)
     }
     if (!any_expands && last_text)
         gtk_tree_view_column_set_expand(last_text, TRUE);
+    sonde_table_view_fit_columns(self);
 }
 
 static void show_sort_order(SondeTableView *self)

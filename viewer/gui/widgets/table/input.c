@@ -126,18 +126,46 @@ static gboolean on_key(GtkWidget *widget, GdkEventKey *event, SondeTableView *se
     return !modifiers && self->tree_column >= 0 && walk_tree(self, event->keyval, index);
 }
 
-static void on_activated(SondeTableView *self, GtkTreePath *path)
+/* A row may name two methods, each followed by its line: the column that was clicked decides. */
+static void show_source(SondeTableView *self, const SondeRow *row, GtkTreeViewColumn *clicked)
+{
+    SondeTable *table = self->outline->table;
+    const SondeColumn *columns = sonde_table_columns(table, NULL);
+    int method = clicked ? sonde_table_view_column_index(clicked) : -1;
+
+    while (method >= 0 && columns[method].type != SONDE_COLUMN_METHOD)
+        method--;
+    if (method < 0)
+        method = sonde_column_of_type(table, SONDE_COLUMN_METHOD);
+
+    const char *name = columns[method].name;
+    g_autofree char *line_name = g_strdup_printf("%.*sline", (int)MAX(strlen(name), 6) - 6, name);
+    int64_t line = sonde_table_view_number(self, row, line_name);
+    if (g_strcmp0(row->cells[method].text, sonde_document_method(self->document)) != 0)
+        sonde_document_select_method(self->document, row->cells[method].text, NULL);
+    int measure = g_str_has_prefix(name, "owner") ? SONDE_MEASURE_BLAME : self->source_measure;
+    if (measure >= 0 && sonde_document_has_measure(self->document, measure))
+        sonde_document_set_measure(self->document, measure);
+    sonde_document_show_source(self->document, MAX(line, 0));
+}
+
+static void on_activated(SondeTableView *self, GtkTreePath *path, GtkTreeViewColumn *column)
 {
     const SondeLine *line = sonde_outline_line(self->outline, *gtk_tree_path_get_indices(path));
     guint signal = g_signal_lookup("activated", SONDE_TYPE_TABLE_VIEW);
 
     if (!line)
         return;
-    sonde_table_view_select_method(self, line->row);
+
+    SondeRow *row = line->row;
+    sonde_table_view_select_method(self, row);
     if (g_signal_has_handler_pending(self, signal, 0, FALSE))
-        g_signal_emit(self, signal, 0, line->row);
-    else if (sonde_table_has_children(self->outline->table, line->row))
+        g_signal_emit(self, signal, 0, row);
+    else if (sonde_table_has_children(self->outline->table, row))
         set_expanded(self, line, !line->expanded);
+    else if (is_method(self, row) && !(self->flags & SONDE_TABLE_KEEP_METHOD) &&
+             !sonde_document_is_comparison(self->document))
+        show_source(self, row, column);
 }
 
 static gboolean on_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, GtkTooltip *tooltip,

@@ -1,5 +1,7 @@
 #include "widgets/table/outline.h"
 
+#include <math.h>
+
 #include "widgets/names.h"
 
 enum {
@@ -111,28 +113,39 @@ void sonde_outline_expand_subtree(SondeOutline *self, const SondeLine *top)
     }
 }
 
+static double size_of(const SondeRow *row, int column)
+{
+    return column < 0 || row->cells[column].number == SONDE_UNKNOWN
+               ? 0
+               : fabs((double)row->cells[column].number);
+}
+
 static SondeRow *heaviest_child(SondeTable *table, SondeRow *parent, int column)
 {
     SondeRow *best = NULL;
 
     for (unsigned i = 0, n = sonde_table_count(table, parent); i < n; i++) {
         SondeRow *row = sonde_table_row(table, parent, i);
-
-        if (!best || (column >= 0 && row->cells[column].number > best->cells[column].number))
+        if (!best || size_of(row, column) > size_of(best, column))
             best = row;
     }
     return best;
 }
 
-SondeRow *sonde_outline_expand_hot_path(SondeOutline *self)
+SondeRow *sonde_outline_expand_hot_path(SondeOutline *self, double least_share)
 {
-    int column = sonde_table_weight_column(self->table);
+    int weight = sonde_table_weight_column(self->table),
+        change = sonde_column_of_change(self->table);
+    int column = change < 0 ? weight : change;
     SondeRow *row = heaviest_child(self->table, NULL, column);
 
+    if (row && weight >= 0 &&
+        size_of(row, column) < least_share * sonde_table_total(self->table, weight))
+        return NULL;
     for (int depth = 0; row && depth < MAX_HOT_DEPTH; depth++) {
         SondeRow *child = heaviest_child(self->table, row, column);
 
-        if (!child || (column >= 0 && child->cells[column].number < row->cells[column].number / 5))
+        if (!child || size_of(child, column) < size_of(row, column) / 5)
             break;
         row = child;
     }

@@ -38,8 +38,9 @@ void sonde_outline_set_table(SondeOutline *self, SondeTable *table);
 void sonde_outline_expand(SondeOutline *self, uint64_t key, bool expanded);
 void sonde_outline_expand_parents(SondeOutline *self, const SondeRow *row);
 void sonde_outline_expand_subtree(SondeOutline *self, const SondeLine *top);
-/* Collapses everything else. Returns the path's last row, or NULL. */
-SondeRow *sonde_outline_expand_hot_path(SondeOutline *self);
+/* Follows the heaviest rows, or in a comparison those that changed most, if the first has that
+ * share of the whole. Collapses everything else. Returns the path's last row, or NULL. */
+SondeRow *sonde_outline_expand_hot_path(SondeOutline *self, double least_share);
 
 /* Keeps only the top rows that match `filter`, unless that is empty. */
 void sonde_outline_rebuild(SondeOutline *self, const char *filter);

@@ -20,6 +20,8 @@ struct _SondeTableView {
     char *layout;          /* the names of the columns that `rows` has */
     int tree_column;       /* the table's column that is indented, or -1 */
     unsigned hidden_depth; /* levels of indent that are left out, so that deep rows stay legible */
+    int fitted_width;      /* for which the columns were last fitted */
+    int source_measure;    /* or -1 */
     char *sort_column;     /* the user's choice, or NULL */
     bool sort_descending, sort_by_size;
 
@@ -49,6 +51,12 @@ int sonde_table_view_indent(SondeTableView *self, const SondeLine *line);
 char *sonde_table_view_describe(SondeTableView *self, const SondeRow *row); /* as markup */
 char *sonde_table_view_row_text(SondeTableView *self, const SondeRow *row);
 int sonde_table_view_column_index(GtkTreeViewColumn *column);
+
+/* widths.c */
+void sonde_table_view_measure_column(SondeTableView *self, GtkTreeViewColumn *column,
+                                     int content_width, bool is_elastic);
+void sonde_table_view_fit_columns(SondeTableView *self);
+void sonde_table_view_keep_fitted(SondeTableView *self);
 
 /* input.c */
 void sonde_table_view_connect_input(SondeTableView *self);

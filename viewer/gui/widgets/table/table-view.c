@@ -206,6 +206,14 @@ static void follow_method(void *owner)
     self->is_updating = false;
 }
 
+static void select_first(SondeTableView *self)
+{
+    bool was_touched = self->was_touched;
+
+    sonde_table_view_move_to(self, 0);
+    self->was_touched = was_touched;
+}
+
 void sonde_table_view_set_table(SondeTableView *self, SondeTable *table)
 {
     bool was_empty = self->outline->lines->len == 0, was_searching = self->search_source;
@@ -215,8 +223,10 @@ void sonde_table_view_set_table(SondeTableView *self, SondeTable *table)
     sonde_outline_set_table(self->outline, table);
     apply_sort_order(self);
     sonde_table_view_update_columns(self);
-    if (is_tree(self) && self->flags & SONDE_TABLE_OPEN_HOT_PATH && !self->was_touched)
-        hottest = sonde_outline_expand_hot_path(self->outline);
+    if (is_tree(self) && self->flags & (SONDE_TABLE_OPEN_HOT_PATH | SONDE_TABLE_OPEN_DOMINANT) &&
+        !self->was_touched)
+        hottest = sonde_outline_expand_hot_path(self->outline,
+                                                self->flags & SONDE_TABLE_OPEN_DOMINANT ? 0.2 : 0);
     sonde_table_view_rebuild(self);
     if (hottest && was_empty)
         scroll_to(self, hottest);
@@ -224,6 +234,9 @@ void sonde_table_view_set_table(SondeTableView *self, SondeTable *table)
         follow_method(self);
     if (was_searching)
         sonde_table_view_find_next(self, false);
+    if (self->flags & SONDE_TABLE_SELECT_FIRST && !sonde_table_view_selected(self))
+        select_first(self);
+    sonde_ui_refresh_tooltip(self);
     g_signal_emit_by_name(self, "table-changed");
 }
 
@@ -271,6 +284,29 @@ void sonde_table_view_set_order(SondeTableView *self, const char *name)
     self->sort_column = g_strdup(name);
     self->sort_descending = true;
     self->sort_by_size = g_str_has_suffix(name, "_delta");
+}
+
+void sonde_table_view_set_measure(SondeTableView *self, int measure)
+{
+    self->source_measure = measure;
+}
+
+int sonde_table_view_measure(SondeTableView *self)
+{
+    return self->source_measure;
+}
+
+static void show_if_filled(SondeTableView *self, GtkWidget *widget)
+{
+    gtk_widget_set_visible(widget,
+                           self->outline->table && sonde_table_count(self->outline->table, NULL));
+}
+
+GtkWidget *sonde_table_view_with_rows(SondeTableView *self, GtkWidget *widget)
+{
+    sonde_ui_start_hidden(widget);
+    g_signal_connect_object(self, "table-changed", G_CALLBACK(show_if_filled), widget, 0);
+    return widget;
 }
 
 int sonde_table_view_cursor(SondeTableView *self)
@@ -456,7 +492,7 @@ static void sonde_table_view_init(SondeTableView *self)
 
     self->outline = sonde_outline_new();
     self->selection = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    self->tree_column = -1;
+    self->tree_column = self->source_measure = -1;
     /* Without a fixed height, GTK measures every row, on screen or not. */
     self->rows = g_object_new(GTK_TYPE_TREE_VIEW, "model", self->outline, "fixed-height-mode", TRUE,
                               "enable-search", FALSE, "show-expanders", FALSE, NULL);
@@ -464,6 +500,7 @@ static void sonde_table_view_init(SondeTableView *self)
     g_signal_connect_swapped(gtk_tree_view_get_selection(self->rows), "changed",
                              G_CALLBACK(on_selection_changed), self);
     sonde_table_view_connect_input(self);
+    sonde_table_view_keep_fitted(self);
 
     self->empty = sonde_ui_empty_state(NULL, NULL, "");
     self->clear = sonde_ui_empty_button(self->empty, "Clear Filters", on_clear, self);
