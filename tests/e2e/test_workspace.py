@@ -131,7 +131,7 @@ def test_a_file_saved_on_windows_reads_the_same(stored):
     ("environment=", "enviroment=", "no key “enviroment”"),
     ("interval=", "intervall=", "interval"),
     ("[run 20260302", "[run ../20260302", "id has only"),
-    ("[session Café]", "[sesion Café]", "no session “Café”"),
+    ("[session Café]", "[sesion Café]", "[sesion Café] is not"),
     ("[session Café]", "<<<<<<< HEAD", "<<<<<<< HEAD"),
     ("folder=..", "folder=C:\\work", "backslash"),
     ("cpu_ns=9000000000", "cpu_ns=9 s", "whole number"),
@@ -140,5 +140,6 @@ def test_a_damaged_file_is_named_and_left_alone(stored, old, new, message):
     text = (stored / FILE).read_text().replace(old, new)
     (stored / FILE).write_text(text)
     errors = session(stored, "add", "New", "--", "java", status=1).stderr
-    assert message in errors and FILE in errors
+    line = text[:text.index(new)].count("\n") + 1
+    assert message in errors and f"{FILE}, line {line}: " in errors
     assert (stored / FILE).read_text() == text

@@ -22,6 +22,14 @@ static inline char **sonde_key_text(const SondeKey *key, const void *object)
     return (char **)((const char *)object + key->offset);
 }
 
+/* A group, and a key in it. Both may be NULL. */
+typedef struct {
+    const char *group, *key;
+} SondeKeyPlace;
+
+/* The first line that cannot be read or that has the place, from 1; or 0. */
+unsigned sonde_workspace_line(const char *text, size_t size, const SondeKeyPlace *place);
+
 GKeyFile *sonde_workspace_read(const char *folder, GError **error);
 /* Checks all of it. */
 SondeWorkspace *sonde_workspace_parse(const char *folder, GKeyFile *file, GError **error);

@@ -59,42 +59,55 @@ void sonde_workspace_free(SondeWorkspace *workspace)
     g_free(workspace);
 }
 
-static gboolean read_texts(GKeyFile *file, const char *group, const SondeKey *keys, void *object,
+static gboolean read_texts(GKeyFile *file, SondeKeyPlace *place, const SondeKey *keys, void *object,
                            GError **error)
 {
     for (; keys->key; keys++) {
         g_autoptr(GError) cause = NULL;
 
-        if (!g_key_file_has_key(file, group, keys->key, NULL))
+        if (!g_key_file_has_key(file, place->group, keys->key, NULL))
             continue;
 
-        g_autofree char *text = g_key_file_get_string(file, group, keys->key, &cause);
-        if (cause)
-            return sonde_refuse(error, "%s Write a backslash as two.", cause->message);
+        g_autofree char *text = g_key_file_get_string(file, place->group, keys->key, &cause);
+        if (cause) {
+            place->key = keys->key;
+            return sonde_refuse(error, "“%s” has a lone backslash. Write it as two.", keys->key);
+        }
         if (*g_strchomp(text))
             *sonde_key_text(keys, object) = g_steal_pointer(&text);
     }
     return TRUE;
 }
 
+static gboolean refuse_key(const char *name, const SondeKey *keys, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+
+    for (; keys->key; keys++)
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", keys->key);
+    return sonde_refuse(error, "There is no key “%s”. This group takes: %s.", name, known->str);
+}
+
 /* A mistyped key would otherwise change what is measured without a word. */
-static gboolean read_only_texts(GKeyFile *file, const char *group, const SondeKey *keys,
+static gboolean read_only_texts(GKeyFile *file, SondeKeyPlace *place, const SondeKey *keys,
                                 void *object, GError **error)
 {
-    g_auto(GStrv) names = g_key_file_get_keys(file, group, NULL, NULL);
+    g_auto(GStrv) names = g_key_file_get_keys(file, place->group, NULL, NULL);
 
     for (char **name = names; *name; name++) {
         const SondeKey *key = keys;
 
         while (key->key && !g_str_equal(key->key, *name))
             key++;
-        if (!key->key)
-            return sonde_refuse(error, "There is no key “%s”.", *name);
+        if (!key->key) {
+            place->key = g_intern_string(*name);
+            return refuse_key(*name, keys, error);
+        }
     }
-    return read_texts(file, group, keys, object, error);
+    return read_texts(file, place, keys, object, error);
 }
 
-static gboolean read_session(SondeWorkspace *workspace, GKeyFile *file, const char *group,
+static gboolean read_session(SondeWorkspace *workspace, GKeyFile *file, SondeKeyPlace *place,
                              const char *name, GError **error)
 {
     SondeSession *session = g_new0(SondeSession, 1);
@@ -103,11 +116,13 @@ static gboolean read_session(SondeWorkspace *workspace, GKeyFile *file, const ch
     session->targets = g_ptr_array_new_with_free_func(target_free);
     session->runs = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_run_free);
     g_ptr_array_add(workspace->sessions, session);
-    return read_only_texts(file, group, session_keys, session, error) &&
-           sonde_workspace_check_session(session, error);
+    if (!read_only_texts(file, place, session_keys, session, error))
+        return FALSE;
+    place->key = session->record ? "record" : NULL;
+    return sonde_workspace_check_session(session, error);
 }
 
-static gboolean read_target(SondeWorkspace *workspace, GKeyFile *file, const char *group,
+static gboolean read_target(SondeWorkspace *workspace, GKeyFile *file, SondeKeyPlace *place,
                             const char *path, GError **error)
 {
     const char *slash = strchr(path, '/');
@@ -123,32 +138,34 @@ static gboolean read_target(SondeWorkspace *workspace, GKeyFile *file, const cha
     SondeSessionTarget *target = g_new0(SondeSessionTarget, 1);
     target->name = g_strdup(slash + 1);
     g_ptr_array_add(session->targets, target);
-    return read_only_texts(file, group, sonde_target_keys, target, error) &&
+    return read_only_texts(file, place, sonde_target_keys, target, error) &&
            sonde_workspace_check_target(target, error);
 }
 
-static gboolean read_figures(GKeyFile *file, const char *group, SondeRun *run, GError **error)
+static gboolean read_figures(GKeyFile *file, SondeKeyPlace *place, SondeRun *run, GError **error)
 {
     for (int i = 0; i < SONDE_N_RUN_FIGURES; i++) {
         const char *key = sonde_run_figures[i].name;
-        g_autofree char *text = g_key_file_get_value(file, group, key, NULL);
+        g_autofree char *text = g_key_file_get_value(file, place->group, key, NULL);
         gint64 figure = SONDE_UNKNOWN;
 
-        if (text && !g_ascii_string_to_signed(g_strchomp(text), 10, 0, INT64_MAX, &figure, NULL))
+        if (text && !g_ascii_string_to_signed(g_strchomp(text), 10, 0, INT64_MAX, &figure, NULL)) {
+            place->key = key;
             return sonde_refuse(error, "“%s” takes a whole number, not “%s”.", key, text);
+        }
         run->figures[i] = figure;
     }
     return TRUE;
 }
 
-static gboolean read_run(SondeWorkspace *workspace, GKeyFile *file, const char *group,
+static gboolean read_run(SondeWorkspace *workspace, GKeyFile *file, SondeKeyPlace *place,
                          const char *id, GError **error)
 {
     g_autoptr(SondeRun) run = g_new0(SondeRun, 1);
 
     run->id = g_strdup(id);
-    if (!read_texts(file, group, sonde_run_keys, run, error) ||
-        !read_figures(file, group, run, error) || !sonde_workspace_check_run(run, error))
+    if (!read_texts(file, place, sonde_run_keys, run, error) ||
+        !read_figures(file, place, run, error) || !sonde_workspace_check_run(run, error))
         return FALSE;
 
     SondeSession *session = sonde_workspace_session(workspace, run->session, error);
@@ -157,10 +174,11 @@ static gboolean read_run(SondeWorkspace *workspace, GKeyFile *file, const char *
     return session != NULL;
 }
 
-static gboolean check_format(GKeyFile *file, GError **error)
+static gboolean check_format(GKeyFile *file, SondeKeyPlace *place, GError **error)
 {
     int format = g_key_file_get_integer(file, "workspace", "format", NULL);
 
+    *place = (SondeKeyPlace){"workspace", "format"};
     if (format > SONDE_WORKSPACE_FORMAT)
         return sonde_refuse(error, "It has format %d, which needs a newer Sonde than this one.",
                             format);
@@ -173,21 +191,37 @@ static int oldest_first(const void *a, const void *b)
     return strcmp((*(SondeRun *const *)a)->id, (*(SondeRun *const *)b)->id);
 }
 
-static gboolean read_groups(SondeWorkspace *workspace, GKeyFile *file, GError **error)
-{
-    static const struct {
-        const char *prefix;
-        gboolean (*read)(SondeWorkspace *, GKeyFile *, const char *, const char *, GError **);
-    } kinds[] = {{"session ", read_session}, {"target ", read_target}, {"run ", read_run}};
-    size_t n_groups, n_read = 1;
-    g_auto(GStrv) groups = g_key_file_get_groups(file, &n_groups);
+/* In the order in which they are read, since later ones refer to sessions. */
+static const struct {
+    const char *prefix;
+    gboolean (*read)(SondeWorkspace *, GKeyFile *, SondeKeyPlace *, const char *, GError **);
+} kinds[] = {{"session ", read_session}, {"target ", read_target}, {"run ", read_run}};
 
+static gboolean check_groups(char **groups, SondeKeyPlace *place, GError **error)
+{
+    for (; *groups; groups++) {
+        bool is_known = g_str_equal(*groups, "workspace");
+
+        for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+            is_known |= g_str_has_prefix(*groups, kinds[i].prefix);
+        *place = (SondeKeyPlace){*groups};
+        if (!is_known)
+            return sonde_refuse(error,
+                                "[%s] is not [workspace], [session NAME], [target "
+                                "SESSION/NAME] or [run ID].",
+                                *groups);
+    }
+    return TRUE;
+}
+
+static gboolean read_groups(SondeWorkspace *workspace, GKeyFile *file, char **groups,
+                            SondeKeyPlace *place, GError **error)
+{
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         for (char **group = groups; *group; group++) {
-            if (!g_str_has_prefix(*group, kinds[i].prefix))
-                continue;
-            n_read++;
-            if (!kinds[i].read(workspace, file, *group, *group + strlen(kinds[i].prefix), error)) {
+            *place = (SondeKeyPlace){*group};
+            if (g_str_has_prefix(*group, kinds[i].prefix) &&
+                !kinds[i].read(workspace, file, place, *group + strlen(kinds[i].prefix), error)) {
                 g_prefix_error(error, "[%s]: ", *group);
                 return FALSE;
             }
@@ -195,29 +229,54 @@ static gboolean read_groups(SondeWorkspace *workspace, GKeyFile *file, GError **
     }
     for (unsigned i = 0; i < workspace->sessions->len; i++)
         g_ptr_array_sort(((SondeSession *)workspace->sessions->pdata[i])->runs, oldest_first);
-    return n_read == n_groups ||
-           sonde_refuse(error, "A group is not [workspace], [session NAME], [target "
-                               "SESSION/NAME] or [run ID].");
+    return TRUE;
+}
+
+/* Without a byte order mark. */
+static char *read_text(const char *path, size_t *size, GError **error)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    char *text = NULL;
+
+    if (g_file_get_contents(path, &text, size, error) && g_str_has_prefix(text, mark)) {
+        *size -= strlen(mark);
+        memmove(text, text + strlen(mark), *size + 1);
+    }
+    return text;
+}
+
+static void say_where(const char *folder, const SondeKeyPlace *place, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, SONDE_WORKSPACE_FILE, NULL);
+    size_t size;
+    g_autofree char *text = read_text(path, &size, NULL);
+    unsigned line = text ? sonde_workspace_line(text, size, place) : 0;
+
+    if (line)
+        g_prefix_error(error, "%s, line %u: ", path, line);
+    else
+        g_prefix_error(error, "%s: ", path);
 }
 
 SondeWorkspace *sonde_workspace_parse(const char *folder, GKeyFile *file, GError **error)
 {
     g_autoptr(SondeWorkspace) workspace = g_new0(SondeWorkspace, 1);
+    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+    SondeKeyPlace place;
 
     workspace->folder = g_canonicalize_filename(folder, NULL);
     workspace->sessions = g_ptr_array_new_with_free_func(session_free);
-    if (check_format(file, error) && read_groups(workspace, file, error))
+    if (check_format(file, &place, error) && check_groups(groups, &place, error) &&
+        read_groups(workspace, file, groups, &place, error))
         return g_steal_pointer(&workspace);
-    g_prefix_error(error, "%s/" SONDE_WORKSPACE_FILE ": ", workspace->folder);
+    say_where(workspace->folder, &place, error);
     return NULL;
 }
 
 GKeyFile *sonde_workspace_read(const char *folder, GError **error)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
     g_autofree char *path = g_build_filename(folder, SONDE_WORKSPACE_FILE, NULL);
     g_autoptr(GKeyFile) file = g_key_file_new();
-    g_autofree char *text = NULL;
     size_t size;
 
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
@@ -227,16 +286,15 @@ GKeyFile *sonde_workspace_read(const char *folder, GError **error)
                     folder);
         return NULL;
     }
-    if (!g_file_get_contents(path, &text, &size, error))
-        return NULL;
 
-    size_t start = g_str_has_prefix(text, mark) ? strlen(mark) : 0;
+    g_autofree char *text = read_text(path, &size, error);
+    if (!text)
+        return NULL;
     if (g_utf8_validate(text, size, NULL)
-            ? g_key_file_load_from_data(file, text + start, size - start, G_KEY_FILE_KEEP_COMMENTS,
-                                        error)
+            ? g_key_file_load_from_data(file, text, size, G_KEY_FILE_KEEP_COMMENTS, error)
             : sonde_refuse(error, "It is not text in UTF-8."))
         return g_steal_pointer(&file);
-    g_prefix_error(error, "%s: ", path);
+    say_where(folder, &(SondeKeyPlace){0}, error);
     return NULL;
 }
 
