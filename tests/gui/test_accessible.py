@@ -33,7 +33,7 @@ def test_the_pages_of_an_application_a_heap_and_a_comparison(launch, viewer, tmp
     window.click("Compare With…", "push button")
     window.click("Compare", "push button")
     window.find("Dominator Paths", "page tab")
-    check_pages(window, "CPU/Methods", "Memory/Packages", "GC", "Summary")
+    check_pages(window, "CPU/Methods", "Memory/Dominator Paths", "Summary")
 
 
 def test_the_dialogs_and_menus(launch, viewer):

@@ -146,3 +146,20 @@ def test_search_and_zoom_reach_frames_too_thin_to_draw(viewer, tmp_path):
     window.press("BackSpace", "ctrl+f")
     window.type("needle")
     window.description("Flame graph", "Matched: 10 (")
+
+
+def test_a_tooltip_follows_live_data_under_a_resting_pointer(launch, viewer):
+    window = viewer(launch("Busy", agent="cpu").pid, "--page", "cpu")
+    window.description("Flame graph", "All")
+    window.point("Flame graph", "drawing area", at=(0.5, 0.02))
+    left, top, width, _ = window.box(window.find("Flame graph", "drawing area"))
+    inside = (left + width // 2 - 20, top + 25, left + width // 2 + 20, top + 65)
+    seen = set()
+
+    def has_changed():
+        picture = window.grab().crop(inside).convert("L")
+        if sum(picture.histogram()[:40]) > 800:  # the tooltip is dark
+            seen.add(picture.tobytes())
+        return len(seen) > 2
+
+    window.wait(has_changed, "new figures")

@@ -44,7 +44,7 @@ def test_the_wizard_makes_a_session_whose_runs_open_chart_and_compare(viewer, tm
     window.screenshot("explorer")
     window.click(window.cell("Runs", "new"))
     window.click("Compare", "push button")
-    window.find("Means of 1 run before and 2 after")
+    window.find(re.compile("^Means of 1 run before and 2 after"))
     window.cell("Largest Changes", "Busy.hot")
 
 
@@ -59,5 +59,6 @@ def test_opening_runs_nothing_and_a_damaged_file_is_explained(viewer, tmp_path):
     window.wait(lambda: len(window.rows("Runs")) == 1)
 
     (folder / "sonde-workspace.ini").write_text("[workspace]\nformat=9\n")
-    window.find(re.compile("needs a newer Sonde"))
+    window.find(re.compile("line 2: .* needs a newer Sonde"))
+    window.screenshot("damaged-workspace")
     assert not (tmp_path / "ran").exists()

@@ -33,3 +33,17 @@ def test_from_a_stretch_of_collections_to_the_lines_that_caused_it(launch, viewe
     assert not any("Force" in row["cause"] for row in report(jvm.pid, "gc"))
     window.click("Confirm", "push button")
     wait_for(lambda: "Force" in report(jvm.pid, "gc")[-1]["cause"])
+
+
+def test_two_runs_compare_by_their_collections(launch, viewer, tmp_path):
+    jvm = launch("Busy")
+    for name, collections in [("before", 1), ("after", 2)]:
+        for _ in range(collections):
+            sonde("gc", jvm.pid)
+        wait_for(lambda: report(jvm.pid, "gc-summary")[0]["full_pauses"] >= 2 * collections - 1)
+        sonde("snapshot", jvm.pid, "-o", tmp_path / name)
+    window = viewer("before", "after")
+    window.find("GC", "page tab")
+    window.click("Compare With…", "push button")
+    window.click("Compare", "push button")
+    assert ["Full", "1", "3", "+200.0%", "+2"] in window.rows("Collections")

@@ -24,10 +24,6 @@ def look(request):
     return at
 
 
-def pick_jvm(window, pid):
-    window.click(re.compile(rf"^Process {pid}\b"), "label")
-
-
 def marked_line(window):
     def read():
         code = window.find("Source Code", "text")
@@ -49,7 +45,7 @@ def shop(tomcat, tmp_path):
 
 def test_the_slow_line_of_a_request_and_then_the_holder_of_a_lock(shop, viewer, look):
     window = viewer()
-    pick_jvm(window, shop.pid)
+    window.pick_jvm(shop.pid)
     window.find(f"Bootstrap ({shop.pid})", "list item")
     look(window)
     window.click("Why does it use so much CPU?", "list item")
@@ -80,7 +76,7 @@ def test_the_slow_line_of_a_request_and_then_the_holder_of_a_lock(shop, viewer, 
 def test_a_leak_between_two_snapshots(launch, viewer, look):
     jvm = launch("Hoard", 3000, agent=None)
     window = viewer(dark=True)
-    pick_jvm(window, jvm.pid)
+    window.pick_jvm(jvm.pid)
     window.page("Memory")
     look(window)
     for name in ("before", "after"):
@@ -130,13 +126,13 @@ def test_a_jvm_on_a_server(launch, viewer, look, tmp_path):
         window.find("Choose a JVM")
         assert not window.unnamed_controls()
         look(window)
-        pick_jvm(window, jvm.pid)
+        window.pick_jvm(jvm.pid)
         window.click("Record", "push button")
         window.cell("Hot Spots", "Busy.")
         look(window)
 
         window.click("Welcome", "list item")
-        window.find(f"ssh://127.0.0.1:{port}/{jvm.pid}", "list item")
+        window.find(f"ssh://127.0.0.1:{port}", "list item")
         look(window)
 
 

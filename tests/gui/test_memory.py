@@ -58,8 +58,9 @@ def test_a_snapshot_leads_from_a_class_or_a_text_to_its_holder(hoard, viewer):
 
     window.page("Treemap")
     window.description("Treemap", "class Hoard")
+    window.rows("Contents")
     window.screenshot("memory-treemap")
-    window.click("Treemap", "drawing area", times=2, at=(0.2, 0.06))
+    window.click("Treemap", "drawing area", times=2, at=(0.2, 0.07))
     window.description("Treemap", "size 3000")
 
     window.page("Objects")

@@ -20,7 +20,8 @@ def test_a_running_jvm_opens_from_the_welcome_page_and_saves_a_named_snapshot(
     name = f"<b>shop & {os.getpid()}"
     jvm = launch("Busy", agent=f"name={name}")
     window = viewer()
-    window.click(name, "list item")
+    window.find(name, "list item")
+    window.pick_jvm(jvm.pid)
     window.page("Summary")
     window.cell("Summary", name)
     assert not window.unnamed_controls()

@@ -81,8 +81,8 @@ class Viewer:
 
     def _all(self, name: Name, role: Optional[str], within: Optional[Node] = None
              ) -> Iterator[Node]:
-        return (node for node, own_role in (within or self._root).walk()
-                if role in (None, own_role) and _matches(name, node.name))
+        return (node for node in (within or self._root).walk(role)
+                if name is None or _matches(name, node.name))
 
     def _one(self, name: Name, role: Optional[str], within: Optional[Node] = None) -> Node:
         for node in self._all(name, role, within):
@@ -132,8 +132,8 @@ class Viewer:
         return self.wait(read, f"a selection in {table!r}")
 
     def unnamed_controls(self) -> list[str]:
-        return self.wait(lambda: [[f"{role} at {self.box(node)}" for node, role in self._root.walk()
-                                   if role not in LAYOUT and not node.name]])[0]
+        return self.wait(lambda: [[f"{node.role} at {self.box(node)}" for node in self._root.walk()
+                                   if node.role not in LAYOUT and not node.name]])[0]
 
     def _xdotool(self, *arguments: object) -> None:
         subprocess.run(["xdotool", *map(str, arguments)], env=self._environment, check=True,
@@ -163,6 +163,12 @@ class Viewer:
               times: int = 1, at: tuple[float, float] = (0.5, 0.5)) -> None:
         self.point(target, role, at)
         self._xdotool("click", "--repeat", times, "--delay", 20, button)
+
+    def pick_jvm(self, pid: int) -> None:
+        """Clicks on it in a list of JVMs, whose rows stay in place once the pointer is on them."""
+        row = self.find(re.compile(rf"^Process {pid}\b"), "label")
+        self.point(row)
+        self.click(row)
 
     def sort(self, table: Name, title: str) -> None:
         """Clicks on a column's header."""

@@ -1,5 +1,6 @@
 /* help.c: the Help menu. */
 #include "actions/action.h"
+#include "widgets/ui.h"
 
 /* Keys that widgets handle themselves. */
 static const char *const moves[][2] = {
@@ -57,6 +58,7 @@ static void show_shortcuts(SondeWindow *window, SondeDocument *document)
     GtkWidget *shortcuts = g_object_new(GTK_TYPE_SHORTCUTS_WINDOW, "transient-for", window, "modal",
                                         TRUE, "destroy-with-parent", TRUE, NULL);
     gtk_container_add(GTK_CONTAINER(shortcuts), GTK_WIDGET(section));
+    sonde_ui_name(shortcuts, "Shortcuts");
     gtk_widget_show_all(shortcuts);
 }
 

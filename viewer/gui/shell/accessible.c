@@ -15,6 +15,8 @@ static char *name_for(GtkWidget *widget)
     if (GTK_IS_BUTTON(widget) &&
         gtk_style_context_has_class(gtk_widget_get_style_context(widget), "close"))
         return g_strdup("Close");
+    if (GTK_IS_TOGGLE_BUTTON(widget) && GTK_IS_SHORTCUTS_WINDOW(gtk_widget_get_toplevel(widget)))
+        return g_strdup("Search");
     return GTK_IS_BUTTON(widget) ? gtk_widget_get_tooltip_text(widget) : NULL;
 }
 

@@ -2,6 +2,10 @@
 
 #include "widgets/ui.h"
 
+enum {
+    SURELY_WHOLE = 30
+}; /* characters of a title */
+
 typedef struct {
     GtkWidget *row, *content, *icon, *title, *subtitle;
     SondeDocument *document; /* or NULL */
@@ -80,7 +84,7 @@ static void label_tab(Tab *tab, const char *icon, const char *title, const char 
     gtk_label_set_text(GTK_LABEL(tab->title), title);
     gtk_label_set_text(GTK_LABEL(tab->subtitle), subtitle);
     gtk_widget_set_visible(tab->subtitle, subtitle != NULL);
-    gtk_widget_set_tooltip_text(tab->row, title);
+    gtk_widget_set_tooltip_text(tab->row, g_utf8_strlen(title, -1) > SURELY_WHOLE ? title : NULL);
     sonde_ui_name(tab->row, title);
 }
 

@@ -22,13 +22,11 @@ static GPtrArray *list_groups(GKeyFile *preferences)
     return groups;
 }
 
-static void remember(void *document)
+void sonde_targets_remember(const SondeTarget *target)
 {
-    if (!sonde_document_is_live(document) || g_object_get_data(document, "sonde-remembered"))
+    if (!sonde_target_is_remote(target))
         return;
-    g_object_set_data(document, "sonde-remembered", document);
 
-    const SondeTarget *target = sonde_document_target(document);
     g_autoptr(GKeyFile) preferences = sonde_preferences_read();
     g_autofree char *key = g_strjoin("\n", target->name, target->via, NULL);
     g_autofree char *group = g_strdup_printf(GROUP "%08x", g_str_hash(key));
@@ -47,12 +45,19 @@ static void remember(void *document)
     sonde_preferences_write(preferences);
 }
 
+static void remember(void *document)
+{
+    if (!sonde_document_is_live(document) || g_object_get_data(document, "sonde-remembered"))
+        return;
+    g_object_set_data(document, "sonde-remembered", document);
+    sonde_targets_remember(sonde_document_target(document));
+}
+
 void sonde_targets_open(SondeWindow *window, const SondeTarget *target)
 {
     SondeDocument *document = sonde_window_open_target(window, target);
 
-    if (sonde_target_is_remote(target))
-        sonde_document_observe(document, SONDE_CHANGE_STATE, remember, document);
+    sonde_document_observe(document, SONDE_CHANGE_STATE, remember, document);
 }
 
 static void open_row(GtkWidget *row)
@@ -80,8 +85,8 @@ static void add_row(GtkWidget *card, GKeyFile *preferences, const char *group)
 {
     g_autofree char *name = g_key_file_get_string(preferences, group, "name", NULL);
     g_autofree char *via = g_key_file_get_string(preferences, group, "via", NULL);
-    GtkWidget *row =
-        sonde_ui_card_row(card, "network-server-symbolic", name ? name : "?", via, open_row);
+    GtkWidget *row = sonde_ui_card_row(card, "network-server-symbolic",
+                                       name && *name ? name : "Choose a JVM", via, open_row);
     GtkWidget *forget = sonde_ui_icon_button("window-close-symbolic", "Forget");
 
     g_object_set_data_full(G_OBJECT(row), "group", g_strdup(group), g_free);

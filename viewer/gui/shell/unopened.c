@@ -44,9 +44,11 @@ static void open_choice(GtkWidget *row)
         g_strdup_printf("%.*s%s%s", host_length, target.name, host_length ? "/" : "",
                         (char *)g_object_get_data(G_OBJECT(row), "pid"));
 
+    /* The way to the list outlasts the pid. */
+    sonde_targets_remember(&target);
     target.name = name;
     sonde_window_close_tab(window);
-    sonde_targets_open(window, &target);
+    sonde_window_open_target(window, &target);
 }
 
 static GtkWidget *create_choice(char **jvms)

@@ -24,7 +24,6 @@ static SondeCell cell(SondeTable *table, const SondeRow *row, const char *column
     return row->cells[sonde_table_find_column(table, column)];
 }
 
-/* Coarse, because the list is made again whenever a row's text changes. */
 static void describe_uptime(GString *text, int64_t uptime_ns)
 {
     int minutes = (int)(uptime_ns / (60 * SONDE_SECOND)), hours = minutes / 60;
@@ -58,55 +57,75 @@ static char *describe_jvm(SondeTable *jvms, const SondeRow *jvm)
     return g_string_free(text, FALSE);
 }
 
-static void add_jvm(GtkWidget *card, SondeTable *jvms, const SondeRow *jvm)
+static GtkWidget *find_row(GtkWidget *card, const char *pid)
+{
+    GtkListBoxRow *row;
+
+    for (int i = 0; (row = gtk_list_box_get_row_at_index(GTK_LIST_BOX(card), i)); i++)
+        if (g_str_equal(g_object_get_data(G_OBJECT(row), "pid"), pid))
+            return GTK_WIDGET(row);
+    return NULL;
+}
+
+static GtkWidget *add_row(GtkWidget *card, const char *pid)
+{
+    GtkWidget *row = sonde_ui_card_row(card, "application-x-executable-symbolic", "", "", open_jvm);
+    GtkWidget *verb = g_object_new(GTK_TYPE_LABEL, "visible", TRUE, NULL);
+
+    gtk_container_add(GTK_CONTAINER(gtk_bin_get_child(GTK_BIN(row))), verb);
+    g_object_set_data(G_OBJECT(row), "verb", verb);
+    g_object_set_data_full(G_OBJECT(row), "pid", g_strdup(pid), g_free);
+    return row;
+}
+
+static GtkWidget *show_jvm(GtkWidget *card, SondeTable *jvms, const SondeRow *jvm)
 {
     const char *name = cell(jvms, jvm, "name").text;
     bool has_agent = cell(jvms, jvm, "agent").number == 1;
     g_autofree char *details = describe_jvm(jvms, jvm);
     g_autofree char *title = g_utf8_make_valid(name ? name : "Unknown", -1);
-    GtkWidget *row =
-        sonde_ui_card_row(card, "application-x-executable-symbolic", title, details, open_jvm);
-    GtkWidget *verb = gtk_label_new(has_agent ? "Connect" : "Attach");
+    g_autofree char *pid = g_strdup_printf("%d", (int)cell(jvms, jvm, "pid").number);
+    GtkWidget *row = find_row(card, pid);
 
-    sonde_ui_style(verb, has_agent ? "sonde-live" : "dim-label");
-    gtk_container_add(GTK_CONTAINER(gtk_bin_get_child(GTK_BIN(row))), verb);
-    gtk_widget_show(verb);
+    row = row ? row : add_row(card, pid);
+    GtkLabel *verb = g_object_get_data(G_OBJECT(row), "verb");
+    sonde_ui_set_card_row(row, title, details);
+    gtk_label_set_text(verb, has_agent ? "Connect" : "Attach");
+    sonde_ui_set_style(verb, "sonde-live", has_agent);
     gtk_widget_set_tooltip_text(row, has_agent ? "Sonde's agent is in this JVM"
                                                : "Load Sonde's agent into this JVM");
-    g_object_set_data_full(G_OBJECT(row), "pid",
-                           g_strdup_printf("%d", (int)cell(jvms, jvm, "pid").number), g_free);
+    return row;
 }
 
-/* The rows stay while nothing changes, and so does the focus. */
-static bool has_changed(GtkWidget *card, SondeTable *jvms)
+static bool is_under_pointer(GtkWidget *card)
 {
-    g_autoptr(GString) state = g_string_new(NULL);
+    GdkSeat *seat = gdk_display_get_default_seat(gtk_widget_get_display(card));
+    int x, y;
 
-    for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);) {
-        g_autofree char *details = describe_jvm(jvms, walk.row);
-        g_string_append_printf(state, "%s %d %s\n", details,
-                               (int)cell(jvms, walk.row, "agent").number,
-                               cell(jvms, walk.row, "name").text);
-    }
-    if (g_strcmp0(g_object_get_data(G_OBJECT(card), "state"), state->str) == 0)
-        return false;
-    g_object_set_data_full(G_OBJECT(card), "state", g_strdup(state->str), g_free);
-    return true;
+    gdk_window_get_device_position(gtk_widget_get_window(card), gdk_seat_get_pointer(seat), &x, &y,
+                                   NULL);
+    return x >= 0 && y >= 0 && x < gtk_widget_get_allocated_width(card) &&
+           y < gtk_widget_get_allocated_height(card);
 }
 
+/* No row moves under the pointer: a click on the wrong one would load the agent into it. */
 static void show_jvms(GObject *object, GAsyncResult *result, void *unused)
 {
     g_autoptr(SondeTable) jvms = g_task_propagate_pointer(G_TASK(result), NULL);
     GtkWidget *card = GTK_WIDGET(object);
 
-    if (!gtk_widget_get_mapped(card) || !has_changed(card, jvms))
+    if (!gtk_widget_get_mapped(card))
         return;
-    sonde_ui_remove_children(card);
+
+    g_autoptr(GList) ended = gtk_container_get_children(GTK_CONTAINER(card));
     for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);)
-        add_jvm(card, jvms, walk.row);
-    if (sonde_table_count(jvms, NULL) == 0)
-        sonde_ui_card_row(card, NULL, "No JVM is running here. One that starts will show up.", NULL,
-                          NULL);
+        ended = g_list_remove(ended, show_jvm(card, jvms, walk.row));
+    for (GList *each = ended; each; each = each->next) {
+        if (is_under_pointer(card))
+            gtk_widget_set_sensitive(each->data, FALSE);
+        else
+            gtk_widget_destroy(each->data);
+    }
 }
 
 static void list_jvms(GTask *task, void *source, void *data, GCancellable *cancel)
@@ -127,6 +146,11 @@ static GtkWidget *create_jvms(void)
 {
     GtkWidget *card = sonde_ui_card();
 
+    GtkWidget *none =
+        sonde_ui_paragraph("No JVM is running here. One that starts will show up.", "dim-label");
+
+    g_object_set(none, "margin", 10, "visible", TRUE, NULL);
+    gtk_list_box_set_placeholder(GTK_LIST_BOX(card), none);
     sonde_ui_name(card, "Running JVMs");
     sonde_ui_every(card, REFRESH_SECONDS * 1000, refresh_jvms);
     g_signal_connect_after(card, "map", G_CALLBACK(refresh_jvms), NULL);

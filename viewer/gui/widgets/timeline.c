@@ -178,6 +178,7 @@ static void on_result(void *widget, void *activity, const GError *error)
     if (activity)
         gtk_widget_set_size_request(timeline->threads, -1, timeline->activity->n_tracks * TRACK);
     gtk_widget_queue_draw(widget);
+    gtk_widget_queue_draw(timeline->threads); /* whose picture the viewport caches */
     sonde_ui_refresh_tooltip(widget);
 }
 

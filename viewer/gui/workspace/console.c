@@ -191,8 +191,9 @@ GtkWidget *sonde_console_new(void (*ended)(void *owner), void *owner)
 
     *console = (Console){ended, owner, widget, .closed = g_cancellable_new(),
                          .unfinished = g_string_new(NULL)};
-    console->text = g_object_new(GTK_TYPE_TEXT_VIEW, "editable", FALSE, "monospace", TRUE,
-                                 "left-margin", 8, "top-margin", 4, "accepts-tab", FALSE, NULL);
+    console->text = g_object_new(GTK_TYPE_TEXT_VIEW, "wrap-mode", GTK_WRAP_WORD_CHAR, "editable",
+                                 FALSE, "monospace", TRUE, "left-margin", 8, "top-margin", 4,
+                                 "accepts-tab", FALSE, NULL);
     sonde_ui_name(console->text, "Output");
     sonde_ui_style(console->text, "sonde-small");
     gtk_text_buffer_get_end_iter(gtk_text_view_get_buffer(console->text), &end);

@@ -104,13 +104,27 @@ static gboolean on_draw(GtkWidget *canvas, cairo_t *cr, Treemap *map)
     return TRUE;
 }
 
+static char *id_of(const SondeTile *tile)
+{
+    return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", tile->id);
+}
+
+static void select_tile(Treemap *map, const SondeTile *tile)
+{
+    g_autofree char *id = tile ? id_of(tile) : NULL;
+
+    map->selected = tile;
+    if (tile)
+        sonde_heap_pane_show(map->pane, "object", id, tile->label);
+}
+
 static void on_tiles(void *canvas, void *result, const GError *error)
 {
     Treemap *map = treemap_of(canvas);
     const bool is_empty = !result || ((GArray *)result)->len < 2;
 
     map->tiles = result;
-    map->selected = NULL;
+    select_tile(map, is_empty ? NULL : &g_array_index(map->tiles, SondeTile, 1));
     g_free(map->message);
     map->message = error      ? g_utf8_make_valid(error->message, -1)
                    : is_empty ? g_strdup("No object in this scope is large enough to draw.")
@@ -148,11 +162,9 @@ static gboolean on_press(GtkWidget *canvas, GdkEventButton *event, Treemap *map)
     if (!tile || event->button != GDK_BUTTON_PRIMARY)
         return FALSE;
 
-    g_autofree char *id = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", tile->id);
-    map->selected = tile;
-    sonde_heap_pane_show(map->pane, "object", id, tile->label);
+    select_tile(map, tile);
     if (event->type == GDK_2BUTTON_PRESS) {
-        g_ptr_array_add(map->zooms, g_steal_pointer(&id));
+        g_ptr_array_add(map->zooms, id_of(tile));
         apply_zoom(map);
     }
     gtk_widget_queue_draw(canvas);
