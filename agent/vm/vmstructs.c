@@ -120,12 +120,6 @@ bool sonde_vm_is_hotspot(void)
     return vm.fields.first != 0;
 }
 
-void *sonde_vm_symbol(const char *name)
-{
-    initialize();
-    return dlsym(vm.library, name);
-}
-
 int sonde_vm_offset(const char *names)
 {
     uintptr_t entry = find(&vm.fields, names);

@@ -8,9 +8,6 @@
 
 bool sonde_vm_is_hotspot(void);
 
-/* A symbol that libjvm exports, or NULL. */
-void *sonde_vm_symbol(const char *name);
-
 /* Names are "Type::_field". Fields move between releases, so several names may be given with
  * spaces between them, and the first that exists counts. */
 int sonde_vm_offset(const char *names);     /* -1 if there is none */

@@ -80,7 +80,9 @@ static bool has_text(const SondeHeapClass *class)
     return g_strv_contains(names, class->name);
 }
 
-char *sonde_value_string(SondeReader *reader, SondeObject object, size_t most, bool *cut)
+/* A String's text as valid UTF-8, of at most `most` characters; NULL if it is not a String or if
+ * the text was withheld. `*cut` may be NULL. To be freed. */
+static char *text_of(SondeReader *reader, SondeObject object, size_t most, bool *cut)
 {
     if (object == SONDE_NO_OBJECT)
         return NULL;
@@ -161,14 +163,13 @@ const SondeHeapField *sonde_box_field(const SondeHeapClass *class)
 
 char *sonde_value_thread_name(SondeReader *reader, SondeObject thread)
 {
-    return sonde_value_string(reader, sonde_reader_follow(reader, thread, "name"), SHOWN_CHARACTERS,
-                              NULL);
+    return text_of(reader, sonde_reader_follow(reader, thread, "name"), SHOWN_CHARACTERS, NULL);
 }
 
 static char *quote(SondeReader *reader, SondeObject string)
 {
     bool cut;
-    g_autofree char *text = sonde_value_string(reader, string, SHOWN_CHARACTERS, &cut);
+    g_autofree char *text = text_of(reader, string, SHOWN_CHARACTERS, &cut);
 
     return text ? g_strdup_printf("“%s%s”", text, cut ? "…" : "") : NULL;
 }
@@ -212,8 +213,7 @@ static char *describe_plainly(SondeReader *reader, SondeObject object)
     if (has_text(class))
         return reader->heap->layout.redacted ? g_strdup("(redacted)") : quote(reader, object);
     if (sonde_class_extends(class, "java.lang.Enum"))
-        return sonde_value_string(reader, sonde_reader_follow(reader, object, "name"),
-                                  SHOWN_CHARACTERS, NULL);
+        return text_of(reader, sonde_reader_follow(reader, object, "name"), SHOWN_CHARACTERS, NULL);
     if (sonde_class_extends(class, "java.lang.Thread") || class->is_loader)
         return quote(reader, sonde_reader_follow(reader, object, "name"));
     return NULL;

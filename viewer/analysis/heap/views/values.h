@@ -3,10 +3,6 @@
 
 #include "heap/engine/reader.h"
 
-/* A String's text as valid UTF-8, of at most `most` characters; NULL if it is not a String or if
- * the text was withheld. `*cut` may be NULL. To be freed. */
-char *sonde_value_string(SondeReader *reader, SondeObject object, size_t most, bool *cut);
-
 /* Whether a String's text, however long, has `wanted` in it. */
 bool sonde_value_contains(SondeReader *reader, SondeObject string, const char *wanted);
 
