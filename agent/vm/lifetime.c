@@ -14,8 +14,9 @@ static _Atomic uint64_t n_unload_events;
 static const volatile uint32_t *n_full_collections;
 static SondeSpan shared;
 static int loader_offset, is_hidden_offset;
-static uintptr_t boot_loader_data;
 static jobject loaders[2]; /* the system loader and its parent */
+/* Their ClassLoaderData, once it is known, and the boot loader's. */
+static uintptr_t permanent_data[SONDE_COUNT(loaders) + 1];
 
 static void JNICALL on_class_unload(jvmtiEnv *jvmti, ...)
 {
@@ -80,7 +81,8 @@ void sonde_lifetime_init(JNIEnv *jni)
     (*jni)->ExceptionClear(jni);
     if (!class)
         return;
-    boot_loader_data = loader_data_of((*jni)->GetMethodID(jni, class, "<init>", "()V"));
+    permanent_data[SONDE_COUNT(loaders)] =
+        loader_data_of((*jni)->GetMethodID(jni, class, "<init>", "()V"));
     (*jni)->ExceptionClear(jni);
     if ((loaders[0] = loader_in(jni, class, NULL)))
         loaders[1] = loader_in(jni, class, loaders[0]);
@@ -109,15 +111,19 @@ bool sonde_klass_is_permanent(uintptr_t klass)
     /* A hidden class is unloaded on its own. */
     if (is_hidden_offset >= 0 && (!sonde_peek(&is_hidden, data + is_hidden_offset, 1) || is_hidden))
         return false;
-    /* What an unloaded class leaves behind may have no loader either. */
-    if (!loader)
-        return data == boot_loader_data;
+    for (size_t i = 0; data && i < SONDE_COUNT(permanent_data); i++)
+        if (data == permanent_data[i])
+            return true;
+
+    /* A concurrent collector mends two references at different times, so one match must do. */
     if (sonde_layout.java_version > 8)
         loader = sonde_peek_word(loader, 0);
     for (size_t i = 0; i < SONDE_COUNT(loaders); i++) {
         /* A global reference points to the object's address, and may have a tag. */
-        if (loader && loader == sonde_peek_word((uintptr_t)loaders[i] & ~(uintptr_t)3, 0))
+        if (loader && loader == sonde_peek_word((uintptr_t)loaders[i] & ~(uintptr_t)3, 0)) {
+            permanent_data[i] = data;
             return true;
+        }
     }
     return false;
 }

@@ -164,6 +164,11 @@ static void read_lines(Entry *entry)
         entry->n_line_bytes = size;
 }
 
+static bool is_permanent(const Shape *shape)
+{
+    return sonde_klass_is_permanent(sonde_peek_word(shape->pool, sonde_layout.pool.holder));
+}
+
 static void describe(Entry *entry, uintptr_t address, const Shape *shape, uint32_t id)
 {
     if (id && SONDE_RESERVE(bytecode_sizes, id + 1))
@@ -172,8 +177,7 @@ static void describe(Entry *entry, uintptr_t address, const Shape *shape, uint32
     entry->method =
         (SondeVmMethod){id, shape->const_method + sonde_layout.const_method.size, shape->code_size,
                         short_at(address, sonde_layout.method.access_flags) & ACC_NATIVE};
-    entry->is_permanent =
-        sonde_klass_is_permanent(sonde_peek_word(shape->pool, sonde_layout.pool.holder));
+    entry->is_permanent = is_permanent(shape);
     entry->live_epochs[0] = entry->live_epochs[1] = NO_EPOCH;
     read_lines(entry);
     entry->first_epoch = sonde_methods_epoch();
@@ -189,7 +193,7 @@ static void update(Entry *entry, uintptr_t address)
         return;
 
     uint32_t id = is_method ? read_names(&shape) : 0;
-    if (!id || !has_same_shape || id != entry->method.id)
+    if (!id || !has_same_shape || id != entry->method.id || is_permanent(&shape))
         describe(entry, address, &shape, id);
 }
 

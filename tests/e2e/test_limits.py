@@ -3,6 +3,7 @@
 import gzip
 import resource
 import struct
+import subprocess
 
 import pytest
 
@@ -25,12 +26,28 @@ def open_capped(folder, data, *view, status=1):
     return sonde("report", folder / "file", *view or ["methods"], status=status, preexec_fn=capped)
 
 
+def field(number, payload):
+    """Of protobuf, with a length of four bytes."""
+    size = len(payload)
+    return bytes([number << 3 & 0x7F | 0x82, number >> 4,
+                  *(size >> shift & 0x7F | 0x80 for shift in (0, 7, 14)), size >> 21]) + payload
+
+
 @pytest.mark.parametrize("head, filling", [
     (b"", b"main;work 1\n"), (SNAPSHOT, b"\0"), (JFR, b"\0"),
 ], ids=["collapsed", "snapshot", "jfr"])
 def test_a_gzip_bomb_is_refused(tmp_path, head, filling):
     megabyte = gzip.compress(filling * ((1 << 20) // len(filling)))
     bomb = gzip.compress(head + filling * 1000) + megabyte * 300
+    assert "500 times" in open_capped(tmp_path, bomb).stderr
+
+
+def test_a_zstd_bomb_is_refused(tmp_path):
+    zeros = bytes(10 << 20)
+    samples = field(1, b"cpu") + b"".join(field(column, zeros) for column in range(2, 8))
+    (tmp_path / "flush").write_bytes(field(17, samples))
+    packed = subprocess.check_output(["zstd", "-c", tmp_path / "flush"])
+    bomb = SNAPSHOT + block(packed, kind=2, compressed=1) * 1000
     assert "500 times" in open_capped(tmp_path, bomb).stderr
 
 

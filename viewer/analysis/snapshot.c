@@ -5,8 +5,9 @@
 #include "profile-private.h"
 
 #define MOST_THREADS 3
-/* Both are of expanded bytes. */
+/* These are of expanded bytes. */
 #define BATCH_BYTES (128 << 10)
+#define ALWAYS_READ_BYTES (16 << 20)
 #define AHEAD_BYTES (4 << 20)
 #define BLOCK_BYTES 1024 /* what any block is charged besides */
 
@@ -144,6 +145,25 @@ static gboolean tell_damage(const Reader *reader, SondeProfile *profile, GError 
     return TRUE;
 }
 
+/* An object graph may expand far more, as a heap of empty arrays does; it is never all in memory.
+ */
+static gboolean check_expansion(Reader reader, GError **error)
+{
+    uint64_t bytes = 0;
+
+    for (Block block; next_block(&reader, &block);) {
+        const uint64_t size =
+            block.view.kind == SONDE_BLOCK_FLUSH ? sonde_block_expanded_size(&block.view) : 0;
+        bytes += size <= SONDE_BLOCK_MAX_BYTES ? size : 0;
+    }
+    if (bytes <= MAX(reader.size * SONDE_MAX_EXPANSION, ALWAYS_READ_BYTES))
+        return TRUE;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                "it expands to over %d times its size, which no recording does",
+                SONDE_MAX_EXPANSION);
+    return FALSE;
+}
+
 static gboolean load(SondeProfile *profile, const SondeInput *input, GError **error)
 {
     uint32_t version = sonde_file_version(input->head, input->head_size);
@@ -163,6 +183,8 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
 
     Reader reader = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
                      SONDE_FILE_HEADER_BYTES};
+    if (!check_expansion(reader, error))
+        return FALSE;
     read_blocks(&reader, profile, input);
     return !g_cancellable_set_error_if_cancelled(input->cancel, error) &&
            tell_damage(&reader, profile, error);

@@ -8,11 +8,12 @@
 #include "link.h"
 
 /* The agent answers from a thread that the JVM can hold up, as it does during a long collection. */
-#define HELLO_WITHIN_MS 30000
+#define HELLO_WITHIN_SECONDS 30
 
 struct SondeClient {
     uv_loop_t loop;
     uv_timer_t deadline;
+    int seconds_waited;
     SondeChannel *channel; /* NULL once closed */
     SondeAgentInfo agent;
 
@@ -159,12 +160,12 @@ static void on_cancelled(uv_poll_t *poll, int status, int events)
     abandon(poll->data, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, "Cancelled."));
 }
 
-static void on_deadline(uv_timer_t *timer)
+/* Counting seconds leaves out the time for which this process itself was stopped. */
+static void on_second(uv_timer_t *timer)
 {
     SondeClient *client = timer->data;
 
-    /* It may be this process that was stopped. */
-    if (client->channel && sonde_channel_has_unread(client->channel))
+    if (++client->seconds_waited < HELLO_WITHIN_SECONDS)
         return;
     abandon(client, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_TIMED_OUT,
                                         "The agent does not answer. The JVM may be stopped, "
@@ -229,9 +230,7 @@ static gboolean shake_hands(SondeClient *client, GCancellable *cancel, GError **
     message.kind_case = SONDE__CONTROL__KIND_HELLO;
     message.hello = &hello;
 
-    /* Opening the link may have taken long. */
-    uv_update_time(&client->loop);
-    uv_timer_start(&client->deadline, on_deadline, HELLO_WITHIN_MS, HELLO_WITHIN_MS);
+    uv_timer_start(&client->deadline, on_second, 1000, 1000);
     if (client->channel)
         sonde_channel_send_control(client->channel, &message);
     return await_answer(client, cancel, error);
