@@ -2,6 +2,7 @@
 
 #include "agent.h"
 #include "alloc/zgc.h"
+#include "telemetry/beans.h"
 #include "telemetry/cycles.h"
 #include "telemetry/pauses.h"
 #include "vm/vmstructs.h"
@@ -70,9 +71,11 @@ static bool hear_of_pauses(void)
     return sonde_pauses_listen(jvmti, on_pause_begin, on_pause_end);
 }
 
+/* A young one shows a fault sooner, but the agent must not be what runs out of memory. */
 static void hatch_canary(JNIEnv *jni)
 {
-    jobject object = (*jni)->NewByteArray(jni, 0);
+    jobject object = sonde_heap_has_room(jni) ? (*jni)->NewByteArray(jni, 0)
+                                              : (*jni)->FindClass(jni, "java/lang/Object");
 
     (*jni)->ExceptionClear(jni);
     canary.object = object ? (*jni)->NewGlobalRef(jni, object) : NULL;
