@@ -222,7 +222,7 @@ def test_leaks_are_named_and_caches_start_up_data_and_churn_are_not(launch, tmp_
     check_verdict(launch, tmp_path, ["-Xmn32m"])
 
     rows = wait_for(lambda: named_leaks(asked.pid), "the option's verdict")
-    assert {row["status"] for row in rows} == {"confirmed"}
+    assert LEAKS <= {(row["method"], row["class"]) for row in rows if row["status"] == "confirmed"}
     assert requested_collections(asked.pid)[0]["cause"] == "Sonde's leak check"
 
 
