@@ -51,7 +51,7 @@ bool sonde_zgc_pages_init(uintptr_t heap)
     layout.forwarding_length = sonde_vm_offset("ZForwarding::_entries");
     layout.forwarding_entries = sonde_vm_type_size("ZForwarding");
     place_live_map(top);
-    if (!globals ||
+    if (sonde_agent_java_version() > SONDE_NEWEST_JAVA || !globals ||
         (mask | table | map | top | layout.page_cycle | layout.page_start |
          layout.forwarding_start | layout.forwarding_shift | layout.forwarding_length |
          layout.forwarding_entries) < 0 ||

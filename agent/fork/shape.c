@@ -4,9 +4,6 @@
 
 #include "agent.h"
 
-/* Nothing says what a later release changes, and a wrong graph is worse than a long pause. */
-#define NEWEST_JAVA 25
-
 SondeShape sonde_shape;
 
 static const char *missing;
@@ -103,8 +100,9 @@ int sonde_shape_load(SondeError *error)
 {
     SondeShape shape = {.java_version = sonde_agent_java_version()};
 
-    if (!sonde_vm_is_hotspot() || shape.java_version > NEWEST_JAVA)
-        return sonde_fail(error, -ENOTSUP, "a fork serves only HotSpot up to JDK %d", NEWEST_JAVA);
+    if (!sonde_vm_is_hotspot() || shape.java_version > SONDE_NEWEST_JAVA)
+        return sonde_fail(error, -ENOTSUP, "a fork serves only HotSpot up to JDK %d",
+                          SONDE_NEWEST_JAVA);
     int err = check_collector(error);
     if (err)
         return err;

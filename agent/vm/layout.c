@@ -6,9 +6,7 @@
 #include "vm/vmstructs.h"
 
 enum {
-    OLDEST_RELEASE = 8,
-    /* The interpreter's frames and the encoding of debug data are not in HotSpot's tables. */
-    NEWEST_RELEASE = 25
+    OLDEST_RELEASE = 8
 };
 
 SondeVmLayout sonde_layout;
@@ -200,7 +198,8 @@ const char *sonde_layout_load(int java_version)
 
     if (!sonde_vm_is_hotspot())
         return "HotSpot's layout tables";
-    if (java_version < OLDEST_RELEASE || java_version > NEWEST_RELEASE)
+    /* The interpreter's frames and the encoding of debug data are not in HotSpot's tables. */
+    if (java_version < OLDEST_RELEASE || java_version > SONDE_NEWEST_JAVA)
         return "the frame layout of this release";
 
     layout->java_version = java_version;

@@ -6,6 +6,9 @@
 
 #include <sonde/base.h>
 
+/* What the tables leave out is known up to this release. Nothing says what a later one changes. */
+#define SONDE_NEWEST_JAVA 25
+
 bool sonde_vm_is_hotspot(void);
 
 /* Names are "Type::_field". Fields move between releases, so several names may be given with
