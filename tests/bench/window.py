@@ -1,24 +1,30 @@
-"""How the window keeps up: with a million samples, and left connected to a loaded Tomcat.
+"""How the window keeps up: with a million samples, on large inputs, and left connected.
 
-Run from tests/: python3 -m bench.window [snapshot] [live]
+    cd tests && python3 -m bench.window [--folder INPUTS] [snapshot] [saved] [live] [connected]
 """
 
+import argparse
 import contextlib
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Callable, Iterator
 
 from bench.common import spread, table
-from harness.product import BUILD
+from bench.inputs import INPUTS, saved
+from harness.product import BUILD, CACHE, summary
 from harness.tomcat import Tomcat
 from harness.viewer import Viewer
 
-LIVE_SECONDS = 10
+SAVED = ["tomcat-minute", "tomcat-hour", "methods-100k", "threads-2000", "heap-10m", "heap-100m"]
+LIVE = ["tomcat-minute", "threads-2000"]
+WATCHED = ["Overview", "CPU/Flame Graph", "CPU/Call Tree", "CPU/Methods", "Threads/Timeline",
+           "Threads/Totals", "Threads/Locks", "Memory/Allocations", "Memory/Leaks", "Memory/Ledger",
+           "GC", "JIT", "Telemetry", "Summary"]
+ROUNDS, WATCH_SECONDS = 4, 15
 
 
 def cpu_seconds(window: Viewer) -> float:
@@ -31,11 +37,25 @@ def resident_mb(window: Viewer) -> int:
     return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) >> 10
 
 
-def settle(window: Viewer) -> None:
-    before = -1.0
-    while (now := cpu_seconds(window)) - before > 0.011:
+def busy_ns(window: Viewer) -> int:
+    """How long its threads have run, or waited to."""
+    total = 0
+    for path in Path(f"/proc/{window.process.pid}/task").glob("*/schedstat"):
+        with contextlib.suppress(OSError):
+            total += sum(map(int, path.read_text().split()[:2]))
+    return total
+
+
+def settle(window: Viewer) -> float:
+    """Waits until the window has been all but idle for a while, and returns when that began."""
+    last_busy, before = time.monotonic(), busy_ns(window)
+    while time.monotonic() < last_busy + 0.25:
+        time.sleep(0.02)
+        now = busy_ns(window)
+        if abs(now - before) > 4e6:
+            last_busy = time.monotonic()
         before = now
-        time.sleep(0.25)
+    return last_busy
 
 
 def longest_stall(log: Path, since_ns: int) -> list[str]:
@@ -75,7 +95,7 @@ def steps(window: Viewer) -> Iterator[tuple[str, Callable[[], object]]]:
     yield "Close the tab", lambda: window.press("ctrl+w")
 
 
-def snapshot(folder: Path) -> None:
+def snapshot(folder: Path, inputs: Path) -> None:
     path, log = folder / "million.sonde", folder / "stalls"
     with path.open("w") as file:
         subprocess.run([BUILD / "tests" / "make-snapshot", "1000000"], stdout=file, check=True)
@@ -107,23 +127,85 @@ def snapshot(folder: Path) -> None:
     table(["Step", "Longest stall, ms", "Of CPU time, ms"], rows)
 
 
-def live(folder: Path) -> None:
-    log, rows = folder / "live-stalls", []
-    with contextlib.closing(Tomcat(folder / "tomcat", agent="cpu")) as shop, contextlib.closing(
-            Viewer(folder, shop.pid, environment={"SONDE_STALLS": str(log)})) as window:
-        shop.start_load()
-        for page in ("Overview", "CPU", "Telemetry"):
-            window.page(page)
-            time.sleep(2)
-            since_ns, before = time.monotonic_ns(), cpu_seconds(window)
-            time.sleep(LIVE_SECONDS)
-            rows.append([page, f"{100 * (cpu_seconds(window) - before) / LIVE_SECONDS:.1f}",
-                         longest_stall(log, since_ns)[0], str(resident_mb(window))])
-    table(["Live page", "Share of a core, %", "Longest stall, ms", "Resident, MB"], rows)
+def time_pages(folder: Path, source: object) -> dict[str, str]:
+    """For each page, the seconds from the key that first turns to it until all its work is done."""
+    log = folder / "page-stalls"
+    log.write_text("")
+    environment = {"SONDE_STALLS": str(log), "XDG_CACHE_HOME": tempfile.mkdtemp(dir=folder)}
+    with contextlib.closing(Viewer(folder, source, environment=environment)) as window:
+        pages = window.find("Pages", "page tab list")
+        costs = {"Start, and the overview": f"{settle(window) - window.started:.2f}"}
 
+        def turn(key: str, path: str) -> None:
+            start = time.monotonic()
+            window.press(key)
+            costs[path] = f"{settle(window) - start:.2f}"
+
+        for number, page in list(enumerate(window.tabs(pages), 1))[1:]:
+            turn(f"ctrl+{number}", page.name)
+            if window.shows("Views", "page tab list", page):
+                first, *others = window.tabs(window.find("Views", "page tab list", page))
+                costs[f"{page.name}: {first.name}"] = costs.pop(page.name)
+                for inner, view in enumerate(others, 2):
+                    turn(f"alt+{inner}", f"{page.name}: {view.name}")
+        return {**costs, "Longest stall, ms": longest_stall(log, 0)[0],
+                "Resident at the end, MB": str(resident_mb(window))}
+
+
+def page_rows(columns: list[dict[str, str]]) -> list[list[str]]:
+    order = ["Start", "CPU", "Threads", "Memory", "GC", "JIT", "Telemetry", "Summary", "Longest",
+             "Resident"]
+    paths = sorted(dict.fromkeys(path for column in columns for path in column),
+                   key=lambda path: order.index(re.split(r"\W", path)[0]))
+    return [[path, *(column.get(path, "") for column in columns)] for path in paths]
+
+
+def time_saved(folder: Path, inputs: Path) -> None:
+    table(["Saved, seconds", *SAVED],
+          page_rows([time_pages(folder, saved(inputs, name)) for name in SAVED]))
+
+
+def time_live(folder: Path, inputs: Path) -> None:
+    columns = []
+    for name in LIVE:
+        with INPUTS[name](folder / f"{name}.sonde") as jvm:
+            columns.append(time_pages(folder, jvm.pid))
+    table(["Live, seconds", *LIVE], page_rows(columns))
+
+
+def watch(window: Viewer, path: str) -> float:
+    """Returns the share of a core that the window takes on that page, in percent."""
+    window.page(*path.split("/"))
+    settle(window)
+    start, before = time.monotonic(), cpu_seconds(window)
+    time.sleep(WATCH_SECONDS)
+    return 100 * (cpu_seconds(window) - before) / (time.monotonic() - start)
+
+
+def connected(folder: Path, inputs: Path) -> None:
+    agent = "cpu,wall,locks,alloc,interval=1ms,history=2m"
+    rounds, sizes = [], []
+    with contextlib.closing(Tomcat(folder / "tomcat", agent=agent)) as shop, \
+            contextlib.closing(Viewer(folder, shop.pid)) as window:
+        shop.start_load()
+        for _ in range(ROUNDS):
+            rounds.append([watch(window, path) for path in WATCHED])
+            samples = summary(shop.pid)["wall_samples"] / 1e6
+            sizes.append([f"{(time.monotonic() - window.started) / 60:.0f}", f"{samples:.1f}",
+                          resident_mb(window)])
+    table(["Minutes connected", "Wall samples, millions", "Resident, MB"], sizes)
+    table(["Live page", "Share of a core, %"],
+          [[path.replace("/", ": "), spread(each)] for path, *each in zip(WATCHED, *rounds)])
+
+
+PARTS = {"snapshot": snapshot, "saved": time_saved, "live": time_live, "connected": connected}
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--folder", type=Path, default=CACHE / "bench")
+    parser.add_argument("parts", nargs="*")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (snapshot, live):
-            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-                part(Path(scratch))
+        for part in options.parts or PARTS:
+            PARTS[part](Path(scratch), options.folder.resolve())

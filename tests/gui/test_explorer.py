@@ -45,6 +45,7 @@ def test_the_wizard_makes_a_session_whose_runs_open_chart_and_compare(viewer, tm
     window.click(window.cell("Runs", "new"))
     window.click("Compare", "push button")
     window.find(re.compile("^Means of 1 run before and 2 after"))
+    window.find(re.compile(r"^CPU time: .*% ± .*%, (beyond|within) the noise\)$"))
     window.cell("Largest Changes", "Busy.hot")
 
 

@@ -64,12 +64,14 @@ def test_the_slow_line_of_a_request_and_then_the_holder_of_a_lock(shop, viewer, 
     window.click(window.cell("Contended Locks", "OrderBook"))
     window.cell("Held By", "-exec-")
     window.cell("Places", "approvePayment")
+    window.fits("Places")
     window.click("Stop", "push button")
     window.find("Record", "push button")
     look(window)
     window.click(window.cell("Places", "approvePayment"), times=2)
     window.wait(lambda: marked_line(window) == "Thread.sleep(15);")
     window.cell("Callers", "OrderBook.place")
+    window.fits("Callers")
     look(window)
 
 
@@ -151,6 +153,7 @@ def test_a_fix_that_helped(viewer, look, tmp_path):
     look(window)
     window.page("Methods")
     window.cell("Methods", "Fixable.search")
+    window.fits("Methods")
     look(window)
     window.page("Summary")
     window.fill("Search", "cpu")

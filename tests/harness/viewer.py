@@ -125,6 +125,13 @@ class Viewer:
         return self.wait(lambda: next((cell for row in self._cells(table, limit) for cell in row
                                        if text in cell.name), None), f"{text!r} in {table!r}")
 
+    def fits(self, table: Name) -> None:
+        """Waits until its columns fill the table, and none lies beyond it."""
+        def ends_together() -> bool:
+            boxes = self.box(self._one(table, "table")), self.box(next(self._cells(table, 1))[-1])
+            return abs(boxes[0][0] + boxes[0][2] - boxes[1][0] - boxes[1][2]) < 8
+        self.wait(lambda: self.rows(table, 1) and ends_together(), f"{table!r} to fit")
+
     def selected(self, table: Name) -> list[str]:
         def read() -> list[str]:
             node = self._one(table, "table")
@@ -200,12 +207,14 @@ class Viewer:
     def tour(self, within: Optional[Node] = None) -> Iterator[str]:
         """Turns to every page and to every tab within it, and gives the path of each."""
         tabs = self.wait(lambda: [next(self._all(None, "page tab list", within), None)])[0]
-        for tab in tabs.children() if tabs else []:
-            if tab.has("showing"):
-                self.click(tab)
-                self.wait(lambda: tab.has("selected"), f"the page {tab.name}")
-                yield from [tab.name] if not self.shows(None, "page tab list", tab) else (
-                    f"{tab.name}/{inner}" for inner in self.tour(tab))
+        for tab in self.tabs(tabs) if tabs else []:
+            self.click(tab)
+            self.wait(lambda: tab.has("selected"), f"the page {tab.name}")
+            yield from [tab.name] if not self.shows(None, "page tab list", tab) else (
+                f"{tab.name}/{inner}" for inner in self.tour(tab))
+
+    def tabs(self, row: Node) -> list[Node]:
+        return [tab for tab in row.children() if tab.has("showing")]
 
     def menu(self, menu: str, item: Name) -> None:
         self.click(menu, "menu")

@@ -20,6 +20,6 @@ def take_heap(tomcat, viewer):
 
         window.page("Treemap")
         window.description("Treemap", "Largest")
-        window.click("Treemap", "drawing area", at=(0.05, 0.07))
+        window.click("Treemap", "drawing area", at=(0.05, 0.08))
         window.rows("Contents")
         window.illustrate("treemap")

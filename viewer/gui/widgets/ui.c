@@ -57,7 +57,11 @@ GtkWidget *sonde_ui_paragraph(const char *text, const char *css_class)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
                                     "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
 
+    /* A hyphen would read as part of a name. */
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    gtk_label_set_attributes(GTK_LABEL(label), attributes);
     sonde_ui_style(label, css_class);
     return label;
 }

@@ -197,14 +197,14 @@ static bool add_column(SondeTableView *self, int index)
 
     GtkTreeViewColumn *view_column = g_object_new(
         GTK_TYPE_TREE_VIEW_COLUMN, "title", column->title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
-        "fixed-width", text_width(self, column->title) + PADDING + 6, "expand", expands,
-        "resizable", TRUE, "clickable", TRUE, "alignment", align, NULL);
+        "fixed-width", text_width(self, column->title) + PADDING + 6, "resizable", TRUE,
+        "clickable", TRUE, "alignment", align, NULL);
     g_object_set_data(G_OBJECT(view_column), "index", GINT_TO_POINTER(index));
     gtk_tree_view_column_pack_start(view_column, GTK_CELL_RENDERER(cell), TRUE);
     gtk_tree_view_column_set_cell_data_func(view_column, GTK_CELL_RENDERER(cell), fill_cell, self,
                                             NULL);
     g_signal_connect(view_column, "clicked", G_CALLBACK(on_header_clicked), self);
-    sonde_table_view_measure_column(self, view_column, width, expands);
+    sonde_table_view_measure_column(view_column, width, expands);
     gtk_tree_view_append_column(self->rows, view_column);
     return expands;
 }
@@ -245,7 +245,7 @@ static void replace_columns(SondeTableView *self, const int *chosen, unsigned n)
             last_text = gtk_tree_view_get_column(self->rows, i);
     }
     if (!any_expands && last_text)
-        gtk_tree_view_column_set_expand(last_text, TRUE);
+        sonde_table_view_stretch_column(last_text);
     sonde_table_view_fit_columns(self);
 }
 

@@ -53,8 +53,8 @@ char *sonde_table_view_row_text(SondeTableView *self, const SondeRow *row);
 int sonde_table_view_column_index(GtkTreeViewColumn *column);
 
 /* widths.c */
-void sonde_table_view_measure_column(SondeTableView *self, GtkTreeViewColumn *column,
-                                     int content_width, bool is_elastic);
+void sonde_table_view_measure_column(GtkTreeViewColumn *column, int content_width, bool is_elastic);
+void sonde_table_view_stretch_column(GtkTreeViewColumn *column);
 void sonde_table_view_fit_columns(SondeTableView *self);
 void sonde_table_view_keep_fitted(SondeTableView *self);
 

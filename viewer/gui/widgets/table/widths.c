@@ -20,18 +20,22 @@ static SondeCellRenderer *cell_of(GtkTreeViewColumn *column)
     return cells->data;
 }
 
-static const Need *need_of(void *column)
+static Need *need_of(void *column)
 {
     return g_object_get_data(column, "need");
 }
 
-void sonde_table_view_measure_column(SondeTableView *self, GtkTreeViewColumn *column,
-                                     int content_width, bool is_elastic)
+void sonde_table_view_measure_column(GtkTreeViewColumn *column, int content_width, bool is_elastic)
 {
     Need need = {content_width, gtk_tree_view_column_get_fixed_width(column), is_elastic,
                  cell_of(column)->has_bar};
 
     g_object_set_data_full(G_OBJECT(column), "need", g_memdup2(&need, sizeof need), g_free);
+}
+
+void sonde_table_view_stretch_column(GtkTreeViewColumn *column)
+{
+    need_of(column)->is_elastic = true;
 }
 
 static int width_of(const Need *need, bool has_bars, int most_text)
@@ -59,22 +63,38 @@ static unsigned count_bars(GList *columns)
     return n;
 }
 
+/* GTK's own way to expand columns would keep the spare room of their earlier widths. */
+static void set_widths(GList *columns, bool has_bars, int most_text, int room)
+{
+    int spare = MAX(room - total_width(columns, has_bars, most_text), 0), n_takers = 0;
+
+    for (GList *each = columns; each; each = each->next)
+        n_takers += need_of(each->data)->is_elastic;
+    for (GList *each = columns; each; each = each->next) {
+        const Need *need = need_of(each->data);
+        int share = need->is_elastic ? spare / MAX(n_takers--, 1) : 0;
+
+        spare -= share;
+        cell_of(each->data)->has_bar = has_bars && need->may_have_bar;
+        gtk_tree_view_column_set_fixed_width(each->data,
+                                             width_of(need, has_bars, most_text) + share);
+    }
+}
+
 void sonde_table_view_fit_columns(SondeTableView *self)
 {
     g_autoptr(GList) columns = gtk_tree_view_get_columns(self->rows);
-    int room = self->fitted_width = gtk_widget_get_allocated_width(GTK_WIDGET(self));
+    GtkWidget *rows = GTK_WIDGET(self->rows);
+    int room =
+        gtk_widget_get_allocated_width(gtk_widget_get_mapped(rows) ? rows : GTK_WIDGET(self));
     bool has_bars =
         total_width(columns, true, count_bars(columns) > 1 ? DECENT_TEXT : LEAST_TEXT) <= room;
     int most_text = LEAST_TEXT;
 
     while (most_text < room && total_width(columns, has_bars, most_text + 4) <= room)
         most_text += 4;
-    for (GList *each = columns; each; each = each->next) {
-        const Need *need = need_of(each->data);
-
-        cell_of(each->data)->has_bar = has_bars && need->may_have_bar;
-        gtk_tree_view_column_set_fixed_width(each->data, width_of(need, has_bars, most_text));
-    }
+    set_widths(columns, has_bars, most_text, room);
+    self->fitted_width = room;
 }
 
 static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *unused)
@@ -92,5 +112,5 @@ static void on_allocated(SondeTableView *self, const GdkRectangle *area)
 
 void sonde_table_view_keep_fitted(SondeTableView *self)
 {
-    g_signal_connect(self, "size-allocate", G_CALLBACK(on_allocated), NULL);
+    g_signal_connect_swapped(self->rows, "size-allocate", G_CALLBACK(on_allocated), self);
 }
