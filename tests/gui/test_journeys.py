@@ -61,7 +61,9 @@ def test_the_slow_line_of_a_request_and_then_the_holder_of_a_lock(shop, viewer, 
 
     window.page("Overview")
     window.click("Why is it slow while the CPU is idle?", "list item")
-    window.click(window.cell("Contended Locks", "OrderBook"))
+    # Live rows may change places between a look and a click.
+    window.wait(lambda: window.click(window.cell("Contended Locks", "OrderBook"))
+                or "OrderBook" in window.selected("Contended Locks")[0])
     window.cell("Held By", "-exec-")
     window.cell("Places", "approvePayment")
     window.fits("Places")

@@ -190,7 +190,7 @@ static bool add_column(SondeTableView *self, int index)
     bool expands = index == self->tree_column ||
                    (is_text && (column->type != SONDE_COLUMN_TEXT || width > WIDE_TEXT));
     /* The rows that will be opened, or that live data will bring, may be longer. */
-    if (index == self->tree_column)
+    if (index == self->tree_column || (is_text && column->type != SONDE_COLUMN_TEXT))
         width = G_MAXINT16;
     else if (expands)
         width = MAX(width, WIDE_TEXT);
