@@ -72,9 +72,10 @@ static void set_widths(GList *columns, bool has_bars, int most_text, int room)
         n_takers += need_of(each->data)->is_elastic;
     for (GList *each = columns; each; each = each->next) {
         const Need *need = need_of(each->data);
-        int share = need->is_elastic ? spare / MAX(n_takers--, 1) : 0;
+        int share = need->is_elastic ? spare / MAX(n_takers, 1) : 0;
 
         spare -= share;
+        n_takers -= need->is_elastic;
         cell_of(each->data)->has_bar = has_bars && need->may_have_bar;
         gtk_tree_view_column_set_fixed_width(each->data,
                                              width_of(need, has_bars, most_text) + share);
