@@ -2,7 +2,7 @@
 
 #include "child.h"
 #include "shape.h"
-#include "vm/compressed.h"
+#include "vm/field-stream.h"
 
 #define ACC_STATIC 0x8
 
@@ -20,18 +20,10 @@ enum {
 #define ACC_HAS_GENERIC 0x800
 #define OFFSET_TAG_BITS 2
 
-/* Since JDK 21, it is five packed numbers, and one more for each of these flags but the second. */
-enum {
-    HAS_VALUE = 1,
-    IS_INJECTED = 2,
-    HAS_GENERIC = 4,
-    IS_CONTENDED = 16
-};
-
 typedef struct {
-    uint32_t name, signature, offset, access;
-    bool is_injected;
-} Declared;
+    uintptr_t klass;
+    SondeJavaFields *fields;
+} Reading;
 
 SondeGraphText sonde_symbol_text(uintptr_t symbol)
 {
@@ -60,8 +52,10 @@ static uint8_t type_of(SondeGraphText signature)
     return SONDE_JAVA_OBJECT;
 }
 
-static void add(SondeJavaFields *fields, uintptr_t klass, Declared declared)
+static void add(SondeDeclaredField declared, void *data)
 {
+    const Reading *reading = data;
+    uintptr_t klass = reading->klass;
     SondeJavaField field = {
         .name = text_at(klass, declared.name, declared.is_injected),
         .offset = declared.offset,
@@ -69,38 +63,17 @@ static void add(SondeJavaFields *fields, uintptr_t klass, Declared declared)
         .is_static = declared.access & ACC_STATIC,
         .is_injected = declared.is_injected,
     };
-    sonde_child_need(SONDE_PUSH(*fields, field));
+    sonde_child_need(SONDE_PUSH(*reading->fields, field));
 }
 
-static void read_slots(uintptr_t klass, const uint16_t *slots, int n_slots, SondeJavaFields *fields)
+static void read_slots(const uint16_t *slots, int n_slots, Reading *reading)
 {
     for (; n_slots >= N_SLOTS; slots += N_SLOTS, n_slots -= N_SLOTS) {
         uint32_t packed = (uint32_t)slots[SLOT_HIGH] << 16 | slots[SLOT_LOW];
-        add(fields, klass,
-            (Declared){slots[SLOT_NAME], slots[SLOT_SIGNATURE], packed >> OFFSET_TAG_BITS,
-                       slots[SLOT_ACCESS], slots[SLOT_ACCESS] & ACC_INJECTED});
+        add((SondeDeclaredField){slots[SLOT_NAME], slots[SLOT_SIGNATURE], packed >> OFFSET_TAG_BITS,
+                                 slots[SLOT_ACCESS], slots[SLOT_ACCESS] & ACC_INJECTED},
+            reading);
         n_slots -= !!(slots[SLOT_ACCESS] & ACC_HAS_GENERIC);
-    }
-}
-
-static void read_stream(uintptr_t klass, const uint8_t *bytes, int size, SondeJavaFields *fields)
-{
-    SondeCompressed stream = {bytes, bytes + size};
-    uint32_t n = sonde_compressed_number(&stream);
-
-    for (n += sonde_compressed_number(&stream); n > 0; n--) {
-        Declared declared;
-        declared.name = sonde_compressed_number(&stream);
-        declared.signature = sonde_compressed_number(&stream);
-        declared.offset = sonde_compressed_number(&stream);
-        declared.access = sonde_compressed_number(&stream);
-        uint32_t flags = sonde_compressed_number(&stream);
-        declared.is_injected = flags & IS_INJECTED;
-        for (flags &= HAS_VALUE | HAS_GENERIC | IS_CONTENDED; flags; flags &= flags - 1)
-            sonde_compressed_number(&stream);
-        if (stream.is_overrun)
-            sonde_child_fail("the self-check could not read a class's fields");
-        add(fields, klass, declared);
     }
 }
 
@@ -108,9 +81,10 @@ void sonde_fields_read(uintptr_t klass, SondeJavaFields *fields)
 {
     uintptr_t array = sonde_word_at(klass, sonde_shape.klass.fields);
     int length = SONDE_AT(int32_t, array, 0);
+    Reading reading = {klass, fields};
 
     if (sonde_shape.klass.n_java_fields >= 0)
-        read_slots(klass, (const uint16_t *)(array + 4), length, fields);
-    else
-        read_stream(klass, (const uint8_t *)(array + 4), length, fields);
+        read_slots((const uint16_t *)(array + 4), length, &reading);
+    else if (!sonde_field_stream_visit((const uint8_t *)(array + 4), length, add, &reading))
+        sonde_child_fail("the self-check could not read a class's fields");
 }

@@ -29,8 +29,8 @@ typedef struct {
 
 typedef struct {
     uint64_t identity;
-    int64_t found_ns, ended_ns; /* the end is 0 while it lasts */
-    bool is_seen, has_virtual;
+    int64_t found_ns, ended_ns;          /* the end is 0 while it lasts */
+    bool is_seen, was_seen, has_virtual; /* in this search, and in the last */
     size_t first_member, n_members;
 } Deadlock;
 
@@ -166,14 +166,17 @@ static void find_cycles(JNIEnv *jni, SondeWaitsFor *graph)
     free(reached_from);
 }
 
-/* An interrupt can end a deadlock of java.util.concurrent locks. */
+/* An interrupt can end a deadlock of java.util.concurrent locks. A collection can hide an unmounted
+ * thread's locks from one search. */
 static void notice_ends(bool saw_all_virtual)
 {
     for (Deadlock *known = deadlocks.items; known < deadlocks.items + deadlocks.n; known++) {
-        if (!known->is_seen && !known->ended_ns && (saw_all_virtual || !known->has_virtual)) {
+        bool is_gone = !known->has_virtual || (saw_all_virtual && !known->was_seen);
+        if (!known->is_seen && !known->ended_ns && is_gone) {
             known->ended_ns = sonde_now_ns();
             has_changed = true;
         }
+        known->was_seen = known->is_seen || (known->was_seen && !saw_all_virtual);
         known->is_seen = false;
     }
 }

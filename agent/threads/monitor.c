@@ -9,8 +9,7 @@
 
 enum {
     ANONYMOUS_OWNER = 1,
-    DEFLATING = 2,
-    LOCK_STACK_SLOTS = 8
+    DEFLATING = 2
 };
 
 static struct {
@@ -130,7 +129,7 @@ int sonde_lock_stack_slots(uintptr_t java_thread, bool is_mapped, uintptr_t *fir
         top > layout.lock_stack_slots ? (top - layout.lock_stack_slots) / (int)sizeof *first : 0;
 
     *first = java_thread + layout.lock_stack_slots;
-    return n <= LOCK_STACK_SLOTS ? n : 0;
+    return n <= SONDE_LOCK_STACK_SLOTS ? n : 0;
 }
 
 bool sonde_lock_stack_has(uintptr_t java_thread, bool is_mapped, uintptr_t object)

@@ -7,6 +7,8 @@
 
 #include "vm/layout.h"
 
+#define SONDE_LOCK_STACK_SLOTS 8
+
 typedef struct {
     uintptr_t address;
     uintptr_t owner;  /* 0 if it is free */

@@ -7,10 +7,9 @@
 #include "threads/census.h"
 #include "threads/java-fields.h"
 #include "threads/monitor.h"
+#include "threads/unmounted.h"
 #include "threads/who.h"
 #include "vm/objects.h"
-
-#define SNAPSHOT "jdk/internal/vm/ThreadSnapshot"
 
 struct SondeSuspects {
     size_t n;
@@ -71,7 +70,40 @@ static const struct SondeSuspects *suspects_of(SondeWaitsFor *graph)
     return graph->suspects;
 }
 
-static int search_owner(SondeWaitsFor *graph, const SondeMonitor *monitor)
+static bool is_unmounted(const SondeWaiter *waiter)
+{
+    return waiter->is_virtual && !waiter->java_thread;
+}
+
+static void index_held_objects(JNIEnv *jni, SondeWaitsFor *graph)
+{
+    uintptr_t held[SONDE_LOCK_STACK_SLOTS];
+
+    for (size_t place = 0; place < graph->threads.n; place++) {
+        const SondeWaiter *waiter = &graph->threads.items[place];
+        int n = is_unmounted(waiter) ? sonde_unmounted_locks(jni, waiter->object, held) : 0;
+        while (n-- > 0)
+            sonde_index_put(&graph->by_held_object, held[n], place + 1);
+    }
+    graph->has_held_objects = true;
+}
+
+/* The index is made once, so the thread that it names is asked again. */
+static int unmounted_holder(JNIEnv *jni, SondeWaitsFor *graph, uintptr_t object)
+{
+    uintptr_t held[SONDE_LOCK_STACK_SLOTS];
+
+    if (!graph->has_held_objects)
+        index_held_objects(jni, graph);
+    int place = (int)sonde_index_get(&graph->by_held_object, object) - 1;
+    int n = place < 0 ? 0 : sonde_unmounted_locks(jni, graph->threads.items[place].object, held);
+    while (n-- > 0)
+        if (held[n] == object)
+            return place;
+    return -1;
+}
+
+static int search_owner(JNIEnv *jni, SondeWaitsFor *graph, const SondeMonitor *monitor)
 {
     if (sonde_monitor_owner_id(monitor))
         return place_of(graph, sonde_monitor_owner_id(monitor));
@@ -88,11 +120,11 @@ static int search_owner(SondeWaitsFor *graph, const SondeMonitor *monitor)
                    : sonde_monitor_names(monitor, suspect))
             return (int)i;
     }
-    return -1;
+    return object ? unmounted_holder(jni, graph, object) : -1;
 }
 
 /* With `may_recall`, the many threads that wait for one monitor share one search. */
-static int monitor_owner(SondeWaitsFor *graph, uintptr_t address, bool may_recall)
+static int monitor_owner(JNIEnv *jni, SondeWaitsFor *graph, uintptr_t address, bool may_recall)
 {
     uint32_t known = may_recall ? sonde_index_get(&graph->by_monitor, address) : 0;
     if (known)
@@ -100,7 +132,7 @@ static int monitor_owner(SondeWaitsFor *graph, uintptr_t address, bool may_recal
 
     SondeMonitor monitor;
     bool is_owned = sonde_monitor_read(address, false, &monitor) && monitor.owner;
-    int place = is_owned ? search_owner(graph, &monitor) : -1;
+    int place = is_owned ? search_owner(jni, graph, &monitor) : -1;
     sonde_index_put(&graph->by_monitor, address, place + 2);
     return place;
 }
@@ -125,7 +157,6 @@ static void read_waiter(JNIEnv *jni, SondeWaitsFor *graph, int place, bool may_r
     SondeWaiter *waiter = &graph->threads.items[place];
 
     waiter->monitor = 0;
-    waiter->blocked_on = NULL;
     waiter->is_on_lock = false;
     waiter->owner = -1;
     if (!waiter->is_virtual)
@@ -136,83 +167,19 @@ static void read_waiter(JNIEnv *jni, SondeWaitsFor *graph, int place, bool may_r
     if (waiter->state & JVMTI_THREAD_STATE_PARKED) {
         read_lock(jni, graph, waiter);
     } else if (waiter->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER && knows_monitors) {
-        waiter->monitor = sonde_monitor_entered_by(waiter->java_thread, false);
+        waiter->monitor = is_unmounted(waiter)
+                              ? sonde_unmounted_monitor(jni, waiter->object)
+                              : sonde_monitor_entered_by(waiter->java_thread, false);
         if (!waiter->monitor) /* it was notified, and must get the monitor back */
             waiter->monitor = sonde_monitor_awaited_by(waiter->java_thread, false);
-        int owner = waiter->monitor ? monitor_owner(graph, waiter->monitor, may_recall) : -1;
+        int owner = waiter->monitor ? monitor_owner(jni, graph, waiter->monitor, may_recall) : -1;
         waiter->owner = owner == place ? -1 : owner;
     }
-}
-
-/* From JDK 24, a virtual thread takes its monitors and the one that it wants along as it unmounts.
- * JDK 25 tells which they are, at the price of a stack trace. */
-
-static bool is_blocked(const SondeWaiter *waiter)
-{
-    return waiter->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
-}
-
-static void note_held(JNIEnv *jni, SondeWaitsFor *graph, int place, jobjectArray locks)
-{
-    for (jsize i = 0; i < sonde_java_length(jni, locks); i++) {
-        jobject lock = (*jni)->GetObjectArrayElement(jni, locks, i);
-        jobject object = sonde_java_object(jni, lock, "lockObject", "()Ljava/lang/Object;");
-        if (object)
-            sonde_index_put(&graph->by_held_object, sonde_java_hash(object), place + 1);
-        (*jni)->DeleteLocalRef(jni, object);
-        (*jni)->DeleteLocalRef(jni, lock);
-    }
-}
-
-static void ask_jdk(JNIEnv *jni, SondeWaitsFor *graph, int place)
-{
-    SondeWaiter *waiter = &graph->threads.items[place];
-    if (!(is_blocked(waiter) || waiter->is_on_lock) || (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
-        return;
-
-    jclass class = sonde_java_class(jni, SNAPSHOT);
-    jfieldID locks = sonde_java_field(jni, class, "locks", "[L" SNAPSHOT "$ThreadLock;");
-    jobject snapshot =
-        sonde_java_static(jni, class, "of", "(Ljava/lang/Thread;)L" SNAPSHOT ";", waiter->object);
-    if (snapshot && locks)
-        note_held(jni, graph, place, (*jni)->GetObjectField(jni, snapshot, locks));
-    waiter->blocked_on = (*jni)->PopLocalFrame(
-        jni, is_blocked(waiter)
-                 ? sonde_java_object(jni, snapshot, "blockedOn", "()Ljava/lang/Object;")
-                 : NULL);
-}
-
-static void match_held_object(SondeWaitsFor *graph, int place)
-{
-    SondeWaiter *waiter = &graph->threads.items[place];
-    if (waiter->blocked_on && waiter->owner < 0) {
-        int owner =
-            (int)sonde_index_get(&graph->by_held_object, sonde_java_hash(waiter->blocked_on)) - 1;
-        waiter->owner = owner == place ? -1 : owner;
-    }
-}
-
-static void find_unmounted_owners(JNIEnv *jni, SondeWaitsFor *graph)
-{
-    int n = (int)graph->threads.n;
-
-    for (int i = 0; graph->n_virtual && sonde_agent_java_version() >= 25 && i < n; i++)
-        graph->asks_jdk |=
-            is_blocked(&graph->threads.items[i]) && graph->threads.items[i].owner < 0;
-    for (int i = 0; graph->asks_jdk && i < n; i++)
-        ask_jdk(jni, graph, i);
-    for (int i = 0; graph->asks_jdk && i < n; i++)
-        match_held_object(graph, i);
 }
 
 void sonde_waits_for_read(JNIEnv *jni, SondeWaitsFor *graph, int place)
 {
-    (*jni)->DeleteLocalRef(jni, graph->threads.items[place].blocked_on);
     read_waiter(jni, graph, place, false);
-    if (graph->asks_jdk) {
-        ask_jdk(jni, graph, place);
-        match_held_object(graph, place);
-    }
 }
 
 bool sonde_waits_for_open(JNIEnv *jni, size_t max_virtual, SondeWaitsFor *graph)
@@ -243,7 +210,6 @@ bool sonde_waits_for_open(JNIEnv *jni, size_t max_virtual, SondeWaitsFor *graph)
 
     for (size_t i = 0; i < graph->threads.n; i++)
         read_waiter(jni, graph, (int)i, true);
-    find_unmounted_owners(jni, graph);
     return true;
 }
 
@@ -276,14 +242,13 @@ uint32_t sonde_waiter_lock_class(JNIEnv *jni, const SondeWaiter *waiter)
     char name[512];
     SondeMonitor monitor;
 
-    if (waiter->monitor && !waiter->blocked_on)
+    if (waiter->monitor)
         return sonde_monitor_read(waiter->monitor, false, &monitor) &&
                        sonde_object_class_name(sonde_monitor_object(&monitor), name, sizeof name)
                    ? sonde_lock_label(name)
                    : 0;
 
-    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object)
-                                         : (*jni)->NewLocalRef(jni, waiter->blocked_on);
+    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : NULL;
     if (!blocker)
         return 0;
     sonde_java_signature(jni, blocker, name, sizeof name);

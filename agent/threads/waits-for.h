@@ -13,11 +13,10 @@ typedef struct {
     bool is_virtual;
 
     /* What it was doing when it was last read. */
-    jint state;         /* JVMTI_THREAD_STATE_* */
-    uintptr_t monitor;  /* that it is blocked on; or 0 */
-    jobject blocked_on; /* the object, where the monitor does not tell enough; or NULL */
-    bool is_on_lock;    /* parked on one of java.util.concurrent */
-    int owner;          /* a place in the list; -1 if there is none or it is not known */
+    jint state;        /* JVMTI_THREAD_STATE_* */
+    uintptr_t monitor; /* that it is blocked on; or 0 */
+    bool is_on_lock;   /* parked on one of java.util.concurrent */
+    int owner;         /* a place in the list; -1 if there is none or it is not known */
 } SondeWaiter;
 
 typedef struct {
@@ -25,7 +24,7 @@ typedef struct {
     size_t n_virtual;
     bool lacks_virtual; /* there were more of them than was asked for */
     SondeIndex by_id, by_monitor, by_held_object;
-    bool asks_jdk;
+    bool has_held_objects; /* of unmounted threads */
     struct SondeSuspects *suspects;
 } SondeWaitsFor;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "vm/field-stream.h"
 #include "vm/objects.h"
 #include "vm/peek.h"
 
@@ -288,4 +289,32 @@ SondeWalkEnd sonde_walk_continuation(SondeWalk *walk, int entry_offset, SondeCur
     }
     *at = sonde_caller_below(walk->stack, entry + ENTRY_FRAME_SIZE);
     return end == SONDE_WALK_FULL ? end : SONDE_WALK_GOES_ON;
+}
+
+/* They lie at the start of the top chunk's stack, a word each. A collector that has seen the chunk
+ * has coloured them, or if it made a bitmap, compressed them. */
+int sonde_continuation_locks(uintptr_t continuation, uintptr_t *objects, int max)
+{
+    enum {
+        IS_IN_GC_MODE = 8,
+        HAS_BITMAP = 16
+    };
+    static int count_offset = -1, flags_offset;
+    uintptr_t chunk = heap.is_known ? sonde_object_follow(continuation, heap.tail) : 0;
+    char header[MAX_CHUNK_HEADER];
+
+    if (chunk && (count_offset | flags_offset) < 0) {
+        count_offset = sonde_injected_field(sonde_object_klass(chunk), "lockStackSize");
+        flags_offset = sonde_injected_field(sonde_object_klass(chunk), "flags");
+    }
+    if (!chunk || (count_offset | flags_offset) < 0 || !sonde_peek(header, chunk, heap.header_size))
+        return 0;
+
+    int n = (uint8_t)header[count_offset];
+    if (!n || n > max || !sonde_peek(objects, chunk + heap.header_size, n * sizeof *objects))
+        return 0;
+    for (int i = 0; header[flags_offset] & IS_IN_GC_MODE && i < n; i++)
+        objects[i] = header[flags_offset] & HAS_BITMAP ? sonde_object_of_field(&objects[i])
+                                                       : sonde_object_of_word(objects[i]);
+    return n;
 }

@@ -17,3 +17,7 @@ SondeWalkEnd sonde_walk_continuation(SondeWalk *walk, int entry_offset, SondeCur
 
 /* The carrier's frame that runs the virtual thread at `sp`; zero if there is none. Signal-safe. */
 SondeCursor sonde_continuation_carrier(const SondeWalk *walk, uintptr_t sp);
+
+/* The objects that an unmounted continuation has locked, from JDK 24 on. Returns their number. For
+ * the agent's thread. */
+int sonde_continuation_locks(uintptr_t continuation, uintptr_t *objects, int max);

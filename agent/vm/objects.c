@@ -105,17 +105,22 @@ int sonde_object_offset(jfieldID field)
     return (int)((uintptr_t)field >> FIELD_ID_FLAG_BITS);
 }
 
-bool sonde_object_class_name(uintptr_t object, char *name, size_t size)
+uintptr_t sonde_object_klass(uintptr_t object)
 {
     uintptr_t header[2] = {0};
     if (!heap.is_known ||
         !sonde_peek(header, object, sizeof header[0] * (heap.class_in_mark ? 1 : 2)))
-        return false;
+        return 0;
     if (heap.class_in_mark)
         header[1] = header[0] >> heap.class_in_mark;
+    return decode(&heap.classes, &header[1]);
+}
 
+bool sonde_object_class_name(uintptr_t object, char *name, size_t size)
+{
     uint16_t length;
-    uintptr_t symbol = sonde_peek_word(decode(&heap.classes, &header[1]), heap.class_name);
+    uintptr_t klass = sonde_object_klass(object);
+    uintptr_t symbol = klass ? sonde_peek_word(klass, heap.class_name) : 0;
     if (!symbol || !sonde_peek(&length, symbol + heap.symbol_length, sizeof length))
         return false;
     size_t n = MIN(length, size - 1);

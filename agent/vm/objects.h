@@ -23,6 +23,9 @@ uintptr_t sonde_object_follow(uintptr_t object, int offset);
 /* Where HotSpot keeps an instance field in its object. */
 int sonde_object_offset(jfieldID field);
 
+/* Its Klass, or 0. */
+uintptr_t sonde_object_klass(uintptr_t object);
+
 /* "java/lang/Object". False if that is no object. */
 bool sonde_object_class_name(uintptr_t object, char *name, size_t size);
 

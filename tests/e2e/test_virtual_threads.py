@@ -2,6 +2,8 @@
 
 import functools
 
+import subprocess
+
 import pytest
 from pytest import approx
 
@@ -79,6 +81,21 @@ def test_lock_waits_and_deadlocks(jdk, virtuals):
     rows = rows_by("thread", jvm.pid, "deadlocks")
     assert (rows["mixed-1"]["owner"], rows["mixed-1"]["class"]) == ("mixed-2", "Locks$Ledger")
     assert jvm.finish() == ""
+
+
+@pytest.mark.parametrize("flags", [
+    ["-XX:+UseG1GC"], pytest.param(["-XX:+UseZGC"], marks=pytest.mark.slow),
+    pytest.param(["-XX:+UseSerialGC", "-XX:-UseCompressedOops"], marks=pytest.mark.slow),
+    pytest.param(["-XX:+UseShenandoahGC"], marks=pytest.mark.slow),
+], ids=" ".join)
+def test_a_deadlock_is_found_after_its_threads_have_been_moved(jdk, virtuals, flags):
+    jvm = virtuals("locks", agent=None, flags=flags)
+    play(jvm, "deadlocks")
+    subprocess.run([jdk.tool("jcmd"), str(jvm.pid), "GC.run"], check=True, capture_output=True)
+    sonde("attach", jvm.pid)
+    wait_for(lambda: len(report(jvm.pid, "deadlocks")) == 7)
+    row = rows_by("thread", jvm.pid, "deadlocks")["monitors-1"]
+    assert (row["owner"], row["class"]) == ("monitors-0", "Locks$Ledger")
 
 
 @pytest.mark.slow
