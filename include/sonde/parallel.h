@@ -28,8 +28,8 @@ void sonde_lock_wait(SondeLock *lock);
 void sonde_lock_wait_until(SondeLock *lock, int64_t monotonic_us);
 void sonde_lock_wake_all(SondeLock *lock);
 
-/* Runs tasks in the background, and starts them in order. One thread gives it the tasks, and
- * runs some of them while it waits. So the pool works even if it could get no threads. */
+/* Runs tasks in the background, and starts them in order. A thread that waits for a task runs
+ * some meanwhile, so the pool works even if it could get no threads. */
 typedef struct SondePool SondePool;
 
 SondePool *sonde_pool_new(const char *name, unsigned n_threads, GFunc run, void *data);

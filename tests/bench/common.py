@@ -61,7 +61,9 @@ def interleave(rounds: int, trials: Mapping[str, Callable[[], T]]) -> dict[str, 
 
 
 def spread(values: Sequence[float], digits: int = 1) -> str:
-    """The median, and the range."""
+    """The median, and the range of several."""
+    if len(values) == 1:
+        return f"{values[0]:.{digits}f}"
     low, middle, high = min(values), statistics.median(values), max(values)
     return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 

@@ -54,9 +54,9 @@ def run(source: object, command: str, method: str = "") -> Cost:
     return measure([SONDE, "report", source, *words, "--limit", 1000], stderr=subprocess.DEVNULL)
 
 
-def recording_costs(source: object) -> list[Cost]:
+def costs_of(source: object, wanted: Sequence[str]) -> list[Cost]:
     method = report(source, "methods", "--sort", "own_ns", "--limit", 1)[0]["method"]
-    return [run(source, command, method) for command in commands(heaps=False)]
+    return [run(source, command, method) for command in wanted]
 
 
 def heap_costs(file: Path) -> list[Cost]:
@@ -73,28 +73,34 @@ def rows(labels: Sequence[str], columns: Sequence[Sequence[Cost]]) -> list[list[
             ["Most memory, MB", *(max(cost.peak_bytes for cost in each) >> 20 for each in columns)]]
 
 
-def quoted(heaps: bool) -> list[str]:
-    return [f"`{command}`" for command in commands(heaps)]
+def quoted(wanted: Sequence[str]) -> list[str]:
+    return [f"`{command}`" for command in wanted]
+
+
+def live_commands() -> list[str]:
+    return list(dict.fromkeys(commands(heaps=False) + commands(heaps=True)))
 
 
 def time_saved(folder: Path) -> None:
-    columns = [recording_costs(saved(folder, name)) for name in RECORDINGS]
-    table(["Saved, s", *RECORDINGS], rows(quoted(heaps=False), columns))
+    wanted = commands(heaps=False)
+    columns = [costs_of(saved(folder, name), wanted) for name in RECORDINGS]
+    table(["Saved, s", *RECORDINGS], rows(quoted(wanted), columns))
 
 
 def time_live(folder: Path) -> None:
     columns = []
     for name in RUNNING:
         with tempfile.TemporaryDirectory() as scratch, INPUTS[name](Path(scratch) / "a") as jvm:
-            columns.append(recording_costs(jvm.pid))
-    table(["Live, s", *RUNNING], rows(quoted(heaps=False), columns))
+            columns.append(costs_of(jvm.pid, live_commands()))
+    table(["Live, s", *RUNNING], rows(quoted(live_commands()), columns))
 
 
 def time_heaps(folder: Path) -> None:
     for name in HEAPS:
         saved(folder, Path(name).stem)
     columns = [heap_costs(folder / name) for name in HEAPS]
-    table(["Heap, s", *HEAPS], rows(["The first opening", *quoted(heaps=True)], columns))
+    table(["Heap, s", *HEAPS],
+          rows(["The first opening", *quoted(commands(heaps=True))], columns))
 
 
 PARTS: dict[str, Callable[[Path], None]] = {

@@ -150,6 +150,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
     g_autofree bool *threads = sonde_query_threads(query, profile);
     g_autoptr(GArray) stretches = find_stretches(profile, threads);
+    g_autofree uint32_t *frames = g_new0(uint32_t, dictionary->stacks.n); /* by stack */
     SondeTable *table = sonde_table_new("timeline", columns, G_N_ELEMENTS(columns));
 
     for (unsigned i = 0; i < stretches->len; i++) {
@@ -165,8 +166,9 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         row->cells[1].number = stretch->time.begin_ns;
         row->cells[2].number = duration_ns;
         row->cells[3].text = sonde_state_names[stretch->state];
-        sonde_frame_cells(dictionary, sonde_application_frame(dictionary, stretch->stack),
-                          &row->cells[4]);
+        if (!frames[stretch->stack])
+            frames[stretch->stack] = sonde_application_frame(dictionary, stretch->stack);
+        sonde_frame_cells(dictionary, frames[stretch->stack], &row->cells[4]);
     }
     if (sonde_table_count(table, NULL) == 0)
         sonde_note_empty(table, profile, "wall", "No thread passes the filters.");

@@ -74,7 +74,7 @@ void sonde_cache_writer_add(SondeCacheWriter *writer, unsigned slot, const void 
     sonde_pool_add(writer->pool, GUINT_TO_POINTER(slot + 1));
 }
 
-void sonde_cache_writer_evict_later(SondeCacheWriter *writer, unsigned slot)
+void sonde_cache_writer_evict(SondeCacheWriter *writer, unsigned slot)
 {
     SONDE_HOLD(&writer->lock);
 
@@ -82,9 +82,8 @@ void sonde_cache_writer_evict_later(SondeCacheWriter *writer, unsigned slot)
     evict_if_due(writer, slot);
 }
 
-void sonde_cache_writer_evict(SondeCacheWriter *writer, unsigned slot)
+void sonde_cache_writer_await(SondeCacheWriter *writer, unsigned slot)
 {
-    sonde_cache_writer_evict_later(writer, slot);
     sonde_pool_await(writer->pool, GUINT_TO_POINTER(slot + 1));
 }
 

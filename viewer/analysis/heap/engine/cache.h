@@ -27,11 +27,11 @@ SondeCacheWriter *sonde_cache_writer_new(SondeStore *store);
 /* The array must stay as it is until the writer ends. */
 void sonde_cache_writer_add(SondeCacheWriter *writer, unsigned slot, const void *array,
                             uint64_t bytes);
-/* Waits until the slot is written, then frees the memory of its array, which is the store's, and
- * maps the file in its place. */
+/* Once the slot is written, frees the memory of its array, which is the store's, and maps the file
+ * in its place. */
 void sonde_cache_writer_evict(SondeCacheWriter *writer, unsigned slot);
-/* The same, without waiting. */
-void sonde_cache_writer_evict_later(SondeCacheWriter *writer, unsigned slot);
+/* Waits until the slot is written. Any thread may. */
+void sonde_cache_writer_await(SondeCacheWriter *writer, unsigned slot);
 /* Publishes the entry, unless `name` is NULL, and frees the writer. */
 void sonde_cache_writer_end(SondeCacheWriter *writer, const char *name);
 

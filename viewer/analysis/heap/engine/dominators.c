@@ -298,7 +298,7 @@ bool sonde_dominators_compute(const SondeGraph *graph, const SondeDominatorReque
                               SondeDominators *out, GError **error)
 {
     Solver solver = {request->store, request->watch, .n = graph->n + UINT64_C(1)};
-    bool done = sonde_walk_graph(graph, solver.store, solver.watch, &solver.walk, error);
+    bool done = sonde_walk_graph(graph, request, &solver.walk, error);
 
     if (done && request->walked)
         request->walked(request->data);

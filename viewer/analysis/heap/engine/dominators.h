@@ -85,6 +85,8 @@ typedef struct {
     /* Called once the graph is no longer needed, so that its memory can go. May be NULL. */
     void (*walked)(void *data);
     void *data;
+    /* Returns once memory may be taken before it is needed. For another thread; may be NULL. */
+    void (*await_room)(void *data);
 } SondeDominatorRequest;
 
 /* The arrays are the store's. Time is O(E log N) at worst, and nothing recurses. */

@@ -129,7 +129,7 @@ static void keep_first_stage(SondeHeap *heap, size_t n_landmarks)
     KEEP(heap, SLOT_EDGES, graph->edges, sonde_sums_get(&graph->first, graph->n));
     KEEP(heap, SLOT_WEAK, graph->weak.items, graph->weak.n);
     for (unsigned slot = SLOT_CLASS_OF; slot <= SLOT_CHECKPOINTS; slot++)
-        sonde_cache_writer_evict_later(heap->writer, slot);
+        sonde_cache_writer_evict(heap->writer, slot);
 }
 
 static bool build_first_stage(SondeHeap *heap, const SondeWatch *watch, GError **error)
@@ -165,17 +165,26 @@ SondeHeap *sonde_heap_open(const SondeHeapRequest *request, const SondeWatch *wa
     return NULL;
 }
 
+static void await_graph(void *data)
+{
+    SondeHeap *heap = data;
+
+    sonde_cache_writer_await(heap->writer, SLOT_FIRST);
+    sonde_cache_writer_await(heap->writer, SLOT_EDGES);
+}
+
 static void evict_graph(void *data)
 {
     SondeHeap *heap = data;
 
     sonde_cache_writer_evict(heap->writer, SLOT_FIRST);
     sonde_cache_writer_evict(heap->writer, SLOT_EDGES);
+    await_graph(heap);
 }
 
 static bool build_second_stage(SondeHeap *heap, const SondeWatch *watch, GError **error)
 {
-    const SondeDominatorRequest request = {heap->store, watch, evict_graph, heap};
+    const SondeDominatorRequest request = {heap->store, watch, evict_graph, heap, await_graph};
     const uint64_t n = heap->graph.n;
 
     if (!heap->tree.scope_start[SONDE_N_SCOPES]) {

@@ -190,16 +190,21 @@ typedef struct {
 } Need;
 
 /* The search has one thread, and would spend a third of its time in page faults. */
-static void populate(void *task, void *store)
+static void populate(void *task, void *data)
 {
     const Need *need = task;
+    const SondeDominatorRequest *request = data;
 
-    sonde_store_populate(store, need->array, need->bytes);
+    if (request->await_room)
+        request->await_room(request->data);
+    sonde_store_populate(request->store, need->array, need->bytes);
 }
 
-bool sonde_walk_graph(const SondeGraph *graph, SondeStore *store, const SondeWatch *watch,
+bool sonde_walk_graph(const SondeGraph *graph, const SondeDominatorRequest *request,
                       SondeSearch *walk, GError **error)
 {
+    SondeStore *store = request->store;
+    const SondeWatch *watch = request->watch;
     const uint64_t n = graph->n + UINT64_C(1);
     const uint64_t n_edges =
         sonde_sums_get(&graph->first, graph->n) + graph->roots.n + graph->weak.n;
@@ -216,7 +221,7 @@ bool sonde_walk_graph(const SondeGraph *graph, SondeStore *store, const SondeWat
         return false;
 
     Walker walker = {graph, watch, walk, bits.array, stack.array};
-    SondePool *pool = sonde_pool_new("sonde-pages", 1, populate, store);
+    SondePool *pool = sonde_pool_new("sonde-pages", 1, populate, (void *)request);
 
     /* Every edge that does not lead to a new object is a cross edge, but for some weak ones. */
     sonde_pool_add(pool,

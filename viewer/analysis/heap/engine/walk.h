@@ -20,5 +20,5 @@ typedef struct {
 } SondeSearch;
 
 /* The arrays are the store's, also on failure. */
-bool sonde_walk_graph(const SondeGraph *graph, SondeStore *store, const SondeWatch *watch,
+bool sonde_walk_graph(const SondeGraph *graph, const SondeDominatorRequest *request,
                       SondeSearch *walk, GError **error);
