@@ -1,6 +1,6 @@
 """How the window keeps up: with a million samples, on large inputs, and left connected.
 
-    cd tests && python3 -m bench.window [--folder INPUTS] [snapshot] [saved] [live] [connected]
+    cd tests && python3 -m bench.window [--folder INPUTS] [snapshot] [saved] [connected]
 """
 
 import argparse
@@ -14,17 +14,16 @@ from pathlib import Path
 from typing import Callable, Iterator
 
 from bench.common import spread, table
-from bench.inputs import INPUTS, saved
+from bench.inputs import saved
 from harness.product import BUILD, CACHE, summary
 from harness.tomcat import Tomcat
 from harness.viewer import Viewer
 
 SAVED = ["tomcat-minute", "tomcat-hour", "methods-100k", "threads-2000", "heap-10m", "heap-100m"]
-LIVE = ["tomcat-minute", "threads-2000"]
 WATCHED = ["Overview", "CPU/Flame Graph", "CPU/Call Tree", "CPU/Methods", "Threads/Timeline",
            "Threads/Totals", "Threads/Locks", "Memory/Allocations", "Memory/Leaks", "Memory/Ledger",
            "GC", "JIT", "Telemetry", "Summary"]
-ROUNDS, WATCH_SECONDS = 4, 15
+ROUNDS, WATCH_SECONDS = 2, 15
 
 
 def cpu_seconds(window: Viewer) -> float:
@@ -165,14 +164,6 @@ def time_saved(folder: Path, inputs: Path) -> None:
           page_rows([time_pages(folder, saved(inputs, name)) for name in SAVED]))
 
 
-def time_live(folder: Path, inputs: Path) -> None:
-    columns = []
-    for name in LIVE:
-        with INPUTS[name](folder / f"{name}.sonde") as jvm:
-            columns.append(time_pages(folder, jvm.pid))
-    table(["Live, seconds", *LIVE], page_rows(columns))
-
-
 def watch(window: Viewer, path: str) -> float:
     """Returns the share of a core that the window takes on that page, in percent."""
     window.page(*path.split("/"))
@@ -193,12 +184,14 @@ def connected(folder: Path, inputs: Path) -> None:
             samples = summary(shop.pid)["wall_samples"] / 1e6
             sizes.append([f"{(time.monotonic() - window.started) / 60:.0f}", f"{samples:.1f}",
                           resident_mb(window)])
+        first_visits = time_pages(folder, shop.pid)
+    table(["Page of a second window", "Seconds"], page_rows([first_visits]))
     table(["Minutes connected", "Wall samples, millions", "Resident, MB"], sizes)
     table(["Live page", "Share of a core, %"],
           [[path.replace("/", ": "), spread(each)] for path, *each in zip(WATCHED, *rounds)])
 
 
-PARTS = {"snapshot": snapshot, "saved": time_saved, "live": time_live, "connected": connected}
+PARTS = {"snapshot": snapshot, "saved": time_saved, "connected": connected}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
