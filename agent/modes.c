@@ -101,14 +101,25 @@ void sonde_modes_sum_up(JNIEnv *jni)
     sonde_modes_flush(jni);
 }
 
+/* However long the work took, clients get a turn before it is due again. */
+static void put_off(uv_timer_t *timer)
+{
+    uv_update_time(timer->loop);
+    if (uv_is_active((uv_handle_t *)timer) && uv_timer_get_due_in(timer) == 0)
+        uv_timer_again(timer);
+}
+
 static void on_flush_due(uv_timer_t *timer)
 {
     sonde_modes_flush(sonde_agent_jni());
+    put_off(&flush_timer);
+    put_off(&drain_timer);
 }
 
 static void on_drain_due(uv_timer_t *timer)
 {
     sonde_modes_drain(sonde_agent_jni());
+    put_off(&drain_timer);
 }
 
 typedef struct {
