@@ -44,7 +44,7 @@ const SondeLibrary *sonde_library_at(uintptr_t pc)
 {
     for (uint32_t low = 0, high = n_sorted; low < high;) {
         uint32_t middle = (low + high) / 2;
-        const SondeLibrary *library = &libraries[sorted[middle]];
+        const SondeLibrary *library = &libraries[atomic_load(&sorted[middle])];
         if (sonde_span_has(library->code, pc))
             return library;
         if (pc < library->code.begin)

@@ -15,7 +15,7 @@ enum {
 typedef struct {
     atomic_bool is_busy;
     int64_t id;
-    jweak thread;
+    _Atomic jweak thread;
 } Memory;
 
 static _Atomic uint32_t hints[N_HINTS]; /* where in the registry a search last ended */

@@ -33,7 +33,7 @@ typedef uint32_t SondeRef;
 typedef struct {
     _Atomic uint32_t key; /* the site */
     SondeRef next;        /* in its bucket */
-    SondeRef context;
+    _Atomic SondeRef context;
     uint16_t exit_stamp, line_stamp; /* the generation */
     _Atomic int64_t calls;
     int32_t depth;

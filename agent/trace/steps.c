@@ -99,7 +99,7 @@ static SondeRef add_method(SondeTraceContext *context, SondeRef *bucket, SondeRe
         SondeTraceNode *node = sonde_node(first) + i;
         SONDE_STORE(node->key,
                     (site + i) | (parent && !sonde_sites[site + i].is_hot ? SONDE_KEY_TIMED : 0));
-        node->context = sonde_ref(context);
+        SONDE_STORE(node->context, sonde_ref(context));
         node->depth = parent ? sonde_node(parent)->depth + 1 : SONDE_FOLDED_DEPTH;
         node->generation = context->generation;
         sonde_node_account(first)[i].site = site + i;
@@ -255,7 +255,7 @@ static SondeRef node_of_token(int64_t token)
 /* Returns the token's context, which the caller must end the change of, or NULL. */
 static SondeTraceContext *begin_change(int64_t token)
 {
-    SondeRef context = sonde_node(node_of_token(token))->context;
+    SondeRef context = SONDE_LOAD(sonde_node(node_of_token(token))->context);
 
     return context && sonde_context_begin_change(sonde_context(context), (uint16_t)token)
                ? sonde_context(context)

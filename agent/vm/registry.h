@@ -25,7 +25,7 @@ typedef struct {
     jvmtiEnv *_Atomic jvmti;
     const SondeThreadObserver *observers[SONDE_MAX_THREAD_OBSERVERS];
     int n_observers;
-    bool is_running, has_scanned;
+    atomic_bool is_running, has_scanned;
     atomic_long n_alive;
     uint32_t round;
     int64_t refreshed_ns, scanned_ns;

@@ -45,9 +45,13 @@ def test_a_real_test_suite_gives_the_same_results_in_every_mode(tmp_path):
         if re.search(r"/lang3/(builder|exception|math|mutable|text|tuple)/\w+Test.class", name)
     ]
 
+    # Without these many tests fail, and what they leave in a weak map makes others depend on GC.
+    opens = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED"
+             for name in ("lang", "lang.reflect", "util", "math", "text", "io")]
+
     def results(agent):
         command = default_jdk().command(
-            "org.junit.runner.JUnitCore", *suites, agent=agent,
+            "org.junit.runner.JUnitCore", *suites, agent=agent, flags=opens,
             classpath=[*jars, "/usr/share/java/junit4.jar"],
         )
         output = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE).stdout
@@ -57,5 +61,6 @@ def test_a_real_test_suite_gives_the_same_results_in_every_mode(tmp_path):
     assert re.search(r"\b\d{4}\b", plain[-1]), plain
     for mode in MODES:
         path = tmp_path / f"{mode}.sonde"
-        assert results(f"{mode},interval=1ms,include=org.apache.commons.*,file={path}") == plain
+        agent = f"{mode},interval=1ms,include=org.apache.commons.*,file={path}"
+        assert results(agent) == plain, mode
         assert summary(path)["modes"] == mode

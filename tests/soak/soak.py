@@ -17,6 +17,7 @@ from typing import Mapping, Optional, Sequence
 
 from harness.java import Jdk, Jvm, chosen_jdks
 from harness.product import AGENT, ROOT, report, sonde, summary
+from harness.steering import ask
 from harness.wire import hello, request
 from soak.debugger import Debugger
 from soak.neighbours import FLAGS, flags_for
@@ -125,9 +126,11 @@ class Soak:
         sonde("reset", self.jvm.pid)
 
     def resident_bytes(self) -> tuple[int, int]:
-        """The agent's with all malloc that is not the JVM's, and the JVM's own malloc."""
+        """The agent's with all malloc that is not the JVM's, and the JVM's own malloc. The history
+        is left out: it has a cap of its own, which takes an hour to reach."""
         parts = {row["part"]: row["resident_bytes"] for row in report(self.jvm.pid, "ledger")}
-        return parts["agent"] + parts["malloc in use"], parts["JVM internals"]
+        history_bytes = int(ask("status", self.jvm.pid)["history_bytes"])
+        return parts["agent"] + parts["malloc in use"] - history_bytes, parts["JVM internals"]
 
     def each_mode(self, seconds: float) -> None:
         for modes in [*([mode] for mode in self.modes), self.modes]:
