@@ -103,3 +103,9 @@ char *sonde_java_text(JNIEnv *jni, jobject string)
     (*jni)->ReleaseStringUTFChars(jni, string, chars);
     return copy;
 }
+
+/* A local reference points to its object's address, which a call into the JVM brings up to date. */
+uintptr_t sonde_java_address(JNIEnv *jni, jobject local)
+{
+    return (*jni)->IsSameObject(jni, local, NULL) ? 0 : *(const volatile uintptr_t *)local;
+}

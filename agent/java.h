@@ -29,3 +29,6 @@ jsize sonde_java_length(JNIEnv *jni, jobjectArray array);
 
 /* A copy of a String, to be freed. */
 char *sonde_java_text(JNIEnv *jni, jobject string);
+
+/* The address of a local reference's object, or 0. The next collection may make it stale. */
+uintptr_t sonde_java_address(JNIEnv *jni, jobject local);

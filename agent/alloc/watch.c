@@ -2,10 +2,10 @@
 
 #include "agent.h"
 #include "alloc/zgc.h"
+#include "java.h"
 #include "telemetry/beans.h"
 #include "telemetry/cycles.h"
 #include "telemetry/pauses.h"
-#include "vm/vmstructs.h"
 
 static jvmtiEnv *jvmti;
 static _Atomic int64_t least_placed_bytes = INT64_MAX;
@@ -44,11 +44,9 @@ static SondePlace *place_of(JNIEnv *jni, jobject object)
 {
     SondePlace *place = sonde_place_new();
 
-    /* A local reference points to its object's address, which a call into the JVM brings up to
-     * date. Only a pause can then make it stale, and one that begins later sees the place. */
+    /* Only a pause can make the address stale, and one that begins later sees the place. */
     for (unsigned seen = n_pauses; place; seen = n_pauses) {
-        (*jni)->IsSameObject(jni, object, NULL);
-        *place = sonde_word_at((uintptr_t)object, 0);
+        *place = sonde_java_address(jni, object);
         if (seen == n_pauses)
             break;
     }

@@ -1,6 +1,7 @@
 #include "threads/unmounted.h"
 
 #include "agent.h"
+#include "java.h"
 #include "threads/java-fields.h"
 #include "vm/continuation.h"
 #include "vm/field-stream.h"
@@ -26,19 +27,13 @@ static bool is_known(JNIEnv *jni)
     return state == KNOWN;
 }
 
-/* A local reference points to its object's address, which a call into the JVM brings up to date. */
-static uintptr_t address_of(JNIEnv *jni, jobject object)
-{
-    return (*jni)->IsSameObject(jni, object, NULL) ? 0 : sonde_word_at((uintptr_t)object, 0);
-}
-
 uintptr_t sonde_unmounted_monitor(JNIEnv *jni, jthread thread)
 {
     static int waiter_offset = -1;
     if (!is_known(jni))
         return 0;
 
-    uintptr_t object = address_of(jni, thread);
+    uintptr_t object = sonde_java_address(jni, thread);
     if (waiter_offset < 0)
         waiter_offset = sonde_injected_field(sonde_object_klass(object), "objectWaiter");
 
@@ -64,8 +59,8 @@ int sonde_unmounted_locks(JNIEnv *jni, jthread thread, uintptr_t objects[SONDE_L
     if (!continuation)
         return 0;
 
-    int n =
-        sonde_continuation_locks(address_of(jni, continuation), objects, SONDE_LOCK_STACK_SLOTS);
+    int n = sonde_continuation_locks(sonde_java_address(jni, continuation), objects,
+                                     SONDE_LOCK_STACK_SLOTS);
     (*jni)->DeleteLocalRef(jni, continuation);
     return n;
 }

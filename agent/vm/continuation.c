@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "java.h"
 #include "vm/field-stream.h"
 #include "vm/objects.h"
 #include "vm/peek.h"
@@ -38,21 +39,14 @@ typedef struct {
     jclass class_class;
 } Reflection;
 
-static bool failed(JNIEnv *jni)
-{
-    bool is_pending = (*jni)->ExceptionCheck(jni);
-    (*jni)->ExceptionClear(jni);
-    return is_pending;
-}
-
 static bool open_reflection(Reflection *with, JNIEnv *jni)
 {
     jclass unsafe = (*jni)->FindClass(jni, "jdk/internal/misc/Unsafe");
-    if (failed(jni))
+    if (sonde_java_failed(jni))
         return false;
     jfieldID instance =
         (*jni)->GetStaticFieldID(jni, unsafe, "theUnsafe", "Ljdk/internal/misc/Unsafe;");
-    if (failed(jni))
+    if (sonde_java_failed(jni))
         return false;
 
     with->jni = jni;
@@ -61,12 +55,12 @@ static bool open_reflection(Reflection *with, JNIEnv *jni)
     with->for_name =
         (*jni)->GetStaticMethodID(jni, with->class_class, "forName",
                                   "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-    if (!failed(jni))
+    if (!sonde_java_failed(jni))
         with->field_offset = (*jni)->GetMethodID(jni, unsafe, "objectFieldOffset",
                                                  "(Ljava/lang/Class;Ljava/lang/String;)J");
-    if (!failed(jni))
+    if (!sonde_java_failed(jni))
         with->get_long = (*jni)->GetMethodID(jni, unsafe, "getLong", "(Ljava/lang/Object;J)J");
-    return !failed(jni) && with->for_name && with->field_offset && with->get_long;
+    return !sonde_java_failed(jni) && with->for_name && with->field_offset && with->get_long;
 }
 
 /* FindClass would run the class's initializer. */
@@ -74,21 +68,21 @@ static jclass load_class(const Reflection *with, const char *name)
 {
     JNIEnv *jni = with->jni;
     jstring text = (*jni)->NewStringUTF(jni, name);
-    if (failed(jni))
+    if (sonde_java_failed(jni))
         return NULL;
     jclass class =
         (*jni)->CallStaticObjectMethod(jni, with->class_class, with->for_name, text, false, NULL);
-    return failed(jni) ? NULL : class;
+    return sonde_java_failed(jni) ? NULL : class;
 }
 
 static int field_offset(const Reflection *with, jclass class, const char *name)
 {
     JNIEnv *jni = with->jni;
     jstring text = (*jni)->NewStringUTF(jni, name);
-    if (failed(jni) || !class)
+    if (sonde_java_failed(jni) || !class)
         return -1;
     jlong offset = (*jni)->CallLongMethod(jni, with->unsafe, with->field_offset, class, text);
-    return failed(jni) ? -1 : (int)offset;
+    return sonde_java_failed(jni) ? -1 : (int)offset;
 }
 
 static int instance_size(const Reflection *with, jclass class)
@@ -102,7 +96,9 @@ static int instance_size(const Reflection *with, jclass class)
     int32_t size;
     jlong klass =
         (*jni)->CallLongMethod(jni, with->unsafe, with->get_long, class, (jlong)*klass_offset);
-    return !failed(jni) && sonde_peek(&size, klass + layout_helper, sizeof size) ? size & ~7 : -1;
+    return !sonde_java_failed(jni) && sonde_peek(&size, klass + layout_helper, sizeof size)
+               ? size & ~7
+               : -1;
 }
 
 static bool find_fields(const Reflection *with)
@@ -133,7 +129,7 @@ void sonde_continuation_init(JNIEnv *jni)
         heap.is_known = open_reflection(&with, jni) && find_fields(&with);
         (*jni)->PopLocalFrame(jni, NULL);
     }
-    failed(jni);
+    sonde_java_failed(jni);
 }
 
 /* Walking. Signal-safe. */
