@@ -8,25 +8,46 @@ enum {
     REPEATS = 5
 };
 
-/* What a row's buttons act on. The rows are made anew whenever the workspace is read. */
+/* What a row's buttons act on, by its place: the workspace is read anew after each change. */
 typedef struct {
     SondeExplorer *explorer;
-    const SondeSession *session;
-    const SondeSessionTarget *target; /* NULL for the session itself */
+    int session, target; /* -1 for the session itself */
 } Item;
+
+static const SondeSession *session_of(const Item *item)
+{
+    return item->explorer->workspace->sessions->pdata[item->session];
+}
+
+static const SondeSessionTarget *target_of(const Item *item)
+{
+    return item->target < 0 ? NULL : session_of(item)->targets->pdata[item->target];
+}
+
+static const char *name_of(const Item *item)
+{
+    return target_of(item) ? target_of(item)->name : session_of(item)->name;
+}
+
+static const char *detail_of(const Item *item)
+{
+    const SondeSessionTarget *target = target_of(item);
+
+    return !target ? session_of(item)->record : target->jvm ? target->jvm : target->command;
+}
 
 static void launch(void *data)
 {
     const Item *item = data;
 
-    sonde_explorer_launch(item->explorer, item->session, item->target, 1);
+    sonde_explorer_launch(item->explorer, session_of(item), target_of(item), 1);
 }
 
 static void launch_repeatedly(void *data)
 {
     const Item *item = data;
 
-    sonde_explorer_launch(item->explorer, item->session, item->target, REPEATS);
+    sonde_explorer_launch(item->explorer, session_of(item), target_of(item), REPEATS);
 }
 
 static void edit(void *data)
@@ -36,7 +57,7 @@ static void edit(void *data)
 
     sonde_explorer_hold(explorer);
     g_autofree char *name =
-        sonde_session_edit(explorer->widget, explorer->folder, item->session, item->target);
+        sonde_session_edit(explorer->widget, explorer->folder, session_of(item), target_of(item));
     if (name)
         sonde_explorer_choose(explorer, name);
     sonde_explorer_release(explorer, NULL);
@@ -46,16 +67,15 @@ static void remove_item(void *data)
 {
     const Item *item = data;
     SondeExplorer *explorer = item->explorer;
-    const char *target = item->target ? item->target->name : NULL;
-    g_autofree char *question =
-        g_strdup_printf("Remove “%s”?", target ? target : item->session->name);
+    const char *target = target_of(item) ? target_of(item)->name : NULL;
+    g_autofree char *question = g_strdup_printf("Remove “%s”?", name_of(item));
     g_autoptr(GError) error = NULL;
 
     sonde_explorer_hold(explorer);
     if (sonde_ui_confirm(explorer->widget, question,
                          target ? "Its runs stay." : "Its runs and their snapshots are deleted.",
                          "Remove"))
-        sonde_workspace_remove(explorer->folder, item->session->name, target, &error);
+        sonde_workspace_remove(explorer->folder, session_of(item)->name, target, &error);
     sonde_explorer_release(explorer, error);
 }
 
@@ -70,11 +90,11 @@ static void show_menu(GtkWidget *button, Item *item)
 
     sonde_explorer_hold(item->explorer);
     sonde_ui_keep(menu, item->explorer, (GDestroyNotify)release);
-    if (item->target)
+    if (target_of(item))
         gtk_widget_set_sensitive(
             sonde_ui_menu_item(menu, "Run Five Times, for Error Bars", launch_repeatedly, item),
             !sonde_console_is_running(item->explorer->console));
-    sonde_ui_menu_item(menu, item->target ? "Edit…" : "Add Target…", edit, item);
+    sonde_ui_menu_item(menu, target_of(item) ? "Edit…" : "Add Target…", edit, item);
     sonde_ui_menu_item(menu, "Remove…", remove_item, item);
     gtk_widget_show_all(GTK_WIDGET(menu));
     gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_WEST, GDK_GRAVITY_NORTH_WEST, NULL);
@@ -92,11 +112,8 @@ static GtkWidget *add_button(GtkWidget *box, const char *icon, const char *verb,
 
 static GtkWidget *create_line(Item place)
 {
-    const SondeSessionTarget *target = place.target;
-    const char *name = target ? target->name : place.session->name;
-    const char *detail = !target       ? place.session->record
-                         : target->jvm ? target->jvm
-                                       : target->command;
+    const SondeSessionTarget *target = target_of(&place);
+    const char *name = name_of(&place), *detail = detail_of(&place);
     GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
     GtkWidget *texts = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
                                     "hexpand", TRUE, "tooltip-text", detail, NULL);
@@ -120,20 +137,34 @@ static GtkWidget *create_line(Item place)
     return line;
 }
 
-static void add_session(SondeExplorer *explorer, const SondeSession *session)
+static int count_targets(SondeExplorer *explorer, int session)
+{
+    return (int)session_of(&(Item){explorer, session})->targets->len;
+}
+
+static void add_session(SondeExplorer *explorer, int session)
 {
     GtkContainer *box =
         g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 4, NULL);
     GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
 
-    gtk_container_add(box, create_line((Item){explorer, session}));
-    for (unsigned i = 0; i < session->targets->len; i++)
-        gtk_container_add(box, create_line((Item){explorer, session, session->targets->pdata[i]}));
-    sonde_ui_name(row, session->name);
+    for (int target = -1; target < count_targets(explorer, session); target++)
+        gtk_container_add(box, create_line((Item){explorer, session, target}));
+    sonde_ui_name(row, name_of(&(Item){explorer, session, -1}));
     gtk_container_add(GTK_CONTAINER(explorer->sessions), row);
     gtk_widget_show_all(row);
-    if (session == sonde_explorer_session(explorer))
-        gtk_list_box_select_row(GTK_LIST_BOX(explorer->sessions), GTK_LIST_BOX_ROW(row));
+}
+
+/* All that the rows show. */
+static char *describe_rows(SondeExplorer *explorer, int n_sessions)
+{
+    GString *text = g_string_new(sonde_console_is_running(explorer->console) ? "running\n" : "\n");
+
+    for (Item item = {explorer}; item.session < n_sessions; item.session++)
+        for (item.target = -1; item.target < count_targets(explorer, item.session); item.target++)
+            g_string_append_printf(text, "%d\n%s\n%s\n", item.target, name_of(&item),
+                                   detail_of(&item) ? detail_of(&item) : "");
+    return g_string_free(text, FALSE);
 }
 
 static void on_selected(SondeExplorer *explorer, GtkListBoxRow *row)
@@ -145,13 +176,24 @@ static void on_selected(SondeExplorer *explorer, GtkListBoxRow *row)
         sonde_explorer_choose(explorer, session->name);
 }
 
+/* Rows that have not changed stay, or a click on one would be lost whenever a run is saved. */
 void sonde_explorer_show_sessions(SondeExplorer *explorer)
 {
-    g_signal_handlers_block_by_func(explorer->sessions, on_selected, explorer);
-    sonde_ui_remove_children(explorer->sessions);
-    for (unsigned i = 0; explorer->workspace && i < explorer->workspace->sessions->len; i++)
-        add_session(explorer, explorer->workspace->sessions->pdata[i]);
-    g_signal_handlers_unblock_by_func(explorer->sessions, on_selected, explorer);
+    GtkListBox *list = GTK_LIST_BOX(explorer->sessions);
+    int n = explorer->workspace ? (int)explorer->workspace->sessions->len : 0;
+    char *rows = describe_rows(explorer, n);
+
+    g_signal_handlers_block_by_func(list, on_selected, explorer);
+    if (g_strcmp0(rows, g_object_get_data(G_OBJECT(list), "rows")) != 0) {
+        sonde_ui_remove_children(explorer->sessions);
+        for (int i = 0; i < n; i++)
+            add_session(explorer, i);
+    }
+    g_object_set_data_full(G_OBJECT(list), "rows", rows, g_free);
+    for (int i = 0; i < n; i++)
+        if (explorer->workspace->sessions->pdata[i] == sonde_explorer_session(explorer))
+            gtk_list_box_select_row(list, gtk_list_box_get_row_at_index(list, i));
+    g_signal_handlers_unblock_by_func(list, on_selected, explorer);
 }
 
 static void add_new(SondeExplorer *explorer)
