@@ -6,8 +6,8 @@
 #include <sonde/decoder.h>
 #include <sonde/index.h>
 
-#define MAX_SUMS 300000
-static const SondeDictionaryLimits limits = {16 << 20, 500000, 10000};
+static const SondeDictionaryLimits limits = {16 << 20, SONDE_MAX_TOTAL_STACKS,
+                                             SONDE_MAX_TOTAL_THREADS};
 
 typedef struct {
     uint32_t measure, thread, stack, label;
@@ -47,9 +47,9 @@ static void on_samples(void *data, SondeMeasure measure, const SondeSample *samp
 
     for (const SondeSample *sample = samples; sample < samples + n; sample++) {
         Sum *sum = find_sum(totals, (Sum){measure, sample->thread, sample->stack, sample->label},
-                            totals->sums.n < MAX_SUMS);
+                            totals->sums.n < SONDE_MAX_TOTALS);
         if (!sum) {
-            uint32_t frame = sonde_dictionary_note(dictionary, "[too many stacks]");
+            uint32_t frame = sonde_dictionary_note(dictionary, SONDE_TOO_MANY_STACKS);
             uint32_t stack = sonde_dictionary_push(dictionary, 0, frame);
             sum = find_sum(totals, (Sum){measure, sample->thread, stack}, true);
             totals->degraded = true;

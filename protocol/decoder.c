@@ -365,6 +365,19 @@ int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *block)
     return err;
 }
 
+bool sonde_decoder_take_over(SondeDecoder *decoder, const SondeDecoder *old,
+                             uint32_t (*translate_id)(void *data, SondeFieldType type, uint32_t id),
+                             void *data)
+{
+    for (int type = 0; type < SONDE_N_FIELD_TYPES; type++)
+        for (size_t i = 0; i < old->chunk.ids[type].n; i++)
+            if (!SONDE_PUSH(decoder->chunk.ids[type],
+                            translate_id(data, type, old->chunk.ids[type].items[i])))
+                return false;
+    decoder->chunk.open = old->chunk.open;
+    return true;
+}
+
 SondeDecoder *sonde_decoder_new(SondeDictionary *dictionary, const SondeDecoderSink *sink,
                                 void *data)
 {

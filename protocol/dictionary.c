@@ -240,15 +240,17 @@ static uint32_t add_thread(SondeDictionary *dictionary, SondeThread thread)
     return id;
 }
 
+const SondeThread sonde_too_many_threads = {UINT64_MAX, "[too many threads]", 0,
+                                            SONDE_THREAD_NATIVE};
+
 uint32_t sonde_dictionary_thread(SondeDictionary *dictionary, const SondeThread *thread)
 {
-    static const SondeThread others = {UINT64_MAX, "[too many threads]", 0, SONDE_THREAD_NATIVE};
     struct SondeInterner *interner = dictionary->interner;
     uint32_t id = sonde_index_get(&interner->threads, thread->key);
 
     if (!id && dictionary->threads.n > interner->limits.threads) {
-        id = sonde_index_get(&interner->threads, others.key);
-        return overflow(dictionary, id ? id : add_thread(dictionary, others));
+        id = sonde_index_get(&interner->threads, sonde_too_many_threads.key);
+        return overflow(dictionary, id ? id : add_thread(dictionary, sonde_too_many_threads));
     }
     if (!id && !(id = add_thread(dictionary, (SondeThread){.key = thread->key, .name = ""})))
         return 0;
@@ -292,7 +294,7 @@ SondeDictionary *sonde_dictionary_new(const SondeDictionaryLimits *limits)
     }
 
     interner->limits = (SondeDictionaryLimits){SIZE_MAX, MAX_IDS / 2, MAX_IDS / 2};
-    interner->full_frame = sonde_dictionary_note(dictionary, "[too many stacks]");
+    interner->full_frame = sonde_dictionary_note(dictionary, SONDE_TOO_MANY_STACKS);
     interner->spare_frame = sonde_dictionary_note(dictionary, "[too many names]");
     interner->spare_method = dictionary->frames.items[interner->spare_frame].method;
     interner->spare_string = dictionary->methods.items[interner->spare_method].name;

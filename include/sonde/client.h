@@ -57,15 +57,11 @@ SondeProfile *sonde_client_fetch(SondeClient *client, GCancellable *cancel, GErr
 SondeProfile *sonde_client_fetch_heap(SondeClient *client, const SondeProgress *progress,
                                       GCancellable *cancel, GError **error);
 
-/* Where a watch left off. Zero it before the first one. */
-typedef struct {
-    uint64_t instance, sequence;
-} SondeCursor;
-
-/* Feeds the profile with the history after the cursor and then with each new flush, and calls
- * `changed` on this thread. Returns TRUE when the application has ended or the agent was detached,
- * and FALSE when cancelled or when the connection is lost. */
-gboolean sonde_client_watch(SondeClient *client, SondeProfile *profile, SondeCursor *cursor,
+/* Feeds the profile with the agent's history after the profile's sequence, then with each new
+ * flush, and calls `changed` on this thread. It may replace the profile, as sonde_profile_compact()
+ * does. Returns TRUE when the application has ended or the agent was detached, and FALSE when
+ * cancelled or when the connection is lost. */
+gboolean sonde_client_watch(SondeClient *client, SondeProfile **profile,
                             void (*changed)(void *data), void *data, GCancellable *cancel,
                             GError **error);
 

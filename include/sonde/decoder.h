@@ -23,7 +23,13 @@ void sonde_decoder_free(SondeDecoder *decoder);
  * refused too. */
 int sonde_decoder_feed(SondeDecoder *decoder, const SondeBlockView *block);
 
-/* The same in two steps, of which any thread may take the first. */
+/* Makes a new decoder go on in the chunk where another is. `translate_id` gives each of that one's
+ * ids in this one's dictionary. False without memory. */
+bool sonde_decoder_take_over(SondeDecoder *decoder, const SondeDecoder *old,
+                             uint32_t (*translate_id)(void *data, SondeFieldType type, uint32_t id),
+                             void *data);
+
+/* Feeding in two steps, of which any thread may take the first. */
 typedef struct SondeUnpacked SondeUnpacked;
 
 SondeUnpacked *sonde_flush_unpack(const SondeBlockView *block); /* NULL if it is damaged */

@@ -33,6 +33,9 @@ typedef struct {
     SondeThreadKind kind;
 } SondeThread;
 
+#define SONDE_TOO_MANY_STACKS "[too many stacks]"
+extern const SondeThread sonde_too_many_threads;
+
 /* Read the arrays directly; change them only through the functions. */
 typedef struct {
     SONDE_ARRAY(const char *) strings;

@@ -56,6 +56,11 @@ int sonde_measure_find(const char *name);
 /* The time of a sample that sums up detail which the agent's history has evicted. */
 #define SONDE_TIME_FOLDED INT64_MIN
 
+/* How many of those are kept apart, and how many stack nodes and threads they may need. */
+#define SONDE_MAX_TOTALS 300000
+#define SONDE_MAX_TOTAL_STACKS 500000
+#define SONDE_MAX_TOTAL_THREADS 10000
+
 typedef struct {
     int64_t time_ns;
     int64_t weight, count;

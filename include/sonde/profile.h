@@ -60,6 +60,10 @@ SondeProfile *sonde_profile_load_samples(const char *path, const char *measure,
                                          const SondeProgress *progress, GCancellable *cancel,
                                          GError **error);
 
+/* Writes a performance snapshot of all but the blocks. It does not overwrite. */
+gboolean sonde_profile_save(SondeProfile *profile, const char *path, const char *name,
+                            GError **error);
+
 /* Reading. The lock may be taken again by the thread that holds it. */
 void sonde_profile_lock(SondeProfile *profile);
 void sonde_profile_unlock(SondeProfile *profile);
@@ -118,6 +122,10 @@ void sonde_profile_forget(SondeProfile *profile);
  * `detail_bytes`, the oldest samples fold into totals and the events of their time go. Past
  * `lasting_bytes`, the oldest points of gauges and the oldest rare events go. */
 void sonde_profile_bound(SondeProfile *profile, size_t detail_bytes, size_t lasting_bytes);
+/* For the thread that feeds a profile without end. Once many of its names, stacks and threads are
+ * no longer used, or its totals are beyond the limits in model.h, it trades the reference for a
+ * smaller copy with other ids, and returns true. The next flushes go into that. */
+bool sonde_profile_compact(SondeProfile **profile);
 
 /* For importers and tests, which fill a profile before anyone else sees it. */
 SondeDictionary *sonde_profile_edit_dictionary(SondeProfile *profile);

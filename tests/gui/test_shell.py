@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 
-from harness.product import PATIENCE, VIEWER, summary
+from harness.product import PATIENCE, VIEWER, sonde, summary
 
 
 def test_without_a_display_it_points_to_the_command_line():
@@ -37,12 +37,28 @@ def test_a_running_jvm_opens_from_the_welcome_page_and_saves_a_named_snapshot(
     jvm.finish()
     window.find(re.compile("The application has ended"))
     window.cell("Summary", name)
+    window.click("Snapshot", "push button")
+    window.fill("Name", "ended")
+    window.click("Save", "push button")
+    window.find("ended", "list item")
+    assert summary(tmp_path / "ended.sonde")["pid"] == summary(tmp_path / "before-fix.sonde")["pid"]
 
     window.click("Welcome", "list item")
     window.click("before-fix.sonde", "list item")
     window.find("before/fix", "list item")
     window.press("ctrl+q")
     assert window.process.wait(PATIENCE) == 0
+
+
+def test_a_tab_sheds_stacks_that_never_come_again_and_stays_on_its_page(launch, viewer):
+    jvm = launch("Maze", 250, agent="history=1m")
+    window = viewer(jvm.pid, "--page", "cpu/methods")
+    window.find("Pages", "page tab list")
+    sonde("start", jvm.pid, "--cpu", "--interval", "1ms")
+    window.find(re.compile("more distinct stacks or threads than are kept"))
+    sonde("stop", jvm.pid)
+    window.cell("Methods", "[too many stacks]")
+    window.cell("Methods", "Maze.turn")
 
 
 def test_a_foreign_file_gets_a_message_and_the_theme_is_remembered(viewer, tmp_path):

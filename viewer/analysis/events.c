@@ -125,3 +125,16 @@ void sonde_events_drop_before(SondeEvents *events, int64_t time_ns)
     for (unsigned i = 0; i < events->columns->len; i++)
         g_array_set_size(((Column *)events->columns->pdata[i])->values, n_kept);
 }
+
+void sonde_events_describe(SondeEvents *events, const char *name, SondeEventRows *rows)
+{
+    SONDE_HOLD(&events->lock);
+    rows->type = (SondeEventType){name, events->retention, rows->fields,
+                                  MIN(events->columns->len, SONDE_MAX_FIELDS)};
+    for (size_t i = 0; i < rows->type.n_fields; i++) {
+        const Column *column = events->columns->pdata[i];
+
+        rows->fields[i] = (SondeField){column->name, column->type};
+        rows->columns[i] = (const int64_t *)filled_column(events, column->name, column->type)->data;
+    }
+}

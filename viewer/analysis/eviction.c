@@ -1,9 +1,13 @@
 /* eviction.c: what a profile gives up to stay within its bounds. */
-#include <sonde/index.h>
 #include <sonde/table.h>
 
 #include "events.h"
+#include "folding.h"
 #include "profile-private.h"
+
+enum {
+    NODE_BYTES = 32 /* of a stack's node, with its share of the index and of a view's tree */
+};
 
 static size_t event_bytes(const SondeProfile *profile, SondeRetention retention)
 {
@@ -38,39 +42,20 @@ static size_t measure_detail(const SondeProfile *profile)
     return bytes;
 }
 
-static void add_to_totals(GArray *totals, SondeIndex *index, SondeSample sample)
-{
-    const uint32_t key[] = {sample.thread, sample.stack, sample.label};
-    uint64_t hash = sonde_hash(key, sizeof key);
-    uint32_t place = sonde_index_get(index, hash);
-
-    if (place) {
-        SondeSample *total = &g_array_index(totals, SondeSample, place - 1);
-        total->weight = sonde_sum(total->weight, sample.weight);
-        total->count = sonde_sum(total->count, sample.count);
-    } else {
-        sample.time_ns = SONDE_TIME_FOLDED;
-        g_array_append_val(totals, sample);
-        sonde_index_put(index, hash, totals->len);
-    }
-}
-
 static void fold_samples(GArray *samples, int64_t before_ns)
 {
-    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(SondeSample));
     SondeSample *all = (SondeSample *)samples->data;
-    SondeIndex index = {0};
+    SondeFolding folding = {0};
     unsigned n_kept = 0;
 
     for (unsigned i = 0; i < samples->len; i++) {
         if (all[i].time_ns < before_ns)
-            add_to_totals(totals, &index, all[i]);
+            sonde_folding_add(&folding, all[i]);
         else
             all[n_kept++] = all[i];
     }
-    sonde_index_clear(&index);
     g_array_set_size(samples, n_kept);
-    g_array_prepend_vals(samples, totals->data, totals->len);
+    sonde_folding_prepend(&folding, samples);
 }
 
 static void evict_detail(SondeProfile *profile, int64_t before_ns)
@@ -134,7 +119,33 @@ static void shrink(SondeProfile *profile, size_t (*measure)(const SondeProfile *
 void sonde_profile_bound(SondeProfile *profile, size_t detail_bytes, size_t lasting_bytes)
 {
     g_rw_lock_writer_lock(&profile->lock);
+    profile->detail_bytes = detail_bytes;
     shrink(profile, measure_detail, evict_detail, detail_since(profile), detail_bytes);
     shrink(profile, measure_lasting, evict_lasting, profile->span.begin_ns, lasting_bytes);
+    sonde_profile_end_change(profile);
+}
+
+static size_t measure_stacks(const SondeProfile *profile)
+{
+    const SondeStack *stacks = profile->dictionary->stacks.items;
+    g_autofree bool *is_used = g_new0(bool, profile->dictionary->stacks.n);
+    size_t n = 0;
+
+    for (int measure = 0; measure < SONDE_N_MEASURES; measure++) {
+        const GArray *samples = profile->samples[measure];
+
+        for (size_t i = sonde_samples_count_totals(samples); i < samples->len; i++)
+            for (uint32_t stack = g_array_index(samples, SondeSample, i).stack;
+                 stack && !is_used[stack]; stack = stacks[stack].caller, n++)
+                is_used[stack] = true;
+    }
+    return n * NODE_BYTES;
+}
+
+void sonde_profile_bound_stacks(SondeProfile *profile)
+{
+    g_rw_lock_writer_lock(&profile->lock);
+    if (profile->detail_bytes)
+        shrink(profile, measure_stacks, evict_detail, detail_since(profile), profile->detail_bytes);
     sonde_profile_end_change(profile);
 }

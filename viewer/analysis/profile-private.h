@@ -24,6 +24,10 @@ struct SondeProfile {
     GPtrArray *block_copies;
     SondeLock attachment_lock;
     GArray *attachments;
+
+    size_t detail_bytes;      /* the last bound, or 0 */
+    size_t n_changes;         /* of properties, whose old values stay in `texts` */
+    size_t compacted_entries; /* what compaction measures growth against */
 };
 
 /* Both need the write lock, and the second gives it up. `data` is the profile. */
@@ -32,3 +36,9 @@ void sonde_profile_end_change(SondeProfile *profile);
 
 /* How many of the samples are totals, which come before those that have times. */
 size_t sonde_samples_count_totals(const GArray *samples);
+
+/* Folds the oldest samples, until the stacks of the others also fit in the last bound. */
+void sonde_profile_bound_stacks(SondeProfile *profile);
+
+/* What sonde_profile_compact() puts in the profile's place. */
+SondeProfile *sonde_profile_copy_compactly(SondeProfile *from);

@@ -89,6 +89,7 @@ void sonde_profile_put_property(void *data, const char *key, const char *value)
     SondeProfile *profile = data;
     unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(profile->property_places, key));
 
+    profile->n_changes++;
     if (place && *value) {
         g_array_index(profile->properties, SondeProperty, place - 1).value = keep(profile, value);
     } else if (place) {

@@ -2,22 +2,24 @@
 #include <sonde/client.h>
 
 typedef struct {
-    SondeProfile *profile;
-    SondeCursor *cursor;
+    SondeProfile **profile;
     void (*changed)(void *data);
     void *data;
 } Watch;
 
-static gboolean on_block(void *data, const SondeBlockView *block, GError **error)
+static gboolean on_fetched(void *profile, const SondeBlockView *block, GError **error)
 {
-    Watch *watch = data;
+    return sonde_profile_feed(profile, block, error);
+}
 
-    if (!sonde_profile_feed(watch->profile, block, error))
+static gboolean on_watched(void *data, const SondeBlockView *block, GError **error)
+{
+    const Watch *watch = data;
+
+    if (!sonde_profile_feed(*watch->profile, block, error))
         return FALSE;
-    if (watch->cursor)
-        watch->cursor->sequence = sonde_profile_sequence(watch->profile);
-    if (watch->changed)
-        watch->changed(watch->data);
+    sonde_profile_compact(watch->profile);
+    watch->changed(watch->data);
     return TRUE;
 }
 
@@ -25,7 +27,7 @@ static SondeProfile *fetch(SondeClient *client, const char *command, const Sonde
                            GCancellable *cancel, GError **error)
 {
     g_autoptr(SondeProfile) profile = sonde_profile_new();
-    SondeRequest request = {command, NULL, progress, on_block, &(Watch){profile}};
+    SondeRequest request = {command, NULL, progress, on_fetched, profile};
     g_auto(GStrv) answers = sonde_client_call(client, &request, cancel, error);
 
     return answers ? g_steal_pointer(&profile) : NULL;
@@ -42,17 +44,14 @@ SondeProfile *sonde_client_fetch_heap(SondeClient *client, const SondeProgress *
     return fetch(client, "memory", progress, cancel, error);
 }
 
-gboolean sonde_client_watch(SondeClient *client, SondeProfile *profile, SondeCursor *cursor,
+gboolean sonde_client_watch(SondeClient *client, SondeProfile **profile,
                             void (*changed)(void *data), void *data, GCancellable *cancel,
                             GError **error)
 {
-    uint64_t instance = sonde_client_agent(client)->instance;
-    if (cursor->instance != instance)
-        *cursor = (SondeCursor){instance, 0};
-
-    g_autofree char *after = g_strdup_printf("after=%" G_GUINT64_FORMAT, cursor->sequence);
-    SondeRequest request = {"watch", (const char *[]){after, NULL}, .block = on_block,
-                            .data = &(Watch){profile, cursor, changed, data}};
+    g_autofree char *after =
+        g_strdup_printf("after=%" G_GUINT64_FORMAT, sonde_profile_sequence(*profile));
+    SondeRequest request = {"watch", (const char *[]){after, NULL}, .block = on_watched,
+                            .data = &(Watch){profile, changed, data}};
     g_auto(GStrv) answers = sonde_client_call(client, &request, cancel, error);
     return answers != NULL;
 }

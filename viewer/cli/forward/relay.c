@@ -5,8 +5,6 @@
 #include <sonde/export.h>
 #include <sonde/jvms.h>
 
-/* A profile never forgets a stack, so past this many it is replaced by a new one. */
-#define MOST_STACKS 2000000
 #define RETRY_MS 2000
 
 struct SondeRelay {
@@ -14,13 +12,11 @@ struct SondeRelay {
     const char *target;
     SondeClient *client; /* NULL while the connection is lost */
     SondeProfile *profile;
-    SondeCursor cursor;
+    uint64_t instance; /* of the agent */
     SondeReporter reporter;
     GPtrArray *started; /* modes */
-    GCancellable *leave_watch;
     /* The history that a new profile starts with is not sent. */
     int64_t joined_ns, sent_until_ns, last_pause_ns;
-    size_t stacks_at_join;
 };
 
 static char **ask(SondeClient *client, const char *command, const char *const *arguments,
@@ -35,14 +31,6 @@ static const char *answer(char **answers, const char *key)
         if (g_str_equal(answers[0], key))
             return answers[1];
     return "";
-}
-
-static void renew_profile(SondeRelay *relay, int64_t now_ns)
-{
-    sonde_profile_unref(relay->profile);
-    relay->profile = sonde_profile_new();
-    relay->cursor.sequence = relay->stacks_at_join = 0;
-    relay->joined_ns = relay->sent_until_ns = now_ns;
 }
 
 static gboolean start_modes(SondeRelay *relay, const char *running, GError **error)
@@ -80,18 +68,21 @@ static gboolean join(SondeRelay *relay, GError **error)
         return FALSE;
 
     const SondeAgentInfo *agent = sonde_client_agent(relay->client);
-    if (relay->profile && agent->instance == relay->cursor.instance)
+    if (relay->profile && agent->instance == relay->instance)
         return TRUE;
     g_auto(GStrv) status = ask(relay->client, "status", NULL, error);
     if (!status)
         return FALSE;
 
-    relay->cursor.instance = agent->instance;
+    relay->instance = agent->instance;
     relay->last_pause_ns = INT64_MIN;
     relay->reporter =
         (SondeReporter){g_intern_string(*agent->name ? agent->name : relay->target), agent->pid};
     g_ptr_array_set_size(relay->started, 0);
-    renew_profile(relay, g_ascii_strtoll(answer(status, "duration_ns"), NULL, 10));
+    sonde_profile_unref(relay->profile);
+    relay->profile = sonde_profile_new();
+    relay->joined_ns = relay->sent_until_ns =
+        g_ascii_strtoll(answer(status, "duration_ns"), NULL, 10);
     return start_modes(relay, answer(status, "modes"), error);
 }
 
@@ -153,43 +144,27 @@ static void on_flush(void *data)
 {
     SondeRelay *relay = data;
     int64_t now_ns = sonde_profile_span(relay->profile).end_ns;
-    size_t stacks = sonde_profile_dictionary(relay->profile)->stacks.n;
 
-    if (now_ns < relay->joined_ns) {
-        relay->stacks_at_join = stacks;
+    if (now_ns < relay->joined_ns)
         return;
-    }
     publish(relay, true);
     /* Flushes come each second, give or take. */
-    if (now_ns - relay->sent_until_ns < relay->settings->period_ns - SONDE_SECOND / 2)
-        return;
-    close_period(relay);
-    if (stacks > relay->stacks_at_join + MOST_STACKS)
-        g_cancellable_cancel(relay->leave_watch);
-}
-
-static void pass_on_cancel(GCancellable *outer, void *inner)
-{
-    g_cancellable_cancel(inner);
+    if (now_ns - relay->sent_until_ns >= relay->settings->period_ns - SONDE_SECOND / 2)
+        close_period(relay);
 }
 
 /* Returns whether the application has ended. */
 static bool watch(SondeRelay *relay)
 {
     GCancellable *cancel = relay->settings->call->cancel;
-    g_autoptr(GCancellable) leave = relay->leave_watch = g_cancellable_new();
-    gulong link = g_cancellable_connect(cancel, G_CALLBACK(pass_on_cancel), leave, NULL);
     g_autoptr(GError) error = NULL;
-    bool ended = sonde_client_watch(relay->client, relay->profile, &relay->cursor, on_flush, relay,
-                                    leave, &error);
+    bool ended =
+        sonde_client_watch(relay->client, &relay->profile, on_flush, relay, cancel, &error);
 
-    g_cancellable_disconnect(cancel, link);
     g_clear_pointer(&relay->client, sonde_client_free);
-    publish(relay, g_cancellable_is_cancelled(leave));
+    publish(relay, g_cancellable_is_cancelled(cancel));
     close_period(relay);
-    if (g_cancellable_is_cancelled(leave))
-        renew_profile(relay, relay->sent_until_ns);
-    else
+    if (!g_cancellable_is_cancelled(cancel))
         sonde_cli_say("%s: %s", relay->target,
                       ended ? "The application has ended, or its agent was detached."
                             : error->message);
@@ -238,7 +213,7 @@ static void stop_modes(SondeRelay *relay)
     g_autoptr(SondeClient) client = sonde_client_connect(&target, NULL, NULL);
 
     g_ptr_array_add(relay->started, NULL);
-    if (client && sonde_client_agent(client)->instance == relay->cursor.instance)
+    if (client && sonde_client_agent(client)->instance == relay->instance)
         g_strfreev(ask(client, "stop", (const char *const *)relay->started->pdata, NULL));
 }
 

@@ -9,6 +9,7 @@
 
 /* Flushes come each second, and whenever another client asks for something. */
 #define REDRAW_AFTER_NS (700 * SONDE_MS)
+#define KEPT_BYTES (32 << 20)
 
 typedef struct {
     SondeScreen screen;
@@ -33,6 +34,8 @@ static gboolean on_block(void *data, const SondeBlockView *block, GError **error
     Top *top = data;
     if (!sonde_profile_feed(top->profile, block, error))
         return FALSE;
+    sonde_profile_bound(top->profile, KEPT_BYTES, KEPT_BYTES / 16);
+    sonde_profile_compact(&top->profile);
 
     SondeRange span = sonde_profile_span(top->profile);
     if (span.end_ns - MAX(span.begin_ns, top->drawn_ns) < REDRAW_AFTER_NS ||
@@ -82,7 +85,9 @@ static gboolean show(Top *top, SondeClient *client, const char *const *arguments
         !top->frames_left && isatty(STDOUT_FILENO) && tcgetattr(STDIN_FILENO, &before) == 0;
     if (top->screen.is_terminal)
         enter_terminal(&before, top->finish);
+    top->profile = sonde_profile_new();
     g_auto(GStrv) answers = sonde_client_call(client, &request, NULL, error);
+    sonde_profile_unref(top->profile);
     if (top->screen.is_terminal)
         leave_terminal(&before);
     if (answers && !g_cancellable_is_cancelled(top->finish))
@@ -92,12 +97,10 @@ static gboolean show(Top *top, SondeClient *client, const char *const *arguments
 
 static gboolean run(SondeInvocation *call, GError **error)
 {
-    g_autoptr(SondeProfile) profile = sonde_profile_new();
     const char *interval = sonde_query_get(call->options, "interval");
     Top top = {
         {.measure = sonde_cli_flag(call, "wall") ? "wall" : "cpu", .columns = 200, .rows = 32},
-        profile,
-        call->cancel};
+        .finish = call->cancel};
 
     g_ptr_array_add(call->agent_options, g_strdup(top.screen.measure));
     if (interval)

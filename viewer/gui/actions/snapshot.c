@@ -9,12 +9,14 @@ typedef struct {
     SondeWindow *window;
     SondeDocument *document;
     char *kind, *name, *path;
+    SondeProfile *profile; /* what the tab has, if its agent cannot be asked */
 } Save;
 
 static void save_free(void *data)
 {
     Save *save = data;
 
+    sonde_profile_unref(save->profile);
     g_free(save->kind);
     g_free(save->name);
     g_free(save->path);
@@ -25,6 +27,9 @@ static gboolean save_run(void *data, const SondeProgress *progress, GCancellable
                          GError **error)
 {
     const Save *save = data;
+    if (save->profile)
+        return sonde_profile_save(save->profile, save->path, save->name, error);
+
     SondeSnapshotRequest request = {save->kind, save->name, .path = save->path,
                                     .progress = progress};
     g_autoptr(SondeClient) client = sonde_document_connect(save->document, cancel, error);
@@ -88,12 +93,15 @@ static void ask(SondeWindow *window, SondeDocument *document, const char *kind)
     GtkWidget *kinds = sonde_ui_form_row(form, "Kind", create_kinds(kind));
     GtkWidget *folder = sonde_ui_form_row(form, "Folder", sonde_ui_folder_entry(sonde_ui_folder()));
 
+    gtk_widget_set_sensitive(kinds, sonde_document_is_live(document));
     if (gtk_dialog_run(GTK_DIALOG(dialog)) == GTK_RESPONSE_ACCEPT) {
         Save *save = g_new0(Save, 1);
 
         *save =
             (Save){window, document, g_strdup(gtk_combo_box_get_active_id(GTK_COMBO_BOX(kinds))),
                    g_strdup(gtk_entry_get_text(GTK_ENTRY(name)))};
+        if (!sonde_document_is_live(document) && g_str_equal(save->kind, "performance"))
+            save->profile = sonde_profile_ref(sonde_document_profile(document));
         sonde_ui_set_folder(gtk_entry_get_text(GTK_ENTRY(folder)));
         save->path =
             free_path(sonde_ui_folder(), *save->name ? save->name : "snapshot", save->kind);
@@ -104,12 +112,18 @@ static void ask(SondeWindow *window, SondeDocument *document, const char *kind)
 
 static void run(SondeWindow *window, SondeDocument *document)
 {
-    bool wants_heap = g_strcmp0(sonde_pager_current(GTK_WIDGET(window)), "memory") == 0;
+    bool wants_heap = sonde_document_is_live(document) &&
+                      g_strcmp0(sonde_pager_current(GTK_WIDGET(window)), "memory") == 0;
 
     ask(window, document, wants_heap ? "memory" : "performance");
 }
 
+static bool applies(SondeDocument *document)
+{
+    return sonde_document_target(document) && sonde_action_needs_data(document);
+}
+
 const SondeAction sonde_snapshot_action = {
-    "snapshot", "Save Snapshot…",       SONDE_MENU_FILE, "<Control>s", sonde_document_is_live,
+    "snapshot", "Save Snapshot…",       SONDE_MENU_FILE, "<Control>s", applies,
     run,        .starts_section = true,
 };

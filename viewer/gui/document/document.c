@@ -23,6 +23,7 @@ static void sonde_document_finalize(GObject *object)
     g_queue_clear_full(&self->history, (GDestroyNotify)sonde_query_free);
     sonde_query_free(self->query);
     sonde_profile_unref(self->profile);
+    sonde_profile_unref(self->successor);
     g_object_unref(self->closed);
     G_OBJECT_CLASS(sonde_document_parent_class)->finalize(object);
 }

@@ -30,6 +30,7 @@ typedef enum {
     SONDE_CHANGE_METHOD = 1 << 6,
     SONDE_CHANGE_ZOOM = 1 << 7,
     SONDE_CHANGE_HOVER = 1 << 8,
+    SONDE_CHANGE_PROFILE = 1 << 9, /* to a compact copy with other ids, which ends every page */
     SONDE_CHANGE_QUERY = SONDE_CHANGE_RANGE | SONDE_CHANGE_THREADS | SONDE_CHANGE_OPTIONS,
 } SondeChange;
 

@@ -117,34 +117,58 @@ static gboolean announce_data(void *data)
 {
     SondeDocument *self = data;
 
+    /* The pages are about to be made anew, and an open menu or dialog may belong to one. */
+    if (g_atomic_pointer_get(&self->successor) && gtk_grab_get_current())
+        return G_SOURCE_CONTINUE;
     g_atomic_int_set(&self->data_is_queued, false);
+
+    SondeProfile *successor = g_atomic_pointer_exchange(&self->successor, NULL);
+    g_autoptr(SondeProfile) old = successor ? self->profile : NULL;
+    if (successor) {
+        self->profile = successor;
+        sonde_document_emit(self, SONDE_CHANGE_PROFILE);
+    }
     name_by_command(self);
     sonde_document_emit(self, SONDE_CHANGE_DATA);
     return G_SOURCE_REMOVE;
 }
 
+/* What only the watching thread uses. */
+typedef struct {
+    SondeDocument *document;
+    SondeProfile *profile, *announced;
+    int64_t trimmed_ns;
+} Watcher;
+
 /* The profile is not compressed, so it takes some times the room of the agent's history. */
-static void bound_memory(SondeDocument *self)
+static void bound_memory(Watcher *watcher)
 {
-    const char *history = sonde_document_property(self, "agent_history_bytes");
+    const char *history = sonde_profile_property(watcher->profile, "agent_history_bytes");
     size_t history_bytes =
         history ? MIN(g_ascii_strtoull(history, NULL, 10), SIZE_MAX / EXPANSION) : 0;
 
-    sonde_profile_bound(self->profile, MAX(EXPANSION * history_bytes, DETAIL_BYTES), LASTING_BYTES);
+    sonde_profile_bound(watcher->profile, MAX(EXPANSION * history_bytes, DETAIL_BYTES),
+                        LASTING_BYTES);
 
     /* Views come and go on many threads, and each thread's arena would keep its peak. */
-    if (sonde_now_ns() > self->trimmed_ns + TRIM_SECONDS * SONDE_SECOND) {
+    if (sonde_now_ns() > watcher->trimmed_ns + TRIM_SECONDS * SONDE_SECOND) {
         malloc_trim(0);
-        self->trimmed_ns = sonde_now_ns();
+        watcher->trimmed_ns = sonde_now_ns();
     }
 }
 
 /* The history comes as a burst of flushes, which the delay turns into few updates. */
 static void on_flush(void *data)
 {
-    SondeDocument *self = data;
+    Watcher *watcher = data;
+    SondeDocument *self = watcher->document;
 
-    bound_memory(self);
+    bound_memory(watcher);
+    if (watcher->profile != watcher->announced) {
+        watcher->announced = watcher->profile;
+        sonde_profile_unref(
+            g_atomic_pointer_exchange(&self->successor, sonde_profile_ref(watcher->profile)));
+    }
     if (g_atomic_int_compare_and_exchange(&self->data_is_queued, false, true))
         g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, 40, announce_data, g_object_ref(self),
                            g_object_unref);
@@ -182,20 +206,21 @@ static SondeClient *reconnect(SondeDocument *self)
 
 static void watch(SondeDocument *self, SondeClient *client)
 {
-    SondeCursor cursor = {0};
+    Watcher watcher = {self, sonde_profile_ref(self->profile), self->profile};
 
     while (client) {
         g_autoptr(GError) error = NULL;
 
         post_state(self, SONDE_DOCUMENT_LIVE, sonde_client_agent(client)->name, NULL);
-        bool ended = sonde_client_watch(client, self->profile, &cursor, on_flush, self,
-                                        self->closed, &error);
+        bool ended =
+            sonde_client_watch(client, &watcher.profile, on_flush, &watcher, self->closed, &error);
         sonde_client_free(client);
         if (ended)
             break;
         post_state(self, SONDE_DOCUMENT_RECONNECTING, NULL, error);
         client = reconnect(self);
     }
+    sonde_profile_unref(watcher.profile);
     post_state(self, SONDE_DOCUMENT_ENDED, NULL, NULL);
 }
 

@@ -77,6 +77,17 @@ static void update(void *widget)
     gtk_widget_show_all(content);
 }
 
+static void renew_pages(void *widget)
+{
+    View *view = view_of(widget);
+
+    g_free(view->wanted_page);
+    view->wanted_page = sonde_pager_path(view->body);
+    view->has_pages = false;
+    sonde_ui_remove_children(view->body);
+    update(widget);
+}
+
 static void on_show(GtkWidget *widget, const char *path)
 {
     View *view = view_of(widget);
@@ -101,6 +112,7 @@ GtkWidget *sonde_document_view_new(SondeDocument *document)
     gtk_box_pack_start(GTK_BOX(widget), view->body, TRUE, TRUE, 0);
     g_signal_connect_object(document, "show", G_CALLBACK(on_show), widget, G_CONNECT_SWAPPED);
     sonde_document_observe(document, SONDE_CHANGE_STATE, update, widget);
+    sonde_document_observe(document, SONDE_CHANGE_PROFILE, renew_pages, widget);
     update(widget);
     return widget;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     SondeWindow *window;
-    GtkWidget *live_controls, *record, *compare, *search;
+    GtkWidget *live_controls, *snapshot, *record, *compare, *search;
     bool is_updating;
 } Header;
 
@@ -87,7 +87,6 @@ static GtkWidget *action_button(const char *action, const char *icon, const char
 
 static GtkWidget *create_live_controls(Header *header)
 {
-    GtkContainer *controls = g_object_new(GTK_TYPE_BOX, "spacing", 6, NULL);
     GtkContainer *pair = g_object_new(GTK_TYPE_BOX, NULL);
     GtkWidget *modes = sonde_ui_icon_button("pan-down-symbolic", "What to Record");
 
@@ -96,9 +95,7 @@ static GtkWidget *create_live_controls(Header *header)
     sonde_ui_style(pair, "linked");
     gtk_container_add(pair, header->record);
     gtk_container_add(pair, modes);
-    gtk_container_add(controls, GTK_WIDGET(pair));
-    gtk_container_add(controls, action_button("win.snapshot", "camera-photo-symbolic", "Snapshot"));
-    return GTK_WIDGET(controls);
+    return GTK_WIDGET(pair);
 }
 
 GtkWidget *sonde_header_new(SondeWindow *window, GtkWidget *menu_bar)
@@ -112,12 +109,14 @@ GtkWidget *sonde_header_new(SondeWindow *window, GtkWidget *menu_bar)
     header->window = window;
     header->search = create_search(header);
     header->live_controls = create_live_controls(header);
+    header->snapshot = action_button("win.snapshot", "camera-photo-symbolic", "Snapshot");
     header->compare = action_button("win.compare", "view-dual-symbolic", "Compare With…");
     gtk_actionable_set_action_name(GTK_ACTIONABLE(open), "win.open");
     gtk_widget_set_valign(menu_bar, GTK_ALIGN_CENTER);
     gtk_header_bar_pack_start(bar, open);
     gtk_header_bar_pack_start(bar, menu_bar);
     gtk_header_bar_pack_end(bar, header->search);
+    gtk_header_bar_pack_end(bar, header->snapshot);
     gtk_header_bar_pack_end(bar, header->live_controls);
     gtk_header_bar_pack_end(bar, header->compare);
     gtk_widget_show_all(GTK_WIDGET(bar));
@@ -148,6 +147,8 @@ void sonde_header_update(GtkWidget *widget, SondeDocument *document, const char 
     if (g_strcmp0(gtk_header_bar_get_title(GTK_HEADER_BAR(widget)), whole) != 0)
         gtk_header_bar_set_title(GTK_HEADER_BAR(widget), whole);
     gtk_widget_set_visible(header->live_controls, document && sonde_document_is_live(document));
+    gtk_widget_set_visible(header->snapshot, document && sonde_document_target(document) &&
+                                                 sonde_action_needs_data(document));
     gtk_widget_set_visible(header->compare, document && sonde_action_needs_recording(document) &&
                                                 !sonde_document_is_live(document));
     gtk_widget_set_visible(header->search, document && sonde_action_needs_data(document));

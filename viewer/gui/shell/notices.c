@@ -93,9 +93,10 @@ static void show_connection(void *widget)
     if (state == SONDE_DOCUMENT_RECONNECTING)
         notices->connection = create_bar(GTK_MESSAGE_WARNING, lost);
     else if (state == SONDE_DOCUMENT_ENDED)
-        notices->connection = create_bar(
-            GTK_MESSAGE_INFO, "The application has ended, or its agent was detached. What it "
-                              "recorded stays here until you close this tab.");
+        notices->connection =
+            create_bar(GTK_MESSAGE_INFO,
+                       "The application has ended, or its agent was detached. What it "
+                       "recorded stays here until you close this tab, and Snapshot saves it.");
     else
         return;
     g_signal_connect(notices->connection, "destroy", G_CALLBACK(gtk_widget_destroyed),

@@ -156,7 +156,7 @@ void sonde_pager_add_control(GtkWidget *pager, GtkWidget *control)
 }
 
 typedef struct {
-    bool inner;
+    bool inner, even_hidden;
     Pager *found;
 } Search;
 
@@ -165,7 +165,7 @@ static void find_pager(GtkWidget *widget, void *data)
     Search *search = data;
     Pager *pager = pager_of(widget);
 
-    if (search->found || !gtk_widget_get_mapped(widget))
+    if (search->found || !(search->even_hidden || gtk_widget_get_mapped(widget)))
         return;
     if (pager && (pager->parent != NULL) == search->inner)
         search->found = pager;
@@ -189,11 +189,25 @@ bool sonde_pager_turn(GtkWidget *root, bool inner, int nth)
     return false;
 }
 
+/* Gives the name of the page in front, and moves `root` to that page. */
+static const char *step_in(GtkWidget **root, Search search)
+{
+    find_pager(*root, &search);
+    int index = search.found ? gtk_notebook_get_current_page(search.found->notebook) : -1;
+    if (index < 0)
+        return NULL;
+    *root = gtk_notebook_get_nth_page(search.found->notebook, index);
+    return search.found->pages[index]->name;
+}
+
 const char *sonde_pager_current(GtkWidget *root)
 {
-    Search search = {false};
+    return step_in(&root, (Search){false});
+}
 
-    find_pager(root, &search);
-    int index = search.found ? gtk_notebook_get_current_page(search.found->notebook) : -1;
-    return index < 0 ? NULL : search.found->pages[index]->name;
+char *sonde_pager_path(GtkWidget *root)
+{
+    const char *page = step_in(&root, (Search){false, true});
+
+    return page ? g_strjoin("/", page, step_in(&root, (Search){true, true}), NULL) : NULL;
 }

@@ -25,3 +25,6 @@ bool sonde_pager_turn(GtkWidget *root, bool inner, int nth);
 
 /* The name of the document's page that is on screen inside `root`, or NULL. */
 const char *sonde_pager_current(GtkWidget *root);
+/* What sonde_document_show() takes to turn to the pages that are in front inside `root`, on screen
+ * or not. To be freed; NULL without a pager. */
+char *sonde_pager_path(GtkWidget *root);
