@@ -123,10 +123,12 @@ static gboolean announce_data(void *data)
     g_atomic_int_set(&self->data_is_queued, false);
 
     SondeProfile *successor = g_atomic_pointer_exchange(&self->successor, NULL);
-    g_autoptr(SondeProfile) old = successor ? self->profile : NULL;
     if (successor) {
+        SondeProfile *old = self->profile;
+
         self->profile = successor;
         sonde_document_emit(self, SONDE_CHANGE_PROFILE);
+        sonde_profile_unref(old);
     }
     name_by_command(self);
     sonde_document_emit(self, SONDE_CHANGE_DATA);

@@ -32,6 +32,7 @@ struct _SondeOutline {
 };
 
 SondeOutline *sonde_outline_new(void);
+void sonde_outline_init_model(GtkTreeModelIface *model);
 
 /* None of these changes the lines; sonde_outline_rebuild() does. */
 void sonde_outline_set_table(SondeOutline *self, SondeTable *table);
