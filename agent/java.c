@@ -18,6 +18,16 @@ jclass sonde_java_class(JNIEnv *jni, const char *name)
     return sonde_java_failed(jni) ? NULL : class;
 }
 
+jclass sonde_java_load_class(JNIEnv *jni, const char *name)
+{
+    jstring text = (*jni)->NewStringUTF(jni, name);
+    if (sonde_java_failed(jni))
+        return NULL;
+    return sonde_java_static(jni, sonde_java_class(jni, "java/lang/Class"), "forName",
+                             "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;", text,
+                             false, NULL);
+}
+
 jclass sonde_java_keep_class(JNIEnv *jni, const char *name)
 {
     jclass local = sonde_java_class(jni, name);

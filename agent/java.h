@@ -14,6 +14,8 @@ bool sonde_java_failed(JNIEnv *jni);
 jclass sonde_java_class(JNIEnv *jni, const char *name);
 /* The same as a global reference. */
 jclass sonde_java_keep_class(JNIEnv *jni, const char *name);
+/* A class of the JDK, by its name with dots. Unlike those two, it runs no initializer. */
+jclass sonde_java_load_class(JNIEnv *jni, const char *name);
 /* An instance field. */
 jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const char *signature);
 

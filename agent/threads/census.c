@@ -20,17 +20,6 @@ static struct {
 } java;
 
 /* FindClass would initialize the class, and so start a scheduler. */
-static jclass load_virtual_thread(JNIEnv *jni)
-{
-    jstring name = (*jni)->NewStringUTF(jni, "java.lang.VirtualThread");
-    if (sonde_java_failed(jni))
-        return NULL;
-    return (*jni)->NewGlobalRef(
-        jni, sonde_java_static(jni, sonde_java_class(jni, "java/lang/Class"), "forName",
-                               "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",
-                               name, false, NULL));
-}
-
 bool sonde_census_applies(JNIEnv *jni)
 {
     static bool is_decided, applies;
@@ -40,7 +29,8 @@ bool sonde_census_applies(JNIEnv *jni)
     if (is_decided || sonde_agent_java_version() < 21)
         return applies;
     if (!java.virtual_thread)
-        java.virtual_thread = load_virtual_thread(jni);
+        java.virtual_thread =
+            (*jni)->NewGlobalRef(jni, sonde_java_load_class(jni, "java.lang.VirtualThread"));
     if (!java.virtual_thread || (*jvmti)->GetClassStatus(jvmti, java.virtual_thread, &status) ||
         !(status & JVMTI_CLASS_STATUS_INITIALIZED))
         return false;

@@ -35,8 +35,7 @@ static atomic_int entry_in_thread;
 typedef struct {
     JNIEnv *jni;
     jobject unsafe;
-    jmethodID for_name, field_offset, get_long;
-    jclass class_class;
+    jmethodID field_offset, get_long;
 } Reflection;
 
 static bool open_reflection(Reflection *with, JNIEnv *jni)
@@ -51,28 +50,11 @@ static bool open_reflection(Reflection *with, JNIEnv *jni)
 
     with->jni = jni;
     with->unsafe = (*jni)->GetStaticObjectField(jni, unsafe, instance);
-    with->class_class = (*jni)->GetObjectClass(jni, unsafe);
-    with->for_name =
-        (*jni)->GetStaticMethodID(jni, with->class_class, "forName",
-                                  "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;");
-    if (!sonde_java_failed(jni))
-        with->field_offset = (*jni)->GetMethodID(jni, unsafe, "objectFieldOffset",
-                                                 "(Ljava/lang/Class;Ljava/lang/String;)J");
+    with->field_offset = (*jni)->GetMethodID(jni, unsafe, "objectFieldOffset",
+                                             "(Ljava/lang/Class;Ljava/lang/String;)J");
     if (!sonde_java_failed(jni))
         with->get_long = (*jni)->GetMethodID(jni, unsafe, "getLong", "(Ljava/lang/Object;J)J");
-    return !sonde_java_failed(jni) && with->for_name && with->field_offset && with->get_long;
-}
-
-/* FindClass would run the class's initializer. */
-static jclass load_class(const Reflection *with, const char *name)
-{
-    JNIEnv *jni = with->jni;
-    jstring text = (*jni)->NewStringUTF(jni, name);
-    if (sonde_java_failed(jni))
-        return NULL;
-    jclass class =
-        (*jni)->CallStaticObjectMethod(jni, with->class_class, with->for_name, text, false, NULL);
-    return sonde_java_failed(jni) ? NULL : class;
+    return !sonde_java_failed(jni) && with->field_offset && with->get_long;
 }
 
 static int field_offset(const Reflection *with, jclass class, const char *name)
@@ -103,8 +85,9 @@ static int instance_size(const Reflection *with, jclass class)
 
 static bool find_fields(const Reflection *with)
 {
-    jclass chunk = load_class(with, "jdk.internal.vm.StackChunk");
-    heap.tail = field_offset(with, load_class(with, "jdk.internal.vm.Continuation"), "tail");
+    jclass chunk = sonde_java_load_class(with->jni, "jdk.internal.vm.StackChunk");
+    heap.tail = field_offset(with, sonde_java_load_class(with->jni, "jdk.internal.vm.Continuation"),
+                             "tail");
     heap.parent = field_offset(with, chunk, "parent");
     heap.size = field_offset(with, chunk, "size");
     heap.sp = field_offset(with, chunk, "sp");
