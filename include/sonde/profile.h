@@ -101,6 +101,10 @@ const SondeProperty *sonde_profile_properties(SondeProfile *profile, size_t *n);
 /* What the user must know about this data, such as that the file was cut short. */
 const char *const *sonde_profile_notes(SondeProfile *profile, size_t *n);
 
+/* Of SondeProperty: the notes, keyed by themselves, and the agent's warnings, each text once.
+ * It takes the lock itself. */
+GArray *sonde_profile_warnings(SondeProfile *profile);
+
 /* The blocks that are not flushes, such as an object graph, still compressed. */
 const SondeBlockView *sonde_profile_blocks(SondeProfile *profile, size_t *n);
 

@@ -123,15 +123,10 @@ static SondeProfile *fetch(SondeInvocation *call, const char *name, GError **err
 
 static void say_notes(SondeProfile *profile, const char *source)
 {
-    size_t n;
-    const char *const *notes = sonde_profile_notes(profile, &n);
-    for (size_t i = 0; i < n; i++)
-        sonde_cli_say("%s: %s", source, notes[i]);
+    g_autoptr(GArray) warnings = sonde_profile_warnings(profile);
 
-    const SondeProperty *properties = sonde_profile_properties(profile, &n);
-    for (size_t i = 0; i < n; i++)
-        if (g_str_has_prefix(properties[i].key, "warning_"))
-            sonde_cli_say("%s: %s", source, properties[i].value);
+    for (unsigned i = 0; i < warnings->len; i++)
+        sonde_cli_say("%s: %s", source, g_array_index(warnings, SondeProperty, i).value);
 }
 
 static SondeProfile *load(SondeInvocation *call, const char *path, GError **error)

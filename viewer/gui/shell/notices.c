@@ -54,29 +54,18 @@ static void on_task(GtkWidget *widget, GtkWidget *bar)
     gtk_container_add(GTK_CONTAINER(widget), bar);
 }
 
-static void gather(Notices *notices, GString *news, const char *key, const char *text)
-{
-    if (text && *text && g_hash_table_add(notices->told, g_strdup(key)))
-        g_string_append_printf(news, "%s%s", news->len ? "\n" : "", text);
-}
-
 static void show_notes(void *widget)
 {
     Notices *notices = notices_of(widget);
-    SondeProfile *profile = sonde_document_profile(notices->document);
+    g_autoptr(GArray) warnings = sonde_profile_warnings(sonde_document_profile(notices->document));
     g_autoptr(GString) news = g_string_new(NULL);
-    size_t n;
 
-    sonde_profile_lock(profile);
-    const char *const *notes = sonde_profile_notes(profile, &n);
-    for (size_t i = 0; i < n; i++)
-        gather(notices, news, notes[i], notes[i]);
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const SondeProperty *warning = &g_array_index(warnings, SondeProperty, i);
 
-    const SondeProperty *properties = sonde_profile_properties(profile, &n);
-    for (size_t i = 0; i < n; i++)
-        if (g_str_has_prefix(properties[i].key, "warning_"))
-            gather(notices, news, properties[i].key, properties[i].value);
-    sonde_profile_unlock(profile);
+        if (g_hash_table_add(notices->told, g_strdup(warning->key)))
+            g_string_append_printf(news, "%s%s", news->len ? "\n" : "", warning->value);
+    }
     if (news->len)
         sonde_document_notify(notices->document, GTK_MESSAGE_WARNING, "%s", news->str);
 }
