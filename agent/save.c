@@ -43,7 +43,8 @@ int sonde_save(JNIEnv *jni, const SondeSave *save, char *path, SondeError *error
     if (file.foreign && (ftruncate(file.fd, 0) || lseek(file.fd, 0, SEEK_SET)))
         file.err = -errno;
 
-    SondeWaitingCall call = {save->kind, .send = write_block, .data = &file};
+    SondeWaitingCall call = {save->kind, (const char *[]){"redact"}, save->redacts, write_block,
+                             &file};
     int err = file.err ? 0 : sonde_call_wait(jni, &call, error);
     if (!err && !file.err && !file.foreign)
         file.err = sonde_file_write_label(file.fd, save->kind, save->name);

@@ -7,6 +7,7 @@ typedef struct {
     const char *kind;    /* "performance", "memory" or "hprof" */
     const char *name;    /* may be NULL */
     const char *pattern; /* as for sonde_snapshot_create() */
+    bool redacts;        /* a heap's values */
 } SondeSave;
 
 /* Waits until the file is whole, and leaves none on failure. For any Java thread but the agent's.

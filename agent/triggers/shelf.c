@@ -129,7 +129,8 @@ void sonde_shelf_save(JNIEnv *jni, const SondeShelf *shelf, const SondeTrigger *
 
     snprintf(stem, sizeof stem, "%s-%s-", shelf->application, trigger->name);
     /* If the heap cannot be had, the history is still worth having. */
-    if (save_kind(jni, shelf, stem, (SondeSave){trigger->kind, reason}) &&
+    if (save_kind(jni, shelf, stem,
+                  (SondeSave){trigger->kind, reason, .redacts = shelf->redacts}) &&
         strcmp(trigger->kind, "performance") != 0)
         save_kind(jni, shelf, stem, (SondeSave){"performance", reason});
 }

@@ -11,6 +11,7 @@ typedef struct {
     char folder[PATH_MAX];
     char application[SONDE_SHORT_NAME_BYTES];
     size_t keep; /* files of each application and event, over all runs */
+    bool redacts;
 } SondeShelf;
 
 /* `folder` is NULL for the default one. */

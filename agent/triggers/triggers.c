@@ -194,6 +194,7 @@ int sonde_triggers_configure(JNIEnv *jni, const SondeOptions *options, SondeErro
         return err;
 
     shelf.keep = sonde_options_number(options, "trigger-keep", (int64_t)shelf.keep);
+    shelf.redacts |= sonde_options_has(options, "trigger-redact");
     const char *name = sonde_recorder_get_property("name");
     sonde_path_short_name(name ? name : sonde_application_main(), shelf.application);
     pthread_mutex_lock(&lock);

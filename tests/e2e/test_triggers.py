@@ -39,6 +39,17 @@ def test_out_of_memory_saves_the_full_heap_once(jdk, launch):
     assert largest["class"] == "byte[]" and largest["shallow_bytes"] > 12e6
 
 
+@pytest.mark.parametrize("kind, has_heap", [("memory", True), ("hprof", False)])
+def test_a_redacting_trigger_saves_no_values(launch, kind, has_heap):
+    jvm = launch("Steered", agent=f"trigger=exit:{kind},trigger-redact", classpath=[API])
+    tell(jvm, "first")
+    jvm.finish()
+    (path,) = saved(jvm)
+    assert summary(path)["snapshot_kind"] == ("memory" if has_heap else "performance")
+    if has_heap:
+        assert "redacted" in sonde("report", path, "objects", "--string", "first", status=1).stderr
+
+
 def test_heap_fires_only_above_its_level(launch):
     jvm = launch("Steered", agent="trigger=heap:50%,trigger-hold=0,trigger=every:1s",
                  classpath=[API], flags=["-Xmx64m"])
