@@ -100,8 +100,13 @@ static void on_query(GtkSourceGutterRenderer *renderer, GtkTextIter *start, GtkT
     g_autofree char *text =
         column == LINE ? g_strdup_printf("%u", line) : figure_of(view->listing, cost, column);
     double heat = MIN(1, (double)MAX(cost.weight, 0) / (double)MAX(view->hottest, 1));
-    gtk_source_gutter_renderer_text_set_text(GTK_SOURCE_GUTTER_RENDERER_TEXT(renderer),
-                                             text ? text : "", -1);
+    /* The dark scheme's gutter has a grey that suits only line numbers. */
+    g_autofree char *markup =
+        g_markup_printf_escaped("<span color='%s'>%s</span>",
+                                sonde_theme_is_dark() ? "#eeeeec" : "black", text ? text : "");
+
+    gtk_source_gutter_renderer_text_set_markup(GTK_SOURCE_GUTTER_RENDERER_TEXT(renderer), markup,
+                                               -1);
     gtk_source_gutter_renderer_set_background(
         renderer, &(GdkRGBA){0.95, 0.45, 0.2, heat < 0.005 ? 0 : 0.06 + 0.6 * heat});
 }
@@ -183,6 +188,7 @@ GtkWidget *sonde_code_view_new(void)
     gtk_text_buffer_get_start_iter(buffer, &start);
     gtk_text_buffer_create_mark(buffer, "top", &start, TRUE);
     sonde_ui_name(view->text, "Source Code");
+    sonde_ui_style(view->text, "sonde-code");
     sonde_ui_style(header, "sonde-small");
     sonde_ui_style(header, "dim-label");
     for (Column column = 0; column < N_COLUMNS; column++)
@@ -297,6 +303,25 @@ void sonde_code_view_set_source(GtkWidget *widget, const SondeSource *source)
     view->first_line = 0;
     if (source)
         sonde_listing_extent(view->listing, source, &view->first_line, &last);
+}
+
+void sonde_code_view_update_bare_lines(GtkWidget *widget)
+{
+    const View *view = view_of(widget);
+    GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(view->text));
+    const GArray *lines = view->listing->own_lines;
+    GtkTextIter cursor;
+
+    if (lines->len == view->numbers->len &&
+        (!lines->len ||
+         memcmp(lines->data, view->numbers->data, lines->len * sizeof(unsigned)) == 0))
+        return;
+    gtk_text_buffer_get_iter_at_mark(buffer, &cursor, gtk_text_buffer_get_insert(buffer));
+
+    unsigned row = gtk_text_iter_get_line(&cursor);
+    unsigned line = row < view->numbers->len ? g_array_index(view->numbers, unsigned, row) : 0;
+    sonde_code_view_set_source(widget, NULL);
+    sonde_code_view_go_to(widget, line);
 }
 
 static void on_column_toggled(GtkCheckMenuItem *item, GtkWidget *widget)

@@ -14,6 +14,9 @@ void sonde_code_view_set_listing(GtkWidget *widget, const SondeListing *listing)
  * that have figures. */
 void sonde_code_view_set_source(GtkWidget *widget, const SondeSource *source);
 
+/* Without source: shows the lines that the listing has now, and keeps the marked one. */
+void sonde_code_view_update_bare_lines(GtkWidget *widget);
+
 /* Marks a line and brings it into view; 0 stands for the method's hottest. */
 void sonde_code_view_go_to(GtkWidget *widget, unsigned line);
 

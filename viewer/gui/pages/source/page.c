@@ -139,7 +139,7 @@ static void on_listed(void *widget, void *result, const GError *error)
         start_search(page, listings);
     } else if (!page->search) {
         if (!page->source)
-            sonde_code_view_set_source(page->code, NULL);
+            sonde_code_view_update_bare_lines(page->code);
         show_advice(page);
     }
 }

@@ -150,9 +150,11 @@ void sonde_chart_paint_plot(void *owner, GtkWidget *area, cairo_t *cr, const Son
     double top = highest(self, outlines, false), limit = highest(self, outlines, true);
 
     if (isnan(top)) {
+        const char *note = self->table ? sonde_table_note(self->table) : NULL;
+
         sonde_paint_ink(cr, area, 0.5);
-        sonde_paint_text(cr, area, "None recorded", plot->x + plot->width / 2, plot->height / 2,
-                         0.5, 0);
+        sonde_paint_text(cr, area, note ? note : "None recorded", plot->x + plot->width / 2,
+                         plot->height / 2, 0.5, plot->width);
         return;
     }
     double scale = paint_grid(self, cr, plot, limit < 2 * top ? MAX(limit, top) : top);
