@@ -102,10 +102,40 @@ static void the_oldest_events_and_points_go(void)
     g_assert_cmpuint(sonde_events_count(sonde_profile_events(profile, "state")), ==, 1);
 }
 
+static void what_died_young_is_told_of_the_whole_run(void)
+{
+    static const SondeField census[] = {{"begin_ns", SONDE_FIELD_TIME},
+                                        {"settled_ns", SONDE_FIELD_TIME}};
+    static const SondeField survivor[] = {
+        {"time_ns", SONDE_FIELD_TIME}, {"frame", SONDE_FIELD_FRAME}, {"bytes", SONDE_FIELD_NUMBER}};
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+    const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
+
+    sonde_profile_add_event(profile,
+                            &(SondeEventType){"alloc_census", SONDE_KEEP_LATEST, census, 2},
+                            (int64_t[]){0, SECONDS * SONDE_SECOND});
+    for (int64_t time_ns = 0; time_ns < SECONDS * SONDE_SECOND; time_ns += SONDE_SECOND) {
+        handmade_sample(profile, SONDE_MEASURE_ALLOC, "main", "a.A.make:3",
+                        (SondeSample){time_ns, 100, 1});
+        sonde_profile_add_event(
+            profile, &(SondeEventType){"alloc_long_lived", SONDE_KEEP_DETAIL, survivor, 3},
+            (int64_t[]){time_ns, dictionary->stacks.items[1].frame, 25});
+    }
+    sonde_profile_cover(profile, (SondeRange){0, SECONDS * SONDE_SECOND});
+    assert_view(profile, "garbage", "", "bytes short_lived_bytes", "200000 150000");
+    sonde_profile_bound(profile, DETAIL_BYTES, LASTING_BYTES);
+    g_assert_nonnull(sonde_profile_property(profile, "detail_since_ns"));
+    assert_view(profile, "garbage", "", "bytes short_lived_bytes", "200000 150000");
+
+    g_autoptr(SondeTable) markers = handmade_view(profile, "markers", "");
+    g_assert_true(g_str_has_prefix(sonde_table_note(markers), "Before "));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/eviction/samples", totals_and_the_latest_detail_stay_exact);
     g_test_add_func("/eviction/events", the_oldest_events_and_points_go);
+    g_test_add_func("/eviction/garbage", what_died_young_is_told_of_the_whole_run);
     return g_test_run();
 }

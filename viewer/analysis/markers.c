@@ -3,6 +3,8 @@
 #include <sonde/text.h>
 #include <sonde/view.h>
 
+#include "notes.h"
+
 #define NAMES_IN_AN_ERROR 10
 
 static int by_beginning(const void *left, const void *right)
@@ -136,6 +138,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     if (!markers->len)
         sonde_table_set_note(table, "The application named no moments or spans. It can, with "
                                     "Sonde.mark() and Sonde.span() from sonde-api.jar.");
+    sonde_note_eviction(table, profile, "without moments and spans");
     return table;
 }
 

@@ -1,6 +1,7 @@
 /* allocations.c: the views of what each line allocates, and of what becomes of it. */
 #include <sonde/index.h>
 #include <sonde/stacks.h>
+#include <sonde/stretches.h>
 
 #include "survivors.h"
 
@@ -36,10 +37,10 @@ static const SondeColumn columns[N_COLUMNS] = {
 typedef struct {
     const SondeSite *site; /* NULL if no sample of it passed the filters */
     uint32_t class;
-    SondeCost cost;        /* of the samples that the filters charge to it */
-    int64_t own_bytes;     /* of the samples in the range that really have it on top */
-    int64_t settled_bytes; /* those of them whose fate is known, less the long-lived */
-    bool has_settled;
+    SondeCost cost;       /* of the samples that the filters charge to it */
+    int64_t own_bytes;    /* of the samples in the range that really have it on top */
+    int64_t folded_bytes; /* those of them that have no times, so that their fate is lost */
+    int64_t settled_bytes, long_lived_bytes; /* those whose fate is known, and a part of that */
     int64_t live_bytes, live_objects, collections;
 } Entry;
 
@@ -86,14 +87,14 @@ static void add_sample(Sums *sums, const SondeStacks *stacks, const SondeSample 
         Entry *entry = entry_of_frame(sums, sums->dictionary->stacks.items[sample->stack].frame,
                                       sample->label);
         entry->own_bytes = sonde_sum(entry->own_bytes, sample->weight);
-        if (sonde_range_holds(sums->settled, sample->time_ns)) {
+        if (sample->time_ns == SONDE_TIME_FOLDED)
+            entry->folded_bytes = sonde_sum(entry->folded_bytes, sample->weight);
+        else if (sonde_range_holds(sums->settled, sample->time_ns))
             entry->settled_bytes = sonde_sum(entry->settled_bytes, sample->weight);
-            entry->has_settled = true;
-        }
     }
 }
 
-static void subtract_long_lived(Sums *sums, SondeProfile *profile)
+static void add_long_lived(Sums *sums, SondeProfile *profile)
 {
     const SondeEvents *events = sonde_profile_events(profile, "alloc_long_lived");
     const int64_t *times = sonde_events_column(events, "time_ns", SONDE_FIELD_TIME);
@@ -105,7 +106,7 @@ static void subtract_long_lived(Sums *sums, SondeProfile *profile)
         if (sonde_range_holds(sums->range, times[i]) &&
             sonde_range_holds(sums->settled, times[i])) {
             Entry *entry = entry_of_frame(sums, frames[i], classes[i]);
-            entry->settled_bytes = sonde_sum(entry->settled_bytes, -MAX(bytes[i], 0));
+            entry->long_lived_bytes = sonde_sum(entry->long_lived_bytes, MAX(bytes[i], 0));
         }
     }
 }
@@ -119,6 +120,14 @@ static void add_survivors(Sums *sums, const SondeCensus *census)
         entry->live_objects = sonde_sum(entry->live_objects, site->live_objects);
         entry->collections = MAX(entry->collections, site->collections);
     }
+}
+
+/* A line's folded bytes are taken to have fared as its later ones did. */
+static int64_t short_lived_bytes(const Entry *entry)
+{
+    int64_t known = MAX(entry->settled_bytes - entry->long_lived_bytes, 0);
+
+    return sonde_sum(known, sonde_share(entry->folded_bytes, known, entry->settled_bytes));
 }
 
 static void add_row(SondeTable *table, const Sums *sums, const Entry *entry, bool knows_survivors)
@@ -135,8 +144,8 @@ static void add_row(SondeTable *table, const Sums *sums, const Entry *entry, boo
     /* Objects are followed by line, so a filter that splits or merges lines hides their fate. */
     if (entry->cost.weight != entry->own_bytes)
         return;
-    if (entry->has_settled)
-        cells[SHORT_LIVED].number = MAX(entry->settled_bytes, 0);
+    if (entry->settled_bytes > 0)
+        cells[SHORT_LIVED].number = short_lived_bytes(entry);
     if (knows_survivors) {
         cells[LIVE].number = entry->live_bytes;
         cells[LIVE_OBJECTS].number = entry->live_objects;
@@ -157,7 +166,7 @@ static void fill(SondeTable *table, SondeProfile *profile, const SondeStacks *st
         sums.settled = (SondeRange){census->begin_ns, census->settled_ns};
     for (size_t i = 0; i < n; i++)
         add_sample(&sums, stacks, &samples[i]);
-    subtract_long_lived(&sums, profile);
+    add_long_lived(&sums, profile);
     if (census)
         add_survivors(&sums, census);
 

@@ -1,6 +1,7 @@
 /* exception-rate.c: exceptions over time. */
 #include <sonde/stacks.h>
 
+#include "notes.h"
 #include "sums.h"
 
 enum {
@@ -41,6 +42,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     SondeRange span = span_of(samples, n, sonde_query_range(query));
     if (span.end_ns <= span.begin_ns) {
         sonde_note_empty(table, profile, "exceptions", "No exception was created here.");
+        if (n > 0)
+            sonde_note_eviction(table, profile, "and no exception was created since");
         return table;
     }
 

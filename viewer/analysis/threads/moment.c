@@ -4,6 +4,7 @@
 #include <sonde/stretches.h>
 #include <sonde/timeline.h>
 
+#include "notes.h"
 #include "sums.h"
 #include "waits.h"
 

@@ -1,6 +1,7 @@
 /* pinning.c: where virtual threads waited without giving up their carriers, and why. */
 #include <sonde/frames.h>
 
+#include "notes.h"
 #include "sums.h"
 
 enum {
@@ -52,8 +53,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     }
     if (sonde_table_count(sums.table, NULL) == 0)
         sonde_note_empty(sums.table, profile, "locks", "No virtual thread was pinned here.");
-    else
-        sonde_note_eviction(sums.table, profile, "which say nothing of pinning");
+    sonde_note_eviction(sums.table, profile, "which say nothing of pinning");
     return sonde_sums_finish(&sums, PINNED);
 }
 

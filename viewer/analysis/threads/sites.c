@@ -1,6 +1,7 @@
 /* sites.c: the views that sum up a measure by class and by the line of code behind it. */
 #include <sonde/frames.h>
 
+#include "notes.h"
 #include "sums.h"
 
 enum {

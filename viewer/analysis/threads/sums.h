@@ -30,9 +30,3 @@ static inline void sonde_cell_add(SondeCell *cell, int64_t more)
 uint32_t *sonde_threads_alike(const SondeDictionary *dictionary, bool by_pool);
 
 const char *sonde_thread_or_null(const SondeDictionary *dictionary, int64_t thread);
-
-/* Sets a note if the agent has evicted detail: "Before 1:02, CONSEQUENCE". */
-void sonde_note_eviction(SondeTable *table, SondeProfile *profile, const char *consequence);
-/* Sets the note of an empty table: that the mode was never on, or else `otherwise`. */
-void sonde_note_empty(SondeTable *table, SondeProfile *profile, const char *mode,
-                      const char *otherwise);

@@ -3,6 +3,7 @@
 #include <sonde/stacks.h>
 #include <sonde/stretches.h>
 
+#include "notes.h"
 #include "sums.h"
 
 typedef struct {
