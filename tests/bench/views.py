@@ -21,7 +21,7 @@ from harness.product import CACHE, SONDE, report, sonde
 
 RECORDINGS = ["tomcat-minute", "tomcat-hour", "methods-10k", "methods-100k", "traced-100k",
               "threads-200", "threads-2000"]
-RUNNING = ["tomcat-minute", "threads-2000"]
+RUNNING = ["tomcat-minute", "methods-100k", "threads-2000"]
 HEAPS = ["heap-10m.hprof", "heap-100m.hprof", "heap-10m.sonde"]
 FOR_BOTH = ["findings", "summary", "leaks"]
 

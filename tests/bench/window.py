@@ -1,6 +1,6 @@
 """How the window keeps up: with a million samples, on large inputs, and left connected.
 
-    cd tests && python3 -m bench.window [--folder INPUTS] [snapshot] [saved] [connected]
+    cd tests && python3 -m bench.window [--folder INPUTS] [snapshot] [saved] [live] [connected] [endless]
 """
 
 import argparse
@@ -14,16 +14,19 @@ from pathlib import Path
 from typing import Callable, Iterator
 
 from bench.common import spread, table
-from bench.inputs import saved
+from bench.inputs import INPUTS, running, saved
+from harness.java import default_jdk
 from harness.product import BUILD, CACHE, summary
 from harness.tomcat import Tomcat
 from harness.viewer import Viewer
 
 SAVED = ["tomcat-minute", "tomcat-hour", "methods-100k", "threads-2000", "heap-10m", "heap-100m"]
+RUNNING = ["methods-100k", "threads-2000"]
 WATCHED = ["Overview", "CPU/Flame Graph", "CPU/Call Tree", "CPU/Methods", "Threads/Timeline",
            "Threads/Totals", "Threads/Locks", "Memory/Allocations", "Memory/Leaks", "Memory/Ledger",
            "GC", "JIT", "Telemetry", "Summary"]
-ROUNDS, WATCH_SECONDS = 2, 15
+ROUNDS, WATCH_SECONDS = 4, 8
+ENDLESS_MINUTES = 5
 
 
 def cpu_seconds(window: Viewer) -> float:
@@ -164,6 +167,14 @@ def time_saved(folder: Path, inputs: Path) -> None:
           page_rows([time_pages(folder, saved(inputs, name)) for name in SAVED]))
 
 
+def time_live(folder: Path, inputs: Path) -> None:
+    columns = []
+    for name in RUNNING:
+        with INPUTS[name](folder / f"{name}.sonde") as jvm:
+            columns.append(time_pages(folder, jvm.pid))
+    table(["Live, seconds", *RUNNING], page_rows(columns))
+
+
 def watch(window: Viewer, path: str) -> float:
     """Returns the share of a core that the window takes on that page, in percent."""
     window.page(*path.split("/"))
@@ -191,7 +202,21 @@ def connected(folder: Path, inputs: Path) -> None:
           [[path.replace("/", ": "), spread(each)] for path, *each in zip(WATCHED, *rounds)])
 
 
-PARTS = {"snapshot": snapshot, "saved": time_saved, "connected": connected}
+def endless(folder: Path, inputs: Path) -> None:
+    rows = []
+    with running(default_jdk().command("Maze", 50, agent="cpu,interval=1ms")) as jvm, \
+            contextlib.closing(Viewer(folder, jvm.pid, "--page", "cpu")) as window:
+        for minute in range(1, ENDLESS_MINUTES + 1):
+            sizes, before = [], cpu_seconds(window)
+            for _ in range(60):
+                time.sleep(1)
+                sizes.append(resident_mb(window))
+            rows.append([minute, spread(sizes, 0), f"{(cpu_seconds(window) - before) / 0.6:.1f}"])
+    table(["Minute", "Resident, MB", "Share of a core, %"], rows)
+
+
+PARTS = {"snapshot": snapshot, "saved": time_saved, "live": time_live, "connected": connected,
+         "endless": endless}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
