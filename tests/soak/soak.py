@@ -37,8 +37,8 @@ COLLECTORS = {
 JDK_SLIP = re.compile(r"WARNING in native method: .*\n(\tat sun.management.MemoryPoolImpl.*\n)+")
 # The JVM logs this for a class histogram or a dump, as it does when jcmd asks for one.
 SKIPPED_COLLECTION = re.compile(r".*GC locker is held; pre-dump GC was skipped\n")
-# Over the second half of a run.
-MAX_GROWTH_BYTES = 4 << 20
+# Buffers keep their largest size, so memory may take a step; a leak shows in each quarter of a run.
+MAX_STEP_BYTES, MAX_STEADY_BYTES = 8 << 20, 1 << 20
 VIEWS = ["methods", "threads", "jit", "ledger", "findings", "gc", "classes"]
 
 
@@ -196,7 +196,9 @@ def soak(jdk: Jdk, flags: Sequence[str], beside: Sequence[str], goal: Tally, see
     print(jdk.version, *flags, *beside, run.tally, "MB of the agent/the JVM:",
           *(f"{agent / 1e6:.1f}/{jvm / 1e6:.1f}" for agent, jvm in sizes),
           "descriptors:", *descriptors, flush=True)
-    assert sizes[-1][0] - sizes[1][0] < MAX_GROWTH_BYTES, "The agent's memory grows."
+    growth = [after[0] - before[0] for before, after in zip(sizes[1:], sizes[2:])]
+    assert min(growth) < MAX_STEADY_BYTES and max(growth) < MAX_STEP_BYTES, \
+        "The agent's memory grows."
     return run.tally
 
 
