@@ -1,6 +1,6 @@
 """The modes wall and locks beside async-profiler, virtual threads, and the timeline's frame rate.
 
-    cd tests && python3 -m bench.threads [wall] [locks] [virtual] [timeline]
+    cd tests && python3 -m bench.threads [wall] [locks] [deadlock] [virtual] [timeline]
 """
 
 import functools
@@ -15,10 +15,10 @@ from typing import Callable, Optional, Sequence
 
 from bench.common import async_profiler, interleave, spread, table
 from harness.java import Jdk, Jvm, agent_flags, all_jdks, default_jdk
-from harness.product import BUILD, summary
+from harness.product import BUILD, report, summary, wait_for
 from harness.scenes import play
 
-ROUNDS = int(os.environ.get("SONDE_ROUNDS", 3))
+ROUNDS = int(os.environ.get("SONDE_ROUNDS", 5))
 
 
 def start(main: str, flags: Sequence[str], jdk: Optional[Jdk] = None,
@@ -57,7 +57,7 @@ def wall(folder: Path) -> None:
     rows = []
     for interval in ["10ms", "50ms"]:
         trials = profilers(folder, f"wall,interval={interval}", f"wall={interval}")
-        loads = interleave(ROUNDS, {name: functools.partial(idle_load, flags)
+        loads = interleave(3, {name: functools.partial(idle_load, flags)
                                     for name, flags in trials.items()})
         base, ours, theirs = (statistics.median(each) for each in loads.values())
         rows.append([interval, *map(spread, loads.values()),
@@ -87,6 +87,24 @@ def locks(folder: Path) -> None:
     table(["Workload", "No agent", "Sonde", "async-profiler"], rows)
 
 
+def seconds_to_find(file: Path, delay: float) -> float:
+    """Asking the JVM would start a search, so this reads its recording."""
+    jvm = start("Locks", agent_flags(f"file={file}"))
+    time.sleep(1.5 + delay)
+    play(jvm, "deadlocks")
+    began = time.monotonic()
+    wait_for(lambda: len(report(file, "deadlocks")) == 7)
+    seconds = time.monotonic() - began
+    jvm.close()
+    return seconds
+
+
+def deadlock(folder: Path) -> None:
+    table(["Deadlocks", "Found after, s"],
+          [["Three cycles, with no mode on",
+            spread([seconds_to_find(folder / str(i), i / 10) for i in range(10)], 2)]])
+
+
 def million(jdk: Jdk, classes: Path, flags: Sequence[str]) -> tuple[float, float]:
     jvm = start("Virtuals", ["-Xms2g", "-Xmx2g", *flags], jdk, [classes])
     seconds = int(play(jvm, "million")) / 1e9
@@ -101,7 +119,7 @@ def virtual(folder: Path) -> None:
               "Sonde, idle": agent_flags("")}
     for jdk in [jdk for jdk in all_jdks().values() if jdk.version >= 21]:
         classes = jdk.compile("jdk21/Virtuals.java", folder / str(jdk.version))
-        results = interleave(ROUNDS, {name: functools.partial(million, jdk, classes, flags)
+        results = interleave(2 * ROUNDS, {name: functools.partial(million, jdk, classes, flags)
                                       for name, flags in trials.items()})
         for column, figure in enumerate(["Seconds", "CPU seconds"]):
             empty, ours = ([run[column] for run in runs] for runs in results.values())
@@ -133,7 +151,7 @@ def timeline(folder: Path) -> None:
 
 
 def main() -> None:
-    parts: list[Callable[[Path], None]] = [wall, locks, virtual, timeline]
+    parts: list[Callable[[Path], None]] = [wall, locks, deadlock, virtual, timeline]
     for part in parts:
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as folder:

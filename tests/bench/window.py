@@ -26,7 +26,7 @@ WATCHED = ["Overview", "CPU/Flame Graph", "CPU/Call Tree", "CPU/Methods", "Threa
            "Threads/Totals", "Threads/Locks", "Memory/Allocations", "Memory/Leaks", "Memory/Ledger",
            "GC", "JIT", "Telemetry", "Summary"]
 ROUNDS, WATCH_SECONDS = 4, 8
-ENDLESS_MINUTES = 5
+ENDLESS_MINUTES = 6
 
 
 def cpu_seconds(window: Viewer) -> float:
