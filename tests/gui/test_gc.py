@@ -7,8 +7,10 @@ from harness.product import report, sonde, wait_for
 
 def test_from_a_stretch_of_collections_to_the_lines_that_caused_it(launch, viewer):
     jvm = launch("Allocations", flags=["-Xmx128m"])
-    window = viewer(jvm.pid, "--page", "memory/allocations")
+    window = viewer(jvm.pid, "--page", "memory/leaks")
     window.click("Record Allocations", "push button")
+    window.find("Confirm", "push button")
+    window.page("Allocations")
     wait_for(lambda: "alloc" in sonde("status", jvm.pid).stdout)
     jvm.obey("256")
     window.cell("Allocation Sites", "Allocations.size32k")

@@ -60,7 +60,7 @@ static GtkWidget *with_confirmation(SondeDocument *document, GtkWidget *table)
     gtk_box_pack_start(GTK_BOX(box), table, TRUE, TRUE, 0);
     sonde_ui_start_hidden(bar);
     g_object_set_data(G_OBJECT(bar), "document", document);
-    sonde_document_observe(document, SONDE_CHANGE_STATE, update_bar, bar);
+    sonde_document_observe(document, SONDE_CHANGE_STATE | SONDE_CHANGE_DATA, update_bar, bar);
     update_bar(bar);
     return box;
 }
