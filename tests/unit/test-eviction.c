@@ -128,7 +128,7 @@ static void what_died_young_is_told_of_the_whole_run(void)
     assert_view(profile, "garbage", "", "bytes short_lived_bytes", "200000 150000");
 
     g_autoptr(SondeTable) markers = handmade_view(profile, "markers", "");
-    g_assert_true(g_str_has_prefix(sonde_table_note(markers), "Before "));
+    g_assert_nonnull(strstr(sonde_table_note(markers), "sonde-api.jar. Before "));
 }
 
 int main(int argc, char **argv)

@@ -136,8 +136,9 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         cells[3].text = marker->thread;
     }
     if (!markers->len)
-        sonde_table_set_note(table, "The application named no moments or spans. It can, with "
-                                    "Sonde.mark() and Sonde.span() from sonde-api.jar.");
+        sonde_table_set_note(table,
+                             "There are no moments or spans. The application can name some, with "
+                             "Sonde.mark() and Sonde.span() from sonde-api.jar.");
     sonde_note_eviction(table, profile, "without moments and spans");
     return table;
 }

@@ -8,7 +8,9 @@ void sonde_note_eviction(SondeTable *table, SondeProfile *profile, const char *c
         return;
 
     g_autofree char *time = sonde_cell_format(SONDE_COLUMN_TIME, since);
-    sonde_table_set_note(table, "Before %s only totals were kept, %s.", time, consequence);
+    g_autofree char *earlier = g_strconcat(sonde_table_note(table), " ", NULL);
+    sonde_table_set_note(table, "%sBefore %s only totals were kept, %s.", earlier ? earlier : "",
+                         time, consequence);
 }
 
 void sonde_note_empty(SondeTable *table, SondeProfile *profile, const char *mode,

@@ -3,7 +3,7 @@
 
 #include <sonde/view.h>
 
-/* Sets a note if detail was evicted: "Before 1:02 only totals were kept, CONSEQUENCE". */
+/* Adds to the note if detail was evicted: "Before 1:02 only totals were kept, CONSEQUENCE". */
 void sonde_note_eviction(SondeTable *table, SondeProfile *profile, const char *consequence);
 /* Sets the note of an empty table: that the mode was never on, or else `otherwise`. */
 void sonde_note_empty(SondeTable *table, SondeProfile *profile, const char *mode,

@@ -41,9 +41,11 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     const SondeSample *samples = sonde_profile_samples(profile, SONDE_MEASURE_EXCEPTIONS, &n);
     SondeRange span = span_of(samples, n, sonde_query_range(query));
     if (span.end_ns <= span.begin_ns) {
-        sonde_note_empty(table, profile, "exceptions", "No exception was created here.");
-        if (n > 0)
-            sonde_note_eviction(table, profile, "and no exception was created since");
+        sonde_note_empty(table, profile, "exceptions",
+                         n > 0 ? "No exception has a time here."
+                               : "No exception was created here.");
+        if (n > 0 && samples[0].time_ns == SONDE_TIME_FOLDED)
+            sonde_note_eviction(table, profile, "which are left out");
         return table;
     }
 
