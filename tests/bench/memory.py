@@ -160,8 +160,8 @@ def verdict(jdk: Jdk) -> None:
             jvm.close()
     table(["Collector", "All three named after, s", "Others listed", "Confirmed at the end",
            "Others listed then"],
-          [[name, named.get(name, "never"), len(innocent[name]), *map(len, confirmed[name])]
-           for name in jvms])
+          [[name.replace("Z", "ZGC"), named.get(name, "never"), len(innocent[name]),
+            *map(len, confirmed[name])] for name in jvms])
 
 
 def main() -> None:

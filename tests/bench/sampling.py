@@ -187,7 +187,7 @@ def throughput_under(jdk: Jdk, mode: str) -> list[list[str]]:
 
     try:
         requests_per_second(tomcat, 12)
-        rates = interleave(18, {
+        rates = interleave(30, {
             "Not sampling": partial(window, list, list),
             "async-profiler": partial(window, partial(tell_peer, f"start,event={mode}"),
                                       partial(tell_peer, "stop,collapsed")),

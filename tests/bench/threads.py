@@ -58,7 +58,7 @@ def wall(folder: Path) -> None:
     for interval in ["10ms", "50ms"]:
         trials = profilers(folder, f"wall,interval={interval}", f"wall={interval}")
         loads = interleave(3, {name: functools.partial(idle_load, flags)
-                                    for name, flags in trials.items()})
+                               for name, flags in trials.items()})
         base, ours, theirs = (statistics.median(each) for each in loads.values())
         rows.append([interval, *map(spread, loads.values()),
                      f"{(ours - base) / (theirs - base):.2f}"])
@@ -120,7 +120,7 @@ def virtual(folder: Path) -> None:
     for jdk in [jdk for jdk in all_jdks().values() if jdk.version >= 21]:
         classes = jdk.compile("jdk21/Virtuals.java", folder / str(jdk.version))
         results = interleave(2 * ROUNDS, {name: functools.partial(million, jdk, classes, flags)
-                                      for name, flags in trials.items()})
+                                          for name, flags in trials.items()})
         for column, figure in enumerate(["Seconds", "CPU seconds"]):
             empty, ours = ([run[column] for run in runs] for runs in results.values())
             rows.append([jdk.version, figure, spread(empty, 2), spread(ours, 2),

@@ -62,7 +62,7 @@ def javac(folder: Path) -> None:
 
 def truth(folder: Path) -> None:
     rows = []
-    for unit in (20, 200, 20_000):
+    for unit in (1, 5, 20, 200, 20_000):
         methods, lines = known_shares(JDK, folder, unit, 3000)
         rows.append((unit, *(" / ".join(f"{share:.1f}" for share in each)
                              for each in (methods, lines))))

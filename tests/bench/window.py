@@ -1,6 +1,6 @@
 """How the window keeps up: with a million samples, on large inputs, and left connected.
 
-    cd tests && python3 -m bench.window [--folder INPUTS] [snapshot] [saved] [live] [connected] [endless]
+    cd tests && python3 -m bench.window [--folder INPUTS] [PART...]
 """
 
 import argparse
