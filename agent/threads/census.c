@@ -19,7 +19,7 @@ static struct {
     _Atomic jfieldID carrier;
 } java;
 
-/* FindClass would initialize the class, and so start a scheduler. */
+/* Initializing the class would start a scheduler. */
 bool sonde_census_applies(JNIEnv *jni)
 {
     static bool is_decided, applies;

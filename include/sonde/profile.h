@@ -130,6 +130,8 @@ void sonde_profile_bound(SondeProfile *profile, size_t detail_bytes, size_t last
  * no longer used, or its totals are beyond the limits in model.h, it trades the reference for a
  * smaller copy with other ids, and returns true. The next flushes go into that. */
 bool sonde_profile_compact(SondeProfile **profile);
+/* That copy, of a profile that was fed. It takes only the read lock. */
+SondeProfile *sonde_profile_copy(SondeProfile *from);
 
 /* For importers and tests, which fill a profile before anyone else sees it. */
 SondeDictionary *sonde_profile_edit_dictionary(SondeProfile *profile);

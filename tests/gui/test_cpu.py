@@ -5,7 +5,7 @@ import xml.etree.ElementTree
 
 from PIL import Image
 
-from harness.product import summary
+from harness.product import report, sonde, summary, wait_for
 
 BEFORE = """\
 app.Main.main;app.Shop.search;app.Text.distance 600
@@ -163,3 +163,16 @@ def test_a_tooltip_follows_live_data_under_a_resting_pointer(launch, viewer):
         return len(seen) > 2
 
     window.wait(has_changed, "new figures")
+
+
+def test_a_live_tab_is_compared_as_it_is(launch, viewer, tmp_path):
+    jvm = launch("Busy", agent="cpu")
+    wait_for(lambda: report(jvm.pid, "methods"))
+    sonde("snapshot", jvm.pid, "-o", tmp_path / "before.sonde")
+    window = viewer("before.sonde", jvm.pid)
+    window.cell("Hot Spots", "Busy.")
+    window.menu("File", "Compare…")
+    window.click("Compare", "push button")
+    window.find(re.compile(r"before, .* after \("))
+    window.page("Methods")
+    window.cell("Methods", "Busy.")

@@ -53,12 +53,16 @@ def test_a_running_jvm_opens_from_the_welcome_page_and_saves_a_named_snapshot(
 def test_a_tab_sheds_stacks_that_never_come_again_and_stays_on_its_page(launch, viewer):
     jvm = launch("Maze", 250, agent="history=1m")
     window = viewer(jvm.pid, "--page", "cpu/methods")
-    window.find("Pages", "page tab list")
+    window.page("Memory")
+    window.click("Keep Counting", "check box")
+    window.page("CPU")
     sonde("start", jvm.pid, "--cpu", "--interval", "1ms")
     window.find(re.compile("more distinct stacks or threads than are kept"))
     sonde("stop", jvm.pid)
     window.cell("Methods", "[too many stacks]")
     window.cell("Methods", "Maze.turn")
+    window.page("Memory")
+    assert window.find("Keep Counting", "check box").has("checked")
 
 
 def test_a_foreign_file_gets_a_message_and_the_theme_is_remembered(viewer, tmp_path):

@@ -4,7 +4,6 @@
 #include <sonde/print.h>
 
 #include "handmade.h"
-#include "viewer/analysis/profile-private.h"
 
 static const char recording[] = "tests/formats/performance-1.sonde";
 
@@ -52,7 +51,7 @@ static void a_copy_after_each_flush_goes_on_where_the_old_one_was(void)
         g_autoptr(SondeProfile) old = copied;
 
         g_assert_true(sonde_profile_feed(old, &block, NULL));
-        copied = sonde_profile_copy_compactly(old);
+        copied = sonde_profile_copy(old);
     }
     assert_same_views(copied, whole);
     g_assert_cmpuint(sonde_profile_sequence(copied), ==, sonde_profile_sequence(whole));

@@ -130,11 +130,12 @@ static uint32_t copy_id(void *copier, SondeFieldType type, uint32_t id)
     return sonde_copier_copy(copier, type, id);
 }
 
-SondeProfile *sonde_profile_copy_compactly(SondeProfile *from)
+SondeProfile *sonde_profile_copy(SondeProfile *from)
 {
     SondeProfile *to = sonde_profile_new();
-    g_autoptr(SondeCopier) copier = sonde_copier_new(from->dictionary, to->dictionary);
 
+    sonde_profile_lock(from);
+    g_autoptr(SondeCopier) copier = sonde_copier_new(from->dictionary, to->dictionary);
     copy_what_has_no_ids(from, to);
     if (!sonde_decoder_take_over(to->decoder, from->decoder, copy_id, copier))
         g_error("Out of memory");
@@ -142,6 +143,7 @@ SondeProfile *sonde_profile_copy_compactly(SondeProfile *from)
     for (int i = 0; i < SONDE_N_MEASURES; i++)
         copy_timed_samples(copier, from->samples[i], to->samples[i]);
     copy_totals(copier, from, to);
+    sonde_profile_unlock(from);
     to->compacted_entries = count_entries(to);
     return to;
 }
@@ -155,7 +157,7 @@ bool sonde_profile_compact(SondeProfile **profile)
         return false;
 
     sonde_profile_bound_stacks(old);
-    g_autoptr(SondeProfile) copy = sonde_profile_copy_compactly(old);
+    g_autoptr(SondeProfile) copy = sonde_profile_copy(old);
     old->compacted_entries = entries;
     if (copy->compacted_entries > entries - entries / 4)
         return false;

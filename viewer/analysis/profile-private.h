@@ -39,6 +39,3 @@ size_t sonde_samples_count_totals(const GArray *samples);
 
 /* Folds the oldest samples, until the stacks of the others also fit in the last bound. */
 void sonde_profile_bound_stacks(SondeProfile *profile);
-
-/* What sonde_profile_compact() puts in the profile's place. */
-SondeProfile *sonde_profile_copy_compactly(SondeProfile *from);

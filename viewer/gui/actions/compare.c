@@ -9,8 +9,10 @@ static SondeSide side_of(GtkComboBox *choice, GList *documents)
 
     if (*id == '/')
         return (SondeSide){.path = id};
-    return (SondeSide){
-        sonde_document_profile(g_list_nth_data(documents, g_ascii_strtoull(id, NULL, 10)))};
+
+    SondeDocument *document = g_list_nth_data(documents, g_ascii_strtoull(id, NULL, 10));
+    return (SondeSide){sonde_document_latest_profile(document),
+                       .is_live = sonde_document_target(document) != NULL};
 }
 
 static void browse(GtkComboBoxText *choice)

@@ -82,7 +82,7 @@ static void run(SondeWindow *window, SondeDocument *document)
     if (!path)
         return;
 
-    Export export = {exporter, sonde_profile_ref(sonde_document_profile(document)),
+    Export export = {exporter, sonde_profile_ref(sonde_document_latest_profile(document)),
                      sonde_query_copy(sonde_document_query(document)), path};
     sonde_task_start(document, &task, g_memdup2(&export, sizeof export));
 }

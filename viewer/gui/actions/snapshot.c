@@ -101,7 +101,7 @@ static void ask(SondeWindow *window, SondeDocument *document, const char *kind)
             (Save){window, document, g_strdup(gtk_combo_box_get_active_id(GTK_COMBO_BOX(kinds))),
                    g_strdup(gtk_entry_get_text(GTK_ENTRY(name)))};
         if (!sonde_document_is_live(document) && g_str_equal(save->kind, "performance"))
-            save->profile = sonde_profile_ref(sonde_document_profile(document));
+            save->profile = sonde_profile_ref(sonde_document_latest_profile(document));
         sonde_ui_set_folder(gtk_entry_get_text(GTK_ENTRY(folder)));
         save->path =
             free_path(sonde_ui_folder(), *save->name ? save->name : "snapshot", save->kind);

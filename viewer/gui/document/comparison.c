@@ -5,6 +5,7 @@
 /* The runs before, and then those after. Each has a path, or else a profile from the start. */
 typedef struct {
     GPtrArray *paths, *profiles;
+    bool *is_live;
 } Load;
 
 static void load_free(void *data)
@@ -13,6 +14,7 @@ static void load_free(void *data)
 
     g_ptr_array_unref(load->paths);
     g_ptr_array_unref(load->profiles);
+    g_free(load->is_live);
     g_free(load);
 }
 
@@ -24,6 +26,12 @@ static gboolean load_run(void *data, const SondeProgress *progress, GCancellable
     for (unsigned i = 0; i < load->paths->len; i++) {
         void **profile = &load->profiles->pdata[i];
 
+        if (load->is_live[i]) {
+            SondeProfile *growing = *profile;
+
+            *profile = sonde_profile_copy(growing);
+            sonde_profile_unref(growing);
+        }
         if (!*profile)
             *profile = sonde_profile_load(load->paths->pdata[i], progress, cancel, error);
         if (!*profile)
@@ -62,7 +70,9 @@ SondeDocument *sonde_document_open_comparison(const char *title, const SondeSide
 
     load->paths = g_ptr_array_new_with_free_func(g_free);
     load->profiles = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_profile_unref);
+    load->is_live = g_new(bool, n);
     for (const SondeSide *side = sides; side < sides + n; side++) {
+        load->is_live[side - sides] = side->is_live;
         g_ptr_array_add(load->paths, g_strdup(side->path));
         g_ptr_array_add(load->profiles, side->profile ? sonde_profile_ref(side->profile) : NULL);
     }

@@ -18,9 +18,10 @@ struct _SondeDocument {
     SondeTarget *target;
     bool is_named; /* by the application, and no longer by its target */
 
-    SondeProfile *successor; /* atomic: the watcher has compacted the profile into this one */
-    uint64_t instance;       /* of the agent; set before the state leaves OPENING */
-    gint data_is_queued;     /* atomic: the watcher has told the main thread about new data */
+    SondeProfile *successor;    /* atomic: the watcher has compacted the profile into this one */
+    SondeProfile *next_profile; /* the same, once the main thread has taken it */
+    uint64_t instance;          /* of the agent; set before the state leaves OPENING */
+    gint data_is_queued;        /* atomic: the watcher has told the main thread about new data */
 
     SondeQuery *query;
     GQueue history; /* earlier queries, the latest first */

@@ -24,6 +24,7 @@ static void sonde_document_finalize(GObject *object)
     sonde_query_free(self->query);
     sonde_profile_unref(self->profile);
     sonde_profile_unref(self->successor);
+    sonde_profile_unref(self->next_profile);
     g_object_unref(self->closed);
     G_OBJECT_CLASS(sonde_document_parent_class)->finalize(object);
 }

@@ -51,6 +51,7 @@ SondeDocument *sonde_document_open_target(const SondeTarget *target);
 typedef struct {
     SondeProfile *profile;
     const char *path;
+    bool is_live; /* then it is compared as it is now */
 } SondeSide;
 
 /* The first `n_before` runs against the others. Every view of it is a difference, as from
@@ -79,6 +80,8 @@ const char *sonde_document_failure(SondeDocument *self);       /* why FAILED or 
 
 /* Never NULL, and the same for the life of any page. Lock it to read it. */
 SondeProfile *sonde_document_profile(SondeDocument *self);
+/* For saving, after a dialog: the pages wait for that to close before they turn to a new one. */
+SondeProfile *sonde_document_latest_profile(SondeDocument *self);
 /* These take the lock themselves. */
 SondeRange sonde_document_span(SondeDocument *self);
 const char *sonde_document_property(SondeDocument *self, const char *key); /* or NULL */

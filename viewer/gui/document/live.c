@@ -113,20 +113,29 @@ static void name_by_command(SondeDocument *self)
     self->is_named = true;
 }
 
+SondeProfile *sonde_document_latest_profile(SondeDocument *self)
+{
+    SondeProfile *successor = g_atomic_pointer_exchange(&self->successor, NULL);
+
+    if (successor) {
+        sonde_profile_unref(self->next_profile);
+        self->next_profile = successor;
+    }
+    return self->next_profile ? self->next_profile : self->profile;
+}
+
 static gboolean announce_data(void *data)
 {
     SondeDocument *self = data;
 
-    /* The pages are about to be made anew, and an open menu or dialog may belong to one. */
-    if (g_atomic_pointer_get(&self->successor) && gtk_grab_get_current())
-        return G_SOURCE_CONTINUE;
     g_atomic_int_set(&self->data_is_queued, false);
-
-    SondeProfile *successor = g_atomic_pointer_exchange(&self->successor, NULL);
-    if (successor) {
+    if (sonde_document_latest_profile(self) != self->profile) {
         SondeProfile *old = self->profile;
 
-        self->profile = successor;
+        /* The pages will be made anew, and an open menu or dialog may belong to one. */
+        if (gtk_grab_get_current())
+            return g_atomic_int_compare_and_exchange(&self->data_is_queued, false, true);
+        self->profile = g_steal_pointer(&self->next_profile);
         sonde_document_emit(self, SONDE_CHANGE_PROFILE);
         sonde_profile_unref(old);
     }

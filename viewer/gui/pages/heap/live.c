@@ -14,9 +14,30 @@ typedef struct {
     SondeTableView *table;
     SondeFeed *feed;
     GtkWidget *toolbar, *automatic, *status;
-    bool is_counting, shows_retained;
+    bool is_counting;
     int64_t next_ns;
 } Live;
+
+/* The document has these, so that they outlast the page when its profile is compacted. */
+typedef struct {
+    Live *page;           /* or NULL */
+    SondeTable *retained; /* shown until the next count; or NULL */
+    bool keeps_counting;
+} Choices;
+
+static void free_choices(void *choices)
+{
+    sonde_table_unref(((Choices *)choices)->retained);
+    g_free(choices);
+}
+
+static Choices *choices_of(SondeDocument *document)
+{
+    if (!g_object_get_data(G_OBJECT(document), "live-classes"))
+        g_object_set_data_full(G_OBJECT(document), "live-classes", g_new0(Choices, 1),
+                               free_choices);
+    return g_object_get_data(G_OBJECT(document), "live-classes");
+}
 
 static Live *live_of(void *widget)
 {
@@ -32,7 +53,8 @@ static void on_counted(void *table, const char *const *answers)
     g_autofree char *text =
         g_strdup_printf("The last count stopped the application for up to %s", pause);
 
-    live->is_counting = live->shows_retained = false;
+    live->is_counting = false;
+    g_clear_pointer(&choices_of(live->document)->retained, sonde_table_unref);
     live->next_ns = sonde_now_ns() + MAX(REST_FACTOR * pause_ns, LEAST_REST_NS);
     gtk_label_set_text(GTK_LABEL(live->status), answers ? text : "");
     if (!answers)
@@ -71,7 +93,6 @@ static gboolean tick(void *table)
 
 typedef struct {
     SondeDocument *document;
-    GWeakRef view;
     SondeTable *classes;
 } Capture;
 
@@ -91,25 +112,27 @@ static gboolean capture(void *data, const SondeProgress *progress, GCancellable 
     return job->classes != NULL;
 }
 
-static void show_capture(SondeDocument *document, void *data)
+static void show_retained(Live *live)
 {
-    Capture *job = data;
-    g_autoptr(GObject) table = g_weak_ref_get(&job->view);
-    if (!table)
-        return;
-
-    Live *live = live_of(table);
-    live->shows_retained = true;
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(live->automatic), FALSE);
     gtk_label_set_text(GTK_LABEL(live->status), "From a capture of the heap");
-    sonde_table_view_set_table(live->table, job->classes);
+    sonde_table_view_set_table(live->table, choices_of(live->document)->retained);
+}
+
+static void show_capture(SondeDocument *document, void *data)
+{
+    Choices *choices = choices_of(document);
+
+    sonde_table_unref(choices->retained);
+    choices->retained = g_steal_pointer(&((Capture *)data)->classes);
+    if (choices->page)
+        show_retained(choices->page);
 }
 
 static void free_capture(void *data)
 {
     Capture *job = data;
 
-    g_weak_ref_clear(&job->view);
     sonde_table_unref(job->classes);
     g_free(job);
 }
@@ -120,13 +143,12 @@ static void ask_for_retained(Live *live)
     Capture *job = g_new0(Capture, 1);
 
     job->document = live->document;
-    g_weak_ref_init(&job->view, live->table);
     sonde_task_start(live->document, &task, job);
 }
 
 static void on_classes(void *table, void *result, const GError *error)
 {
-    if (live_of(table)->shows_retained)
+    if (choices_of(live_of(table)->document)->retained)
         return;
     if (error)
         sonde_table_view_set_message(table, error->message);
@@ -172,6 +194,28 @@ static void update(void *table)
     gtk_widget_set_sensitive(live->toolbar, sonde_document_is_live(live->document));
 }
 
+static void leave_choices(Live *live)
+{
+    choices_of(live->document)->page = NULL;
+}
+
+static void on_automatic(GtkToggleButton *button, Choices *choices)
+{
+    choices->keeps_counting = gtk_toggle_button_get_active(button);
+}
+
+static void take_up_choices(Live *live)
+{
+    Choices *choices = choices_of(live->document);
+
+    choices->page = live;
+    g_signal_connect_swapped(live->table, "destroy", G_CALLBACK(leave_choices), live);
+    g_signal_connect(live->automatic, "toggled", G_CALLBACK(on_automatic), choices);
+    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(live->automatic), choices->keeps_counting);
+    if (choices->retained)
+        show_retained(live);
+}
+
 static GtkWidget *create(SondeDocument *document)
 {
     GtkWidget *table = sonde_table_view_new(document, NULL, "Classes", 0);
@@ -183,6 +227,7 @@ static GtkWidget *create(SondeDocument *document)
     g_object_set_data_full(G_OBJECT(table), "live", live, g_free);
     sonde_feed_follow(live->feed, SONDE_CHANGE_DATA);
     fill_toolbar(live);
+    take_up_choices(live);
     sonde_ui_every(table, TICK_MS, tick);
     sonde_document_observe(document, SONDE_CHANGE_STATE, update, table);
     update(table);
