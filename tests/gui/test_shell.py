@@ -1,9 +1,11 @@
 """The welcome page, tabs, snapshots, themes and bad input."""
 
+import contextlib
 import os
 import re
 import subprocess
 
+from harness.accessible import Gone
 from harness.product import PATIENCE, VIEWER, sonde, summary
 
 
@@ -32,8 +34,11 @@ def test_a_running_jvm_opens_from_the_welcome_page_and_saves_a_named_snapshot(
     window.find("before/fix", "list item")
     assert summary(tmp_path / "before-fix.sonde")["snapshot_name"] == "before/fix"
 
+    tab = window.find("Summary", "page tab")
     window.press("ctrl+w")
     window.gone("before/fix", "list item")
+    with contextlib.suppress(Gone):
+        assert not tab.has("showing")
     jvm.finish()
     window.find(re.compile("The application has ended"))
     window.cell("Summary", name)

@@ -21,6 +21,10 @@ Name = Union[str, re.Pattern[str], None]
 LAYOUT = {"filler", "panel", "viewport", "scroll pane", "separator", "label", "icon", "menu bar",
           "menu", "window", "animation"}
 
+WARNING = re.compile(r".*(?:WARNING|CRITICAL|ERROR) \*\*.*")
+# GTK 3 says these when a screen reader asks about a tab whose notebook has just been destroyed.
+STALE_TAB = re.compile("(atk_selection_ref_selection|gtk_accessible_get_widget): assertion")
+
 
 def _matches(wanted: Name, name: str) -> bool:
     if isinstance(wanted, re.Pattern):
@@ -29,7 +33,7 @@ def _matches(wanted: Name, name: str) -> bool:
 
 
 class Viewer:
-    """Runs sonde-viewer in `folder`, with settings of its own. A GTK warning ends it.
+    """Runs sonde-viewer in `folder`, with settings of its own. A GTK warning fails the test.
 
     A name is an exact text or a compiled pattern. A role is AT-SPI's: "push button", "page tab",
     "label", "table", "menu item". Whatever looks for something waits for it.
@@ -54,7 +58,7 @@ class Viewer:
             "AT_SPI_BUS_ADDRESS": bus, "DBUS_SESSION_BUS_ADDRESS": bus,
             "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
             "XDG_CONFIG_HOME": str(folder / "config"), "XDG_DATA_HOME": str(folder / "data"),
-            "G_DEBUG": "fatal-warnings", "LC_ALL": "C.UTF-8", **(environment or {}),
+            "LC_ALL": "C.UTF-8", **(environment or {}),
         }
         self._environment.pop("NO_AT_BRIDGE", None)
         self._xdotool("mousemove", 0, 0)
@@ -65,10 +69,15 @@ class Viewer:
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         self._root = self.wait(lambda: accessible.application(self._bus, self.process.pid))
 
+    def _check_log(self) -> None:
+        warnings = WARNING.findall(self._log.read_text(errors="replace"))
+        assert all(map(STALE_TAB.search, warnings)), "\n".join(warnings)
+
     def wait(self, condition: Callable[[], Optional[T]], what: str = "the window") -> T:
-        """As wait_for(), but fails at once if the viewer has died."""
+        """As wait_for(), but fails at once if the viewer has died or warned."""
         def attempt() -> Optional[T]:
             assert self.process.poll() is None, f"The viewer ended:\n{self._log.read_text()}"
+            self._check_log()
             try:
                 return condition()
             except (accessible.Gone, LookupError):
@@ -288,3 +297,4 @@ class Viewer:
         self.process.wait(PATIENCE)
         assert died in (None, 0, -signal.SIGTERM), \
             f"The viewer ended with {died}:\n{self._log.read_text()}"
+        self._check_log()
