@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(sonde VERSION 0.1.0 LANGUAGES C)
 
 option(SONDE_CLI "Build the command line" ON)

@@ -15,12 +15,12 @@ target_link_options(sonde-agent PRIVATE -Wl,-z,nodelete -Wl,-z,now -Wl,-z,defs
 if(SONDE_AGENT_NEEDS)
     # Attach puts them beside its copy. Unlike RUNPATH, RPATH also serves what they need in turn.
     target_link_options(sonde-agent PRIVATE -Wl,--disable-new-dtags)
-    set_target_properties(sonde-agent PROPERTIES INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+    set_target_properties(sonde-agent PROPERTIES INSTALL_RPATH $ORIGIN)
 endif()
 sonde_link_for_old_glibc(sonde-agent)
 install(TARGETS sonde-agent LIBRARY DESTINATION lib/sonde)
 
-# Compiles the Java in the folder NAME for the oldest JDK. NAME.c gets the one class: see embed.h.
+# Compiles the Java in the folder NAME for the oldest JDK. NAME.c embeds it as SONDE_CLASS_FILE.
 function(sonde_embed_class name class)
     file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/${name}/*.java)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}/${class}.class)

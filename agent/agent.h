@@ -22,7 +22,7 @@ int sonde_agent_java_version(void);
 const SondeOptions *sonde_agent_options(void);
 
 /* A JVMTI environment for one module, so that its capabilities and callbacks are its own.
- * Returns NULL on failure. */
+ * Returns nullptr on failure. */
 jvmtiEnv *sonde_agent_new_jvmti(void);
 
 /* An environment with no capabilities, for calls that need none. */

@@ -23,12 +23,12 @@ static void take_main(const char *command, const char *class_path)
 void sonde_application_read(JavaVM *vm)
 {
     jvmtiEnv *jvmti;
-    char *command = NULL, *class_path = NULL;
+    char *command = nullptr, *class_path = nullptr;
 
     if (*main_name || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return;
     if ((*jvmti)->GetSystemProperty(jvmti, "java.class.path", &class_path))
-        class_path = NULL;
+        class_path = nullptr;
     if ((*jvmti)->GetSystemProperty(jvmti, "sun.java.command", &command) == JVMTI_ERROR_NONE &&
         command) {
         take_main(command, class_path);

@@ -68,7 +68,7 @@ const char *sonde_call_argument(const SondeCall *call, const char *key)
     for (char *const *item = call->arguments.items; *item; item++)
         if (strncmp(*item, key, length) == 0 && (!(*item)[length] || (*item)[length] == '='))
             return *item + length + ((*item)[length] == '=');
-    return NULL;
+    return nullptr;
 }
 
 void sonde_call_answer(SondeCall *call, const char *key, const char *format, ...)
@@ -122,7 +122,7 @@ static int deliver(void *data, SondeBlock *block)
 
 typedef struct {
     SondeCall *call;
-    SondeBlock *block; /* NULL for the history */
+    SondeBlock *block; /* nullptr for the history */
     int err;
 } Delivery;
 
@@ -146,7 +146,7 @@ static int wait_for_client(SondeCall *call)
         if (sonde_now_ns() - call->taken_ns > SONDE_SECOND * 60 * MAX_STALL_MINUTES)
             call->cancelled = call->stalled = true;
         else
-            pthread_cond_timedwait(&relieved, &lock, &(struct timespec){time(NULL) + 2});
+            pthread_cond_timedwait(&relieved, &lock, &(struct timespec){time(nullptr) + 2});
     }
     pthread_mutex_unlock(&lock);
     return call->stalled ? -ECANCELED : 0;
@@ -169,7 +169,7 @@ int sonde_call_send(SondeCall *call, SondeBlock *block)
 
 int sonde_call_send_history(SondeCall *call)
 {
-    return send_and_wait(call, NULL);
+    return send_and_wait(call, nullptr);
 }
 
 void sonde_call_progress(SondeCall *call, const char *stage, uint64_t done, uint64_t total)
@@ -237,7 +237,7 @@ static void reply(SondeCall *call)
     message.reply = &body;
 
     SondeBlock *block = sonde_block_pack(SONDE_BLOCK_CONTROL, &message.base, false);
-    call->sink.finish(call->data, block, call->err ? call->error.text : NULL);
+    call->sink.finish(call->data, block, call->err ? call->error.text : nullptr);
     sonde_block_unref(block);
 }
 
@@ -309,8 +309,8 @@ SondeCall *sonde_call_start(const char *command, const char *const *arguments, s
     JNIEnv *jni = sonde_agent_jni();
     SondeCall *call = calloc(1, sizeof *call);
     if (!call) {
-        sink->finish(data, NULL, "Out of memory.");
-        return NULL;
+        sink->finish(data, nullptr, "Out of memory.");
+        return nullptr;
     }
     call->sink = *sink;
     call->data = data;
@@ -329,7 +329,7 @@ SondeCall *sonde_call_start(const char *command, const char *const *arguments, s
 
     if (!is_open) {
         finish(jni, call);
-        return NULL;
+        return nullptr;
     }
     call->next = open_calls;
     return open_calls = call;
@@ -352,7 +352,7 @@ static void finish_waited(JNIEnv *jni, void *data)
     Waiter *waiter = data;
     SondeCall *call = waiter->call;
 
-    waiter->call = NULL;
+    waiter->call = nullptr;
     waiter->err = call->err
                       ? sonde_fail(waiter->error, call->err, "%s",
                                    *call->error.text ? call->error.text : strerror(-call->err))
@@ -385,7 +385,7 @@ static void begin_waited(JNIEnv *jni, void *data)
 
 int sonde_call_wait(JNIEnv *jni, const SondeWaitingCall *request, SondeError *error)
 {
-    Waiter waiter = {request, NULL, error, sonde_fail(error, -ECANCELED, "The JVM is ending.")};
+    Waiter waiter = {request, nullptr, error, sonde_fail(error, -ECANCELED, "The JVM is ending.")};
 
     if (sonde_agent_run(begin_waited, &waiter) && waiter.call) {
         sonde_loop_call(jni, run, waiter.call);
@@ -397,12 +397,12 @@ int sonde_call_wait(JNIEnv *jni, const SondeWaitingCall *request, SondeError *er
 void sonde_call_end(SondeCall *call)
 {
     if (call->follows)
-        finish(NULL, call);
+        finish(nullptr, call);
 }
 
 void sonde_call_cancel(SondeCall *call)
 {
-    call->sink = (SondeCallSink){0};
+    call->sink = (SondeCallSink){};
     call->cancelled = true;
     wake_waiter(call);
     sonde_call_end(call);

@@ -20,7 +20,7 @@ typedef struct {
     const char *command;
     const char *const *arguments;
     size_t n_arguments;
-    int (*send)(void *data, SondeBlock *block); /* as in SondeCallSink; may be NULL */
+    int (*send)(void *data, SondeBlock *block); /* as in SondeCallSink; may be nullptr */
     void *data;
 } SondeWaitingCall;
 

@@ -14,7 +14,7 @@ typedef struct {
 
     /* Starts with the agent, and is not a mode. */
     bool always_on;
-    /* Or runs while one of these modes does. Ends with NULL. */
+    /* Or runs while one of these modes does. Ends with nullptr. */
     const char *const *follows;
     /* Pausing stops a mode and resuming starts it again, unless this is set. Either way, the
      * recorder drops samples and detail while paused. */

@@ -17,15 +17,15 @@ typedef struct {
     int (*run)(JNIEnv *jni, SondeCall *call, SondeError *error);
 } SondeCommand;
 
-const char *const *sonde_call_arguments(const SondeCall *call); /* ends with NULL */
-/* The value of "KEY=VALUE", "" for a bare "KEY", or NULL. */
+const char *const *sonde_call_arguments(const SondeCall *call); /* ends with nullptr */
+/* The value of "KEY=VALUE", "" for a bare "KEY", or nullptr. */
 const char *sonde_call_argument(const SondeCall *call, const char *key);
 
 void sonde_call_answer(SondeCall *call, const char *key, const char *format, ...)
     SONDE_PRINTF(3, 4);
 void sonde_call_progress(SondeCall *call, const char *stage, uint64_t done, uint64_t total);
 
-/* Sends a block and drops the caller's reference; NULL gives -ENOMEM. A slow command waits here
+/* Sends a block and drops the caller's reference; nullptr gives -ENOMEM. A slow command waits here
  * for a slow client. Returns -ECANCELED once the client has gone. */
 int sonde_call_send(SondeCall *call, SondeBlock *block);
 
@@ -40,15 +40,15 @@ bool sonde_call_is_cancelled(const SondeCall *call);
 typedef struct {
     /* Returns 0, or a negative errno that cancels the call. */
     int (*send)(void *data, SondeBlock *block);
-    /* Bytes not yet written; call sonde_call_resume() when they get fewer. May be NULL. */
+    /* Bytes not yet written; call sonde_call_resume() when they get fewer. May be nullptr. */
     size_t (*backlog)(void *data);
-    /* The last call. `reply` is a Control block, or NULL without memory; `error` is NULL on
+    /* The last call. `reply` is a Control block, or nullptr without memory; `error` is nullptr on
      * success. */
     void (*finish)(void *data, SondeBlock *reply, const char *error);
 } SondeCallSink;
 
-/* Starts a command, on the agent's thread. Returns NULL if it has finished already; otherwise the
- * call, which lasts until `finish` or sonde_call_cancel(). */
+/* Starts a command, on the agent's thread. Returns nullptr if it has finished already; otherwise
+ * the call, which lasts until `finish` or sonde_call_cancel(). */
 SondeCall *sonde_call_start(const char *command, const char *const *arguments, size_t n_arguments,
                             const SondeCallSink *sink, void *data);
 void sonde_call_resume(SondeCall *call);

@@ -59,13 +59,13 @@ static int run_status(JNIEnv *jni, SondeCall *call, SondeError *error)
 static int conclude(JNIEnv *jni, SondeCall *call, int err)
 {
     sonde_modes_flush(jni);
-    run_status(jni, call, NULL);
+    run_status(jni, call, nullptr);
     return err;
 }
 
 static int run_start(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    SondeOptions options = {0};
+    SondeOptions options = {};
 
     int err = sonde_settings_read(call, &options, error);
     if (!err) {
@@ -78,7 +78,7 @@ static int run_start(JNIEnv *jni, SondeCall *call, SondeError *error)
 
 static int run_stop(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    SondeOptions options = {0};
+    SondeOptions options = {};
 
     int err = sonde_settings_read(call, &options, error);
     for (size_t i = 0; !err && i < options.n; i++)
@@ -126,7 +126,7 @@ static int run_watch(JNIEnv *jni, SondeCall *call, SondeError *error)
     const char *after = sonde_call_argument(call, "after");
 
     sonde_modes_flush(jni);
-    return sonde_call_follow(call, after ? strtoull(after, NULL, 10) : 0);
+    return sonde_call_follow(call, after ? strtoull(after, nullptr, 10) : 0);
 }
 
 const SondeCommand sonde_status_command = {"status", false, run_status};

@@ -13,7 +13,7 @@ void sonde_recorder_flush(void);
 /* The same without the gauges, and only if enough detail is waiting. */
 void sonde_recorder_relieve(void);
 
-/* The one observer hears of each gauge as it is recorded. NULL removes it. */
+/* The one observer hears of each gauge as it is recorded. nullptr removes it. */
 typedef void (*SondeGaugeObserver)(const char *name, int64_t value);
 void sonde_recorder_observe_gauges(SondeGaugeObserver observer);
 

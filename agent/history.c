@@ -69,7 +69,7 @@ static void drop_state(const void *state)
 {
     Queue *queue = &queues[SONDE_KEEP_LATEST];
 
-    for (Kept *previous = NULL, *kept = queue->first; kept; previous = kept, kept = kept->next)
+    for (Kept *previous = nullptr, *kept = queue->first; kept; previous = kept, kept = kept->next)
         if (kept->entry.state == state) {
             drop(queue, previous);
             return;
@@ -113,7 +113,7 @@ static void evict_first(Queue *queue)
 {
     if (queue->first->sequence > last_evicted)
         last_evicted = queue->first->sequence;
-    drop(queue, NULL);
+    drop(queue, nullptr);
 }
 
 static void fold_oldest_chunk(Queue *queue)
@@ -145,9 +145,9 @@ void sonde_history_discard_statistics(void)
 {
     for (int i = 0; i < SONDE_N_RETENTIONS; i++)
         while (i != SONDE_KEEP_HOUR && queues[i].first)
-            drop(&queues[i], NULL);
+            drop(&queues[i], nullptr);
     sonde_totals_free(totals);
-    totals = NULL;
+    totals = nullptr;
 }
 
 size_t sonde_history_bytes(void)
@@ -173,7 +173,7 @@ static const Kept *take_oldest(const Kept **heads)
         if (heads[i] && (oldest < 0 || heads[i]->sequence < heads[oldest]->sequence))
             oldest = i;
     if (oldest < 0)
-        return NULL;
+        return nullptr;
 
     const Kept *kept = heads[oldest];
     heads[oldest] = kept->next;

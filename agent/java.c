@@ -15,24 +15,24 @@ bool sonde_java_failed(JNIEnv *jni)
 jclass sonde_java_class(JNIEnv *jni, const char *name)
 {
     jclass class = (*jni)->FindClass(jni, name);
-    return sonde_java_failed(jni) ? NULL : class;
+    return sonde_java_failed(jni) ? nullptr : class;
 }
 
 jclass sonde_java_load_class(JNIEnv *jni, const char *name)
 {
     jstring text = (*jni)->NewStringUTF(jni, name);
     if (sonde_java_failed(jni))
-        return NULL;
+        return nullptr;
     return sonde_java_static(jni, sonde_java_class(jni, "java/lang/Class"), "forName",
                              "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;", text,
-                             false, NULL);
+                             false, nullptr);
 }
 
 jclass sonde_java_keep_class(JNIEnv *jni, const char *name)
 {
     jclass local = sonde_java_class(jni, name);
     if (!local)
-        return NULL;
+        return nullptr;
     jclass global = (*jni)->NewGlobalRef(jni, local);
     (*jni)->DeleteLocalRef(jni, local);
     return global;
@@ -40,46 +40,46 @@ jclass sonde_java_keep_class(JNIEnv *jni, const char *name)
 
 jfieldID sonde_java_field(JNIEnv *jni, jclass class, const char *name, const char *signature)
 {
-    jfieldID field = class ? (*jni)->GetFieldID(jni, class, name, signature) : NULL;
-    return sonde_java_failed(jni) ? NULL : field;
+    jfieldID field = class ? (*jni)->GetFieldID(jni, class, name, signature) : nullptr;
+    return sonde_java_failed(jni) ? nullptr : field;
 }
 
 jobject sonde_java_static(JNIEnv *jni, jclass class, const char *name, const char *signature, ...)
 {
-    jmethodID method = class ? (*jni)->GetStaticMethodID(jni, class, name, signature) : NULL;
+    jmethodID method = class ? (*jni)->GetStaticMethodID(jni, class, name, signature) : nullptr;
     if (sonde_java_failed(jni) || !method)
-        return NULL;
+        return nullptr;
 
     va_list arguments;
     va_start(arguments, signature);
     jobject result = (*jni)->CallStaticObjectMethodV(jni, class, method, arguments);
     va_end(arguments);
-    return sonde_java_failed(jni) ? NULL : result;
+    return sonde_java_failed(jni) ? nullptr : result;
 }
 
 static jmethodID find_method(JNIEnv *jni, jobject object, const char *name, const char *signature)
 {
     if (!object)
-        return NULL;
+        return nullptr;
 
     jclass class = (*jni)->GetObjectClass(jni, object);
     jmethodID method = (*jni)->GetMethodID(jni, class, name, signature);
     bool failed = sonde_java_failed(jni);
     (*jni)->DeleteLocalRef(jni, class);
-    return failed ? NULL : method;
+    return failed ? nullptr : method;
 }
 
 jobject sonde_java_object(JNIEnv *jni, jobject object, const char *name, const char *signature, ...)
 {
     jmethodID method = find_method(jni, object, name, signature);
     if (!method)
-        return NULL;
+        return nullptr;
 
     va_list arguments;
     va_start(arguments, signature);
     jobject result = (*jni)->CallObjectMethodV(jni, object, method, arguments);
     va_end(arguments);
-    return sonde_java_failed(jni) ? NULL : result;
+    return sonde_java_failed(jni) ? nullptr : result;
 }
 
 int64_t sonde_java_number(JNIEnv *jni, jobject object, const char *name, const char *signature)
@@ -105,9 +105,9 @@ jsize sonde_java_length(JNIEnv *jni, jobjectArray array)
 
 char *sonde_java_text(JNIEnv *jni, jobject string)
 {
-    const char *chars = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
+    const char *chars = string ? (*jni)->GetStringUTFChars(jni, string, nullptr) : nullptr;
     if (sonde_java_failed(jni) || !chars)
-        return NULL;
+        return nullptr;
 
     char *copy = strdup(chars);
     (*jni)->ReleaseStringUTFChars(jni, string, chars);
@@ -117,5 +117,5 @@ char *sonde_java_text(JNIEnv *jni, jobject string)
 /* A local reference points to its object's address, which a call into the JVM brings up to date. */
 uintptr_t sonde_java_address(JNIEnv *jni, jobject local)
 {
-    return (*jni)->IsSameObject(jni, local, NULL) ? 0 : *(const volatile uintptr_t *)local;
+    return (*jni)->IsSameObject(jni, local, nullptr) ? 0 : *(const volatile uintptr_t *)local;
 }

@@ -1,6 +1,6 @@
 /* java.h: Java classes, fields and methods by name. Each call looks the name up.
  *
- * A failure of any kind, a NULL object included, gives NULL or SONDE_UNKNOWN and leaves no
+ * A failure of any kind, a nullptr object included, gives nullptr or SONDE_UNKNOWN and leaves no
  * exception behind, so calls can be chained. Results are local references. */
 #pragma once
 

@@ -57,7 +57,8 @@ jvmtiEnv *sonde_agent_jvmti(void)
 jvmtiEnv *sonde_agent_new_jvmti(void)
 {
     jvmtiEnv *jvmti;
-    return (*java_vm)->GetEnv(java_vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK ? jvmti : NULL;
+    return (*java_vm)->GetEnv(java_vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK ? jvmti
+                                                                                     : nullptr;
 }
 
 bool sonde_agent_is_active(void)
@@ -95,9 +96,9 @@ static void apply_options(JNIEnv *jni, void *unused)
     if (sonde_settings_apply(jni, &options, &error))
         report(&error);
     if (attached || started)
-        open_doors(jni, NULL);
+        open_doors(jni, nullptr);
     else
-        sonde_agent_post(open_doors, NULL);
+        sonde_agent_post(open_doors, nullptr);
 }
 
 static void stop_everything(JNIEnv *jni, bool exiting)
@@ -105,7 +106,7 @@ static void stop_everything(JNIEnv *jni, bool exiting)
     active = false;
     sonde_triggers_clear();
     sonde_modes_end(jni, exiting);
-    sonde_settings_stop(jni, &(SondeOptions){0});
+    sonde_settings_stop(jni, &(SondeOptions){});
     sonde_recording_end();
     sonde_calls_end();
     sonde_listener_close();
@@ -120,7 +121,7 @@ static void close_clients(JNIEnv *jni, void *unused)
 static void shut_down(JNIEnv *jni, void *unused)
 {
     stop_everything(jni, true);
-    close_clients(jni, NULL);
+    close_clients(jni, nullptr);
 }
 
 void sonde_agent_detach(JNIEnv *jni)
@@ -131,7 +132,7 @@ void sonde_agent_detach(JNIEnv *jni)
     sonde_modes_reset(jni);
     sonde_recorder_property("file", "%s", "");
     /* Later, so that the client who asked gets its reply. */
-    sonde_agent_post(close_clients, NULL);
+    sonde_agent_post(close_clients, nullptr);
 }
 
 static int start(JNIEnv *jni)
@@ -140,10 +141,10 @@ static int start(JNIEnv *jni)
     if (!err)
         err = sonde_loop_init(jni, sonde_modes_drain);
     if (!err) {
-        sonde_loop_call(jni, apply_options, NULL);
+        sonde_loop_call(jni, apply_options, nullptr);
         err = sonde_loop_start(jni);
         if (err)
-            shut_down(jni, NULL);
+            shut_down(jni, nullptr);
     }
     if (err)
         sonde_log("The agent could not start: %s. The application runs without it.",
@@ -174,9 +175,9 @@ static int join_jvm(JavaVM *vm)
     core = sonde_agent_new_jvmti();
     if (!core || (*core)->GetVersionNumber(core, &version) ||
         (*core)->SetEventCallbacks(core, &callbacks, sizeof callbacks) ||
-        (*core)->SetEventNotificationMode(core, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL) ||
+        (*core)->SetEventNotificationMode(core, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, nullptr) ||
         (!attached &&
-         (*core)->SetEventNotificationMode(core, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL))) {
+         (*core)->SetEventNotificationMode(core, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, nullptr))) {
         sonde_log("This JVM lacks JVMTI 1.2, which the agent needs.");
         return -ENOTSUP;
     }
@@ -236,7 +237,7 @@ int sonde_agent_load(JavaVM *vm, const char *text)
  * at fault, the agent starts without the options, and tells the client why. */
 static int renew_options(const char *text)
 {
-    SondeOptions parsed = {0};
+    SondeOptions parsed = {};
 
     int err = sonde_options_parse(&parsed, text, &refusal);
     if (err) {
@@ -247,7 +248,7 @@ static int renew_options(const char *text)
         options = parsed;
     }
     *refusal.text = '\0';
-    if (!err && prepare(NULL, &refusal))
+    if (!err && prepare(nullptr, &refusal))
         sonde_options_clear(&options);
     return err;
 }
@@ -266,7 +267,7 @@ static void reattach(JNIEnv *jni, void *data)
     /* The time since it was detached is in no total. */
     if (!active)
         sonde_modes_reset(jni);
-    apply_options(jni, NULL);
+    apply_options(jni, nullptr);
 }
 
 /* The JVM's attach listener can run before JVMTI's live phase has begun. */

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <jni.h>
-#include <stdbool.h>
 
 /* What the JVM's entry points do. Both return 0 or a negative errno. */
 int sonde_agent_load(JavaVM *vm, const char *text);

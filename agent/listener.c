@@ -43,7 +43,7 @@ static bool is_abandoned(const char *path)
 {
     struct stat status;
     if (lstat(path, &status) || !S_ISDIR(status.st_mode) || status.st_uid != geteuid() ||
-        time(NULL) - status.st_mtime < ABANDONED_AFTER_SECONDS)
+        time(nullptr) - status.st_mtime < ABANDONED_AFTER_SECONDS)
         return false;
 
     struct sockaddr_un address = path_in(path, "socket");
@@ -61,7 +61,7 @@ static void sweep(void)
     glob_t found;
 
     snprintf(pattern, sizeof pattern, PREFIX "%u-*", geteuid());
-    if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
+    if (glob(pattern, GLOB_NOSORT, nullptr, &found) != 0)
         return;
     for (size_t i = 0; i < found.gl_pathc; i++)
         if (is_abandoned(found.gl_pathv[i]))
@@ -117,14 +117,14 @@ static void on_upkeep(uv_timer_t *timer)
     swept = true;
     if (!listener || access(path_in(folder, "socket").sun_path, F_OK) != 0) {
         sonde_listener_close();
-        sonde_listener_open(NULL);
+        sonde_listener_open(nullptr);
     }
 }
 
 static void close_socket(void)
 {
     uv_close((uv_handle_t *)listener, (uv_close_cb)free);
-    listener = NULL;
+    listener = nullptr;
     remove_folder(folder);
 }
 

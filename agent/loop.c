@@ -54,7 +54,7 @@ void sonde_loop_call(JNIEnv *jni, SondeTask task, void *data)
     task(jni, data);
     (*jni)->ExceptionClear(jni);
     if (framed)
-        (*jni)->PopLocalFrame(jni, NULL);
+        (*jni)->PopLocalFrame(jni, nullptr);
 }
 
 static void on_jobs_due(uv_async_t *handle)
@@ -62,7 +62,7 @@ static void on_jobs_due(uv_async_t *handle)
     pthread_mutex_lock(&lock);
     Job *job = first;
     bool ending = !accepting;
-    first = NULL;
+    first = nullptr;
     last_link = &first;
     pthread_mutex_unlock(&lock);
 
@@ -199,7 +199,7 @@ int sonde_loop_start(JNIEnv *jni)
 {
     loop_tid = 0;
     set_running(true);
-    int err = sonde_agent_spawn(jni, "Sonde agent", run_loop, NULL);
+    int err = sonde_agent_spawn(jni, "Sonde agent", run_loop, nullptr);
     if (err) {
         loop_tid = gettid();
         set_running(false);
@@ -209,7 +209,7 @@ int sonde_loop_start(JNIEnv *jni)
 
 void sonde_loop_finish(SondeTask last)
 {
-    if (!post(last, NULL, true))
+    if (!post(last, nullptr, true))
         return;
 
     int64_t deadline_ns = sonde_now_ns() + EXIT_WAIT_NS, left_ns;

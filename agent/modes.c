@@ -29,7 +29,7 @@ static Slot slots[] = {
 #define COLLECTOR(name) {&sonde_##name##_collector},
 #include "collectors.def"
 #undef COLLECTOR
-    {NULL}};
+    {nullptr}};
 
 static uv_timer_t flush_timer, drain_timer;
 static bool paused;
@@ -183,7 +183,7 @@ static void publish(void)
     char on[256] = "", ever[256] = "";
 
     EACH (slot) {
-        char *lists[] = {slot->wanted ? on : NULL, slot->ever_ran ? ever : NULL};
+        char *lists[] = {slot->wanted ? on : nullptr, slot->ever_ran ? ever : nullptr};
         for (size_t i = 0; is_mode(slot) && i < SONDE_COUNT(lists); i++) {
             size_t used = lists[i] ? strlen(lists[i]) : 0;
             if (lists[i])
@@ -212,7 +212,8 @@ static int settle(JNIEnv *jni, SondeError *error)
         if (slots[i].running && !should_run(&slots[i]))
             stop(jni, &slots[i], false);
     EACH (slot) {
-        int err = !slot->running && should_run(slot) ? start(jni, slot, first ? NULL : error) : 0;
+        int err =
+            !slot->running && should_run(slot) ? start(jni, slot, first ? nullptr : error) : 0;
         first = first ? first : err;
     }
     publish();
@@ -262,7 +263,7 @@ void sonde_modes_stop(JNIEnv *jni, const SondeOptions *options)
     EACH (slot)
         if (is_mode(slot) && (!options->n || sonde_options_has(options, slot->collector->name)))
             slot->wanted = false;
-    settle(jni, NULL);
+    settle(jni, nullptr);
 }
 
 int sonde_modes_set_paused(JNIEnv *jni, bool value, SondeError *error)

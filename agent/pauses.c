@@ -7,7 +7,8 @@
 #define MAX_PAUSES 256
 
 static const SondeField fields[] = {
-    {"begin", SONDE_FIELD_TIME}, {"duration_ns", SONDE_FIELD_NUMBER}, /* unknown while it lasts */
+    {"begin", SONDE_FIELD_TIME},
+    {"duration_ns", SONDE_FIELD_NUMBER}, /* unknown while it lasts */
 };
 static const SondeEventType type = {"pause", SONDE_KEEP_LATEST, fields, SONDE_COUNT(fields)};
 

@@ -1,8 +1,6 @@
 /* pauses.h: tells readers when recording was paused. Only for the agent's thread. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Call it when the state changes. */
 void sonde_pauses_note(bool paused);
 

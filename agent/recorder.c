@@ -101,7 +101,7 @@ static void flush_detail(void)
         return;
 
     SondeHistoryEntry entry = {.retention = SONDE_KEEP_DETAIL, .starts_chunk = starts_chunk};
-    starts_chunk = !emit(detail, entry, (SondeFlushInfo){0});
+    starts_chunk = !emit(detail, entry, (SondeFlushInfo){});
     if (starts_chunk)
         sonde_encoder_new_chunk(detail);
 }
@@ -128,14 +128,14 @@ static SondeEncoder *encoder_of_state(const SondeEventType *type)
     if (state.encoder && SONDE_PUSH(states, state))
         return state.encoder;
     sonde_encoder_free(state.encoder);
-    return NULL;
+    return nullptr;
 }
 
 void sonde_recorder_event(const SondeEventType *type, const int64_t *values)
 {
     SondeEncoder *encoder = type->retention == SONDE_KEEP_LATEST ? encoder_of_state(type)
                             : type->retention == SONDE_KEEP_HOUR ? lasting
-                            : paused                             ? NULL
+                            : paused                             ? nullptr
                                                                  : detail;
     if (!encoder || type->n_fields > SONDE_MAX_FIELDS)
         return;
@@ -143,7 +143,7 @@ void sonde_recorder_event(const SondeEventType *type, const int64_t *values)
     int64_t shifted[SONDE_MAX_FIELDS];
     for (size_t i = 0; values && i < type->n_fields; i++)
         shifted[i] = values[i] - (type->fields[i].type == SONDE_FIELD_TIME ? origin_ns : 0);
-    sonde_encoder_event(encoder, type, values ? shifted : NULL);
+    sonde_encoder_event(encoder, type, values ? shifted : nullptr);
     if (sonde_encoder_pending(detail) > FLUSH_VALUES)
         flush_detail();
 }
@@ -166,22 +166,22 @@ static Property *find_property(const char *key)
     for (size_t i = 0; i < properties.n; i++)
         if (strcmp(properties.items[i].key, key) == 0)
             return &properties.items[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *sonde_recorder_get_property(const char *key)
 {
     const Property *property = find_property(key);
-    return property && *property->value ? property->value : NULL;
+    return property && *property->value ? property->value : nullptr;
 }
 
 static Property *add_property(const char *key)
 {
-    Property property = {strdup(key), NULL};
+    Property property = {strdup(key), nullptr};
     if (property.key && SONDE_PUSH(properties, property))
         return &properties.items[properties.n - 1];
     free(property.key);
-    return NULL;
+    return nullptr;
 }
 
 void sonde_recorder_property(const char *key, const char *format, ...)
@@ -221,7 +221,7 @@ static void flush_states(void)
         if (sonde_encoder_pending(states.items[i].encoder))
             emit(states.items[i].encoder,
                  (SondeHistoryEntry){.retention = SONDE_KEEP_LATEST, .state = states.items[i].type},
-                 (SondeFlushInfo){0});
+                 (SondeFlushInfo){});
 }
 
 /* No encoder may hold data here. */

@@ -31,7 +31,7 @@ static int on_block(void *unused, SondeBlock *block);
 
 static void close_files(void)
 {
-    sonde_history_unfollow(on_block, NULL);
+    sonde_history_unfollow(on_block, nullptr);
     close(current.fd);
     if (next.fd >= 0) {
         close(next.fd);
@@ -138,8 +138,8 @@ void sonde_recording_begin(void)
     max_age_ns = MAX(sonde_options_number(options, "max-age", INT64_MAX), MIN_AGE_NS);
     sonde_recorder_property("file", "%s", path);
     sonde_recorder_property("warning_file", "%s", "");
-    if (sonde_history_replay(0, on_block, NULL) == 0)
-        sonde_history_follow(on_block, NULL);
+    if (sonde_history_replay(0, on_block, nullptr) == 0)
+        sonde_history_follow(on_block, nullptr);
 }
 
 void sonde_recording_end(void)

@@ -21,7 +21,7 @@ static int write_block(void *data, SondeBlock *block)
     SondeBlockView view = sonde_block_view(block);
 
     if (file->foreign && view.kind == SONDE_BLOCK_BYTES) {
-        uint8_t *bytes = NULL;
+        uint8_t *bytes = nullptr;
         size_t size;
         if (!(file->err = sonde_block_expand(&view, &bytes, &size)))
             file->err = sonde_write_all(file->fd, bytes, size);

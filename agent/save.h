@@ -5,7 +5,7 @@
 
 typedef struct {
     const char *kind;    /* "performance", "memory" or "hprof" */
-    const char *name;    /* may be NULL */
+    const char *name;    /* may be nullptr */
     const char *pattern; /* as for sonde_snapshot_create() */
     bool redacts;        /* a heap's values */
 } SondeSave;

@@ -69,7 +69,7 @@ static void finish_call(void *data, SondeBlock *reply, const char *error)
 {
     Client *client = data;
 
-    client->call = NULL;
+    client->call = nullptr;
     if (!reply || send_block(client, reply))
         sonde_channel_close(client->channel);
 }
@@ -118,7 +118,7 @@ static void on_block(void *data, const SondeBlockView *block)
     Client *client = data;
     Sonde__Control *message = block->kind == SONDE_BLOCK_CONTROL && !block->compressed
                                   ? sonde_block_unpack(block, &sonde__control__descriptor)
-                                  : NULL;
+                                  : nullptr;
     int kind = message ? message->kind_case : SONDE__CONTROL__KIND__NOT_SET;
 
     if (kind == SONDE__CONTROL__KIND_HELLO && !client->greeted)
@@ -133,7 +133,7 @@ static void on_block(void *data, const SondeBlockView *block)
     else
         refuse(client, "The agent expected a hello, and then one request at a time.");
     if (message)
-        sonde__control__free_unpacked(message, NULL);
+        sonde__control__free_unpacked(message, nullptr);
 }
 
 static void on_wrote(void *data)
@@ -174,7 +174,7 @@ static void on_deadline(uv_timer_t *deadline)
 static const SondeChannelHandler *handler_for(const Client *client)
 {
     static const SondeChannelHandler handler = {on_block, on_wrote, on_closed, MAX_REQUEST_BYTES};
-    static const SondeChannelHandler deaf = {0};
+    static const SondeChannelHandler deaf = {};
 
     return client ? &handler : &deaf;
 }

@@ -22,7 +22,7 @@ static int run_detach(JNIEnv *jni, SondeCall *call, SondeError *error)
 static void exit_jvm(JNIEnv *jni, void *unused)
 {
     jclass system = (*jni)->FindClass(jni, "java/lang/System");
-    jmethodID exit = system ? (*jni)->GetStaticMethodID(jni, system, "exit", "(I)V") : NULL;
+    jmethodID exit = system ? (*jni)->GetStaticMethodID(jni, system, "exit", "(I)V") : nullptr;
 
     if (exit)
         (*jni)->CallStaticVoidMethod(jni, system, exit, 0);
@@ -32,10 +32,10 @@ static void exit_jvm(JNIEnv *jni, void *unused)
 /* The reply comes as the JVM ends. */
 static int run_exit(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    sonde_settings_stop(jni, &(SondeOptions){0});
+    sonde_settings_stop(jni, &(SondeOptions){});
     sonde_modes_flush(jni);
     sonde_recording_end();
-    if (sonde_agent_spawn(jni, "Sonde exit", exit_jvm, NULL))
+    if (sonde_agent_spawn(jni, "Sonde exit", exit_jvm, nullptr))
         return sonde_fail(error, -ENOMEM,
                           "The recording is finished, but the JVM has no room for the thread that "
                           "would end it.");
@@ -97,7 +97,7 @@ static void end_session(JNIEnv *jni, void *data)
 
     stop_unheld_modes(jni);
     sonde_modes_flush(jni);
-    sonde_agent_post(end_visit, NULL);
+    sonde_agent_post(end_visit, nullptr);
 }
 
 /* A mode that runs already keeps its settings. */
@@ -112,7 +112,7 @@ static int borrow_modes(SondeCall *call, SondeOptions *options)
             sonde_options_remove(options, info->name);
             sonde_call_answer(call, "was_running", "%s", info->name);
         } else if (!sonde_options_has(&lent, info->name)) {
-            err = sonde_options_add(&lent, info->name, NULL);
+            err = sonde_options_add(&lent, info->name, nullptr);
         }
     }
     return err;
@@ -129,7 +129,7 @@ static int begin_session(JNIEnv *jni, SondeCall *call, SondeError *error)
     sessions = session;
     sonde_call_at_end(call, end_session, session);
 
-    SondeOptions options = {0};
+    SondeOptions options = {};
     int err;
     if (!(err = sonde_settings_read(call, &session->options, error)) &&
         !(err = sonde_options_copy(&options, &session->options)) &&

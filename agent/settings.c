@@ -38,13 +38,13 @@ static void start_delayed(JNIEnv *jni, void *unused)
 
 static void on_delay_over(uv_timer_t *timer)
 {
-    sonde_loop_call(sonde_agent_jni(), start_delayed, NULL);
+    sonde_loop_call(sonde_agent_jni(), start_delayed, nullptr);
 }
 
 static int start_later(JNIEnv *jni, const SondeOptions *options, int64_t delay_ns,
                        SondeError *error)
 {
-    SondeOptions now = {0};
+    SondeOptions now = {};
 
     int err = sonde_options_copy(&now, options);
     if (!err)
@@ -85,6 +85,6 @@ int sonde_settings_apply(JNIEnv *jni, const SondeOptions *options, SondeError *e
 
     int err = delay_ns ? start_later(jni, options, delay_ns, error)
                        : sonde_modes_start(jni, options, error);
-    int later_err = sonde_triggers_configure(jni, options, err ? NULL : error);
+    int later_err = sonde_triggers_configure(jni, options, err ? nullptr : error);
     return err ? err : later_err;
 }

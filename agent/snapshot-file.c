@@ -18,7 +18,7 @@
 int sonde_file_create_unused(const char *wanted, char *path)
 {
     const char *slash = strrchr(wanted, '/'), *name = slash ? slash + 1 : wanted;
-    const char *dot = *name ? strrchr(name + 1, '.') : NULL;
+    const char *dot = *name ? strrchr(name + 1, '.') : nullptr;
     int stem = dot ? (int)(dot - wanted) : (int)strlen(wanted);
 
     snprintf(path, PATH_MAX, "%s", wanted);

@@ -24,17 +24,17 @@ static jthread new_thread(jvmtiEnv *jvmti, JNIEnv *jni, const char *name)
     jint n_groups;
     jthreadGroup *groups;
     if ((*jvmti)->GetTopThreadGroups(jvmti, &n_groups, &groups) != JVMTI_ERROR_NONE)
-        return NULL;
-    jthreadGroup group = n_groups > 0 ? groups[0] : NULL;
+        return nullptr;
+    jthreadGroup group = n_groups > 0 ? groups[0] : nullptr;
     (*jvmti)->Deallocate(jvmti, (unsigned char *)groups);
 
     jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
     jmethodID constructor =
         class ? (*jni)->GetMethodID(jni, class, "<init>",
                                     "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
-              : NULL;
-    jstring text = constructor ? (*jni)->NewStringUTF(jni, name) : NULL;
-    return text ? (*jni)->NewObject(jni, class, constructor, group, text) : NULL;
+              : nullptr;
+    jstring text = constructor ? (*jni)->NewStringUTF(jni, name) : nullptr;
+    return text ? (*jni)->NewObject(jni, class, constructor, group, text) : nullptr;
 }
 
 int sonde_agent_spawn(JNIEnv *jni, const char *name, SondeTask task, void *data)
@@ -49,7 +49,7 @@ int sonde_agent_spawn(JNIEnv *jni, const char *name, SondeTask task, void *data)
         started = !(*jni)->ExceptionCheck(jni) && thread &&
                   (*jvmti)->RunAgentThread(jvmti, thread, run_thread, start,
                                            JVMTI_THREAD_NORM_PRIORITY) == JVMTI_ERROR_NONE;
-        (*jni)->PopLocalFrame(jni, NULL);
+        (*jni)->PopLocalFrame(jni, nullptr);
     }
     (*jni)->ExceptionClear(jni);
     if (!started)

@@ -35,7 +35,7 @@ static Sum *find_sum(SondeTotals *totals, Sum wanted, bool may_add)
             return sum;
     }
     if (!may_add || !SONDE_PUSH(totals->sums, wanted))
-        return NULL;
+        return nullptr;
     sonde_index_put(&totals->index, key, totals->sums.n);
     return &totals->sums.items[totals->sums.n - 1];
 }
@@ -65,14 +65,14 @@ SondeTotals *sonde_totals_new(void)
 {
     SondeTotals *totals = calloc(1, sizeof *totals);
     if (!totals)
-        return NULL;
+        return nullptr;
 
     totals->dictionary = sonde_dictionary_new(&limits);
     totals->decoder =
         sonde_decoder_new(totals->dictionary, &(SondeDecoderSink){.samples = on_samples}, totals);
     if (!totals->dictionary || !totals->decoder) {
         sonde_totals_free(totals);
-        return NULL;
+        return nullptr;
     }
     return totals;
 }
@@ -94,7 +94,7 @@ void sonde_totals_fold(SondeTotals *totals, const SondeBlock *flush, int64_t tim
     SondeBlockView view = sonde_block_view(flush);
 
     sonde_block_unref(totals->encoded);
-    totals->encoded = NULL;
+    totals->encoded = nullptr;
     if (sonde_decoder_feed(totals->decoder, &view) || totals->dictionary->overflows)
         totals->degraded = true;
     totals->until_ns = time_ns;
@@ -121,7 +121,7 @@ void sonde_totals_retract(SondeEncoder *encoder)
 
 SondeBlock *sonde_totals_encode(SondeTotals *totals)
 {
-    SondeEncoder *encoder = totals->encoded ? NULL : sonde_encoder_new(totals->dictionary, true);
+    SondeEncoder *encoder = totals->encoded ? nullptr : sonde_encoder_new(totals->dictionary, true);
 
     if (encoder) {
         for (const Sum *sum = totals->sums.items; sum < totals->sums.items + totals->sums.n; sum++)
@@ -129,8 +129,8 @@ SondeBlock *sonde_totals_encode(SondeTotals *totals)
                                  &(SondeSample){SONDE_TIME_FOLDED, sum->weight, sum->count,
                                                 sum->thread, sum->stack, sum->label});
         describe(totals, encoder);
-        totals->encoded = sonde_encoder_flush(encoder, &(SondeFlushInfo){0});
+        totals->encoded = sonde_encoder_flush(encoder, &(SondeFlushInfo){});
         sonde_encoder_free(encoder);
     }
-    return totals->encoded ? sonde_block_ref(totals->encoded) : NULL;
+    return totals->encoded ? sonde_block_ref(totals->encoded) : nullptr;
 }

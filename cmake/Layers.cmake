@@ -6,8 +6,7 @@ foreach(layer protocol analysis client)
     add_executable(layer-${layer} ${PROJECT_BINARY_DIR}/layers/main.c)
     set_target_properties(layer-${layer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY layers)
     target_link_options(layer-${layer} PRIVATE -Wl,--no-gc-sections)
-    target_link_libraries(layer-${layer} PRIVATE
-        -Wl,--whole-archive $<TARGET_FILE:sonde-${layer}> -Wl,--no-whole-archive sonde-${layer})
+    target_link_libraries(layer-${layer} PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,sonde-${layer}>)
 endforeach()
 
 # No layer has another's folder on its include path, which leaves only a path through "..".

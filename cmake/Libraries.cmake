@@ -19,8 +19,8 @@ if(SONDE_CLI)
 endif()
 
 # CMake's FindJNI wants AWT, which headless JDKs lack; the headers beside javac are enough.
-find_package(Java 17 REQUIRED COMPONENTS Development)
-get_filename_component(javac ${Java_JAVAC_EXECUTABLE} REALPATH)
-get_filename_component(jdk ${javac}/../.. ABSOLUTE)
+find_package(Java 25 REQUIRED COMPONENTS Development)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+cmake_path(SET jdk NORMALIZE ${javac}/../..)
 add_library(jni INTERFACE)
 target_include_directories(jni SYSTEM INTERFACE ${jdk}/include ${jdk}/include/linux)

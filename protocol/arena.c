@@ -18,7 +18,7 @@ char *sonde_arena_alloc(SondeArena *arena, size_t size)
         size_t room = size > PAGE_BYTES ? size : PAGE_BYTES;
         struct SondeArenaPage *page = malloc(sizeof *page + room);
         if (!page)
-            return NULL;
+            return nullptr;
         page->previous = arena->page;
         arena->page = page;
         arena->left = room;
@@ -44,5 +44,5 @@ void sonde_arena_clear(SondeArena *arena)
         free(arena->page);
         arena->page = previous;
     }
-    *arena = (SondeArena){0};
+    *arena = (SondeArena){};
 }

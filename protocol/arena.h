@@ -9,7 +9,7 @@ typedef struct {
     size_t bytes; /* handed out so far */
 } SondeArena;
 
-/* Both return NULL without memory. The copy is valid UTF-8. */
+/* Both return nullptr without memory. The copy is valid UTF-8. */
 char *sonde_arena_alloc(SondeArena *arena, size_t size);
 char *sonde_arena_copy(SondeArena *arena, const char *text);
 

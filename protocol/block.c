@@ -41,7 +41,7 @@ void sonde_block_write_header(uint8_t *header, SondeBlockKind kind, bool compres
 
 int sonde_block_parse(const uint8_t *data, size_t size, SondeBlockView *view)
 {
-    *view = (SondeBlockView){0};
+    *view = (SondeBlockView){};
     if (size < SONDE_BLOCK_HEADER_BYTES)
         return -EAGAIN;
     if ((data[6] | data[7] << 8) != header_check(data) || data[5] > 1 ||
@@ -55,10 +55,10 @@ int sonde_block_parse(const uint8_t *data, size_t size, SondeBlockView *view)
 SondeBlock *sonde_block_copy(const SondeBlockView *view)
 {
     if (view->size > SONDE_BLOCK_MAX_BYTES)
-        return NULL;
+        return nullptr;
     SondeBlock *block = malloc(sizeof *block + SONDE_BLOCK_HEADER_BYTES + view->size);
     if (!block)
-        return NULL;
+        return nullptr;
 
     atomic_init(&block->references, 1);
     block->size = SONDE_BLOCK_HEADER_BYTES + view->size;
@@ -73,7 +73,7 @@ SondeBlock *sonde_block_new(SondeBlockKind kind, const void *data, size_t size, 
     if (!compress || size > SONDE_BLOCK_MAX_BYTES)
         return sonde_block_copy(&(SondeBlockView){kind, false, data, size});
 
-    SondeBlock *block = NULL;
+    SondeBlock *block = nullptr;
     size_t room = ZSTD_compressBound(size);
     uint8_t *packed = malloc(room);
     ZSTD_CCtx *context = ZSTD_createCCtx();
@@ -93,7 +93,7 @@ SondeBlock *sonde_block_pack(SondeBlockKind kind, const ProtobufCMessage *messag
 {
     uint8_t *data = malloc(protobuf_c_message_get_packed_size(message) + 1);
     if (!data)
-        return NULL;
+        return nullptr;
 
     SondeBlock *block =
         sonde_block_new(kind, data, protobuf_c_message_pack(message, data), compress);
@@ -151,9 +151,9 @@ void *sonde_block_unpack(const SondeBlockView *view, const ProtobufCMessageDescr
     uint8_t *data;
     size_t size;
     if (sonde_block_expand(view, &data, &size))
-        return NULL;
+        return nullptr;
 
-    ProtobufCMessage *message = protobuf_c_message_unpack(type, NULL, size, data);
+    ProtobufCMessage *message = protobuf_c_message_unpack(type, nullptr, size, data);
     free(data);
     return message;
 }

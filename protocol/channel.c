@@ -57,7 +57,7 @@ static void on_room_wanted(uv_handle_t *handle, size_t suggested, uv_buf_t *room
 
     *room = SONDE_RESERVE(channel->input, channel->input.n + size)
                 ? uv_buf_init((char *)channel->input.items + channel->input.n, size)
-                : uv_buf_init(NULL, 0);
+                : uv_buf_init(nullptr, 0);
 }
 
 static void deliver_blocks(SondeChannel *channel)
@@ -100,7 +100,7 @@ static SondeChannel *create(uv_loop_t *loop, uv_handle_type type)
 {
     SondeChannel *channel = calloc(1, sizeof *channel);
     if (!channel)
-        return NULL;
+        return nullptr;
 
     if (type == UV_TCP)
         uv_tcp_init(loop, &channel->tcp);
@@ -115,7 +115,7 @@ static SondeChannel *start(SondeChannel *channel, int err, const SondeChannelHan
 {
     if (err || uv_read_start(&channel->stream, on_room_wanted, on_read)) {
         sonde_channel_close(channel);
-        return NULL;
+        return nullptr;
     }
     channel->handler = *handler;
     channel->data = data;
@@ -126,7 +126,7 @@ SondeChannel *sonde_channel_accept(uv_stream_t *listener, const SondeChannelHand
                                    void *data)
 {
     SondeChannel *channel = create(listener->loop, listener->type);
-    return channel ? start(channel, uv_accept(listener, &channel->stream), handler, data) : NULL;
+    return channel ? start(channel, uv_accept(listener, &channel->stream), handler, data) : nullptr;
 }
 
 SondeChannel *sonde_channel_open(uv_loop_t *loop, int fd, const SondeChannelHandler *handler,
@@ -136,7 +136,7 @@ SondeChannel *sonde_channel_open(uv_loop_t *loop, int fd, const SondeChannelHand
     int err = channel ? uv_pipe_open(&channel->pipe, fd) : -ENOMEM;
     if (err)
         close(fd);
-    return channel ? start(channel, err, handler, data) : NULL;
+    return channel ? start(channel, err, handler, data) : nullptr;
 }
 
 static void on_written(uv_write_t *request, int status)

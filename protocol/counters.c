@@ -24,13 +24,13 @@ const char *sonde_counters_find(const char *data, size_t size, const char *name,
     Entry entry;
 
     if (size < sizeof prologue || memcmp(data, "\xca\xfe\xc0\xc0", 4) != 0)
-        return NULL;
+        return nullptr;
     memcpy(&prologue, data, sizeof prologue);
 
     for (size_t at = prologue.first_entry; at + sizeof entry <= size; at += entry.length) {
         memcpy(&entry, data + at, sizeof entry);
         if (entry.length < sizeof entry || entry.length > size - at)
-            return NULL;
+            return nullptr;
         if (entry.type == type && entry.name_offset + name_size <= entry.length &&
             entry.data_offset <= entry.length &&
             memcmp(data + at + entry.name_offset, name, name_size) == 0) {
@@ -38,5 +38,5 @@ const char *sonde_counters_find(const char *data, size_t size, const char *name,
             return data + at + entry.data_offset;
         }
     }
-    return NULL;
+    return nullptr;
 }

@@ -328,7 +328,7 @@ SondeUnpacked *sonde_flush_unpack(const SondeBlockView *block)
     if (unpacked && unpacked->flush)
         return unpacked;
     sonde_unpacked_free(unpacked);
-    return NULL;
+    return nullptr;
 }
 
 void sonde_unpacked_free(SondeUnpacked *unpacked)

@@ -48,7 +48,7 @@ static uint32_t intern_string(SondeDictionary *dictionary, const char *text, siz
             return id;
 
     id = dictionary->strings.n;
-    char *copy = has_room_for_name(dictionary) ? sonde_arena_copy(&interner->texts, text) : NULL;
+    char *copy = has_room_for_name(dictionary) ? sonde_arena_copy(&interner->texts, text) : nullptr;
     if (!copy || !SONDE_PUSH(dictionary->strings, copy))
         return overflow(dictionary, interner->spare_string);
     sonde_index_put(&interner->strings, key, id);
@@ -124,7 +124,7 @@ uint32_t sonde_dictionary_method_of(SondeDictionary *dictionary, const uint32_t 
             return id;
     }
 
-    SondeMethod method = {NULL, parts[0], parts[1], parts[2], parts[3]};
+    SondeMethod method = {nullptr, parts[0], parts[1], parts[2], parts[3]};
     if (has_room_for_name(dictionary))
         method.full_name = join_name(dictionary, &method);
     id = dictionary->methods.n;
@@ -164,7 +164,7 @@ uint32_t sonde_dictionary_frame(SondeDictionary *dictionary, uint32_t method, ui
 
 uint32_t sonde_dictionary_note(SondeDictionary *dictionary, const char *text)
 {
-    uint32_t method = sonde_dictionary_method(dictionary, NULL, text, NULL, NULL);
+    uint32_t method = sonde_dictionary_method(dictionary, nullptr, text, nullptr, nullptr);
     return sonde_dictionary_frame(dictionary, method, 0, SONDE_FRAME_NOTE);
 }
 
@@ -281,16 +281,16 @@ SondeDictionary *sonde_dictionary_new(const SondeDictionaryLimits *limits)
 {
     SondeDictionary *dictionary = calloc(1, sizeof *dictionary);
     if (!dictionary)
-        return NULL;
+        return nullptr;
 
     struct SondeInterner *interner = dictionary->interner = calloc(1, sizeof *interner);
     if (!interner || !SONDE_PUSH(dictionary->strings, "") ||
         !SONDE_PUSH(dictionary->methods, (SondeMethod){""}) ||
-        !SONDE_PUSH(dictionary->frames, (SondeFrame){0}) ||
-        !SONDE_PUSH(dictionary->stacks, (SondeStack){0}) ||
+        !SONDE_PUSH(dictionary->frames, (SondeFrame){}) ||
+        !SONDE_PUSH(dictionary->stacks, (SondeStack){}) ||
         !SONDE_PUSH(dictionary->threads, (SondeThread){.name = ""})) {
         sonde_dictionary_free(dictionary);
-        return NULL;
+        return nullptr;
     }
 
     interner->limits = (SondeDictionaryLimits){SIZE_MAX, MAX_IDS / 2, MAX_IDS / 2};

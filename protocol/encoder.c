@@ -84,7 +84,7 @@ static Events *find_events(Pending *pending, const SondeEventType *type)
     if (!events || type->n_fields > SONDE_MAX_FIELDS || !SONDE_PUSH(pending->events, events)) {
         free(events);
         pending->failed = true;
-        return NULL;
+        return nullptr;
     }
     events->type = type;
     pending->n_values++;
@@ -198,7 +198,7 @@ static void clear(Pending *pending)
     free(pending->properties.items);
     free(pending->property_list.items);
     sonde_arena_clear(&pending->texts);
-    *pending = (Pending){0};
+    *pending = (Pending){};
 }
 
 SondeBlock *sonde_encoder_flush(SondeEncoder *encoder, const SondeFlushInfo *info)
@@ -225,7 +225,7 @@ SondeBlock *sonde_encoder_flush(SondeEncoder *encoder, const SondeFlushInfo *inf
     POINT(&flush, gauge_names, pending->gauge_names);
     POINT(&flush, gauge_values, pending->gauge_values);
 
-    SondeBlock *block = NULL;
+    SondeBlock *block = nullptr;
     if (sonde_numbering_define(encoder->numbering, &flush) && !pending->failed)
         block = sonde_block_pack(SONDE_BLOCK_FLUSH, &flush.base, true);
     clear(pending);
@@ -249,7 +249,7 @@ SondeEncoder *sonde_encoder_new(const SondeDictionary *dictionary, bool stands_a
     SondeEncoder *encoder = calloc(1, sizeof *encoder);
     if (!encoder || !(encoder->numbering = sonde_numbering_new(dictionary))) {
         free(encoder);
-        return NULL;
+        return nullptr;
     }
     encoder->scope =
         stands_alone ? SONDE__FLUSH__SCOPE__STANDS_ALONE : SONDE__FLUSH__SCOPE__STARTS_CHUNK;

@@ -40,13 +40,13 @@ SondeGraphWriter *sonde_graph_writer_new(SondeGraphSink sink, void *data)
     size_t workspace = 2 * ZSTD_estimateCCtxSize(LEVEL);
     SondeGraphWriter *writer = calloc(1, sizeof *writer + workspace);
     if (!writer)
-        return NULL;
+        return nullptr;
 
     writer->zstd = ZSTD_initStaticCCtx(writer->workspace, workspace);
     if (!writer->zstd || getrandom(writer->key, sizeof writer->key, 0) != sizeof writer->key ||
         mbedtls_md_setup(&writer->digest, mbedtls_md_info_from_type(MBEDTLS_MD_SHA256), 0)) {
         sonde_graph_writer_free(writer);
-        return NULL;
+        return nullptr;
     }
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, LEVEL);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
@@ -149,7 +149,7 @@ static inline void begin_object(SondeGraphWriter *writer, uint64_t record, uint6
 
 static uint64_t object_record(uint32_t class, bool special)
 {
-    return SONDE_GRAPH_FIRST_OBJECT + 2 * (uint64_t) class + special;
+    return SONDE_GRAPH_FIRST_OBJECT + 2 * (uint64_t)class + special;
 }
 
 int sonde_graph_finish(SondeGraphWriter *writer)

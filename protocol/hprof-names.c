@@ -18,7 +18,7 @@ SondeHprofNames *sonde_hprof_names_new(unsigned id_size)
     SondeHprofNames *names = calloc(1, sizeof *names);
     if (!names || !SONDE_PUSH(names->bodies, 0)) {
         free(names);
-        return NULL;
+        return nullptr;
     }
     names->id_size = id_size;
     return names;
@@ -100,7 +100,7 @@ static const uint8_t *find(const SondeHprofNames *names, const SondeIndex *index
 {
     uint32_t offset = sonde_index_get(index, key);
 
-    return offset ? names->bodies.items + offset : NULL;
+    return offset ? names->bodies.items + offset : nullptr;
 }
 
 const char *sonde_hprof_text(const SondeHprofNames *names, uint64_t id)
@@ -137,7 +137,7 @@ size_t sonde_hprof_trace_depth(const SondeHprofNames *names, uint32_t trace)
 SondeHprofFrame sonde_hprof_trace_frame(const SondeHprofNames *names, uint32_t trace, size_t depth)
 {
     const unsigned id = names->id_size;
-    const uint8_t *body = NULL;
+    const uint8_t *body = nullptr;
 
     if (depth < sonde_hprof_trace_depth(names, trace)) {
         const uint8_t *ids = find(names, &names->traces, trace) + 12;

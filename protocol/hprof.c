@@ -15,7 +15,7 @@ const char *sonde_java_type_name(unsigned type)
     static const char *const names[] = {"boolean", "char",  "float", "double",
                                         "byte",    "short", "int",   "long"};
 
-    return sonde_java_width(type, 0) ? names[type - SONDE_JAVA_BOOLEAN] : NULL;
+    return sonde_java_width(type, 0) ? names[type - SONDE_JAVA_BOOLEAN] : nullptr;
 }
 
 unsigned sonde_java_element_type(const char *class_name)
@@ -64,7 +64,7 @@ int sonde_hprof_header(int fd, unsigned *id_size, uint64_t *first_record, int64_
 
 SondeHprofCursor sonde_hprof_cursor(int fd, unsigned id_size, uint64_t offset)
 {
-    /* Never NULL, so that peeking at no bytes succeeds. */
+    /* Never nullptr, so that peeking at no bytes succeeds. */
     static const uint8_t nothing[1];
 
     return (SondeHprofCursor){.at = nothing,
@@ -99,14 +99,14 @@ void sonde_hprof_seek(SondeHprofCursor *cursor, uint64_t offset)
 const uint8_t *sonde_hprof_refill(SondeHprofCursor *cursor, size_t size)
 {
     if (size > SONDE_HPROF_MAX_PEEK)
-        return NULL;
+        return nullptr;
 
     size_t held = cursor->end - cursor->at;
     size_t wanted = size + cursor->next_read;
     if (wanted > cursor->capacity) {
         uint8_t *buffer = malloc(wanted + wanted / 2);
         if (!buffer)
-            return NULL;
+            return nullptr;
         memcpy(buffer, cursor->at, held);
         free(cursor->buffer);
         cursor->buffer = buffer;
@@ -128,7 +128,7 @@ const uint8_t *sonde_hprof_refill(SondeHprofCursor *cursor, size_t size)
     cursor->end = cursor->buffer + held;
     if (cursor->next_read < LONGEST_READ)
         cursor->next_read *= 2;
-    return held >= size ? cursor->at : NULL;
+    return held >= size ? cursor->at : nullptr;
 }
 
 void sonde_hprof_swap(uint8_t *to, const uint8_t *from, size_t size, unsigned width)
@@ -258,7 +258,7 @@ int sonde_hprof_next_rare(SondeHprofCursor *cursor, SondeHprofRecord *record)
         return measure_class(cursor, record);
     case SONDE_HPROF_SIZED_INSTANCE:
         record->size_words = sonde_hprof_u4(rest);
-        /* fall through */
+        [[fallthrough]];
     case SONDE_HPROF_INSTANCE:
         record->kind = SONDE_RECORD_INSTANCE;
         record->class_id = sonde_hprof_number(rest + 4, id);
@@ -283,7 +283,7 @@ int sonde_hprof_next_rare(SondeHprofCursor *cursor, SondeHprofRecord *record)
     case SONDE_ROOT_THREAD:
         record->thread = sonde_hprof_u4(rest);
         record->frame = sonde_hprof_u4(rest + 4);
-        /* fall through */
+        [[fallthrough]];
     default:
         record->kind = SONDE_RECORD_ROOT;
         return 0;

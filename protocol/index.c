@@ -105,5 +105,5 @@ void sonde_index_remove(SondeIndex *index, uint64_t key)
 void sonde_index_clear(SondeIndex *index)
 {
     free(index->slots);
-    *index = (SondeIndex){0};
+    *index = (SondeIndex){};
 }

@@ -15,7 +15,7 @@ const SondeOptionInfo sonde_option_table[] = {
 #define OPTION(name, type, place, help) {name, SONDE_OPTION_##type, SONDE_OPTION_##place, help},
 #include <sonde/options.def>
 #undef OPTION
-    {NULL}};
+    {nullptr}};
 
 static int find_info(const char *name, const SondeOptionInfo **out, SondeError *error)
 {
@@ -37,7 +37,7 @@ static int find_info(const char *name, const SondeOptionInfo **out, SondeError *
                       nearest->name);
 }
 
-/* Returns what the value should have been, or NULL if it is good. */
+/* Returns what the value should have been, or nullptr if it is good. */
 static const char *read_value(SondeOptionType type, const char *value, int64_t *number)
 {
     char *end;
@@ -45,21 +45,21 @@ static const char *read_value(SondeOptionType type, const char *value, int64_t *
     switch (type) {
     case SONDE_OPTION_MODE:
     case SONDE_OPTION_FLAG:
-        return value ? "no value" : NULL;
+        return value ? "no value" : nullptr;
     case SONDE_OPTION_DURATION:
         return value && sonde_parse_duration(value, number)
-                   ? NULL
+                   ? nullptr
                    : "a duration with a unit (ns, us, ms, s, m or h), such as 10ms";
     case SONDE_OPTION_SIZE:
-        return value && sonde_parse_size(value, number) ? NULL : "a size, such as 512k or 8m";
+        return value && sonde_parse_size(value, number) ? nullptr : "a size, such as 512k or 8m";
     case SONDE_OPTION_NUMBER:
         errno = 0;
         *number = strtoll(value ? value : "", &end, 10);
-        return value && *value && !*end && !errno && *number >= 0 ? NULL : "a whole number";
+        return value && *value && !*end && !errno && *number >= 0 ? nullptr : "a whole number";
     case SONDE_OPTION_TEXT:
         break;
     }
-    return value && *value ? NULL : "a value after “=”";
+    return value && *value ? nullptr : "a value after “=”";
 }
 
 static int append(SondeOptions *options, SondeOption option)
@@ -74,7 +74,7 @@ static int append(SondeOptions *options, SondeOption option)
 static int add_own(SondeOptions *options, const char *item, SondeError *error)
 {
     const char *equals = strchr(item, '=');
-    const char *value = equals ? equals + 1 : NULL;
+    const char *value = equals ? equals + 1 : nullptr;
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(item, "="), item);
 
@@ -84,7 +84,7 @@ static int add_own(SondeOptions *options, const char *item, SondeError *error)
         return err;
 
     const char *wanted = read_value(option.info->type, value, &option.number);
-    if (!wanted && strcmp(name, "trigger") == 0 && !sonde_trigger_parse(value, &(SondeTrigger){0}))
+    if (!wanted && strcmp(name, "trigger") == 0 && !sonde_trigger_parse(value, &(SondeTrigger){}))
         wanted = "exit, oom, heap:90%, cpu:80%, every:10m (1s or more) or none, and then perhaps "
                  ":performance, :memory or :hprof";
     if (wanted)
@@ -131,11 +131,11 @@ int sonde_options_parse(SondeOptions *options, const char *list, SondeError *err
 
 char *sonde_options_format(const SondeOptions *options)
 {
-    char *list = NULL;
+    char *list = nullptr;
     size_t size;
     FILE *out = open_memstream(&list, &size);
     if (!out)
-        return NULL;
+        return nullptr;
 
     for (size_t i = 0; i < options->n; i++) {
         const SondeOption *option = &options->items[i];
@@ -173,7 +173,7 @@ void sonde_options_clear(SondeOptions *options)
     for (size_t i = 0; i < options->n; i++)
         free(options->items[i].text);
     free(options->items);
-    *options = (SondeOptions){0};
+    *options = (SondeOptions){};
 }
 
 static const SondeOption *find_last(const SondeOptions *options, const char *name)
@@ -181,18 +181,18 @@ static const SondeOption *find_last(const SondeOptions *options, const char *nam
     for (size_t i = options->n; i-- > 0;)
         if (strcmp(options->items[i].info->name, name) == 0)
             return &options->items[i];
-    return NULL;
+    return nullptr;
 }
 
 bool sonde_options_has(const SondeOptions *options, const char *name)
 {
-    return find_last(options, name) != NULL;
+    return find_last(options, name) != nullptr;
 }
 
 const char *sonde_options_text(const SondeOptions *options, const char *name)
 {
     const SondeOption *option = find_last(options, name);
-    return option ? option->text : NULL;
+    return option ? option->text : nullptr;
 }
 
 int64_t sonde_options_number(const SondeOptions *options, const char *name, int64_t otherwise)

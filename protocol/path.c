@@ -37,7 +37,7 @@ int sonde_path_expand(const char *pattern, int pid, const char *application, cha
     *path = '\0';
     for (const char *at = pattern; *at; at++) {
         char piece[SONDE_SHORT_NAME_BYTES] = {*at};
-        time_t now = time(NULL);
+        time_t now = time(nullptr);
         struct tm local;
 
         if (at[0] == '%' && at[1] == 'p')

@@ -69,7 +69,7 @@ void sonde_cgroups_visit(const char *marker, const char *root,
                          void (*visit)(const char *folder, void *data), void *data)
 {
     FILE *groups = fopen("/proc/self/cgroup", "re");
-    char line[2048], folder[PATH_MAX], *path = NULL;
+    char line[2048], folder[PATH_MAX], *path = nullptr;
 
     if (!groups)
         return;

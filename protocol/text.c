@@ -41,17 +41,17 @@ bool sonde_parse_duration(const char *text, int64_t *ns)
 {
     static const Unit units[] = {
         {"ns", 1},           {"us", SONDE_US},         {"µs", SONDE_US},           {"ms", SONDE_MS},
-        {"s", SONDE_SECOND}, {"m", 60 * SONDE_SECOND}, {"h", 3600 * SONDE_SECOND}, {NULL}};
+        {"s", SONDE_SECOND}, {"m", 60 * SONDE_SECOND}, {"h", 3600 * SONDE_SECOND}, {nullptr}};
 
     return parse_quantity(strcmp(text, "0") == 0 ? "0s" : text, units, ns);
 }
 
 bool sonde_parse_size(const char *text, int64_t *bytes)
 {
-    static const Unit units[] = {
-        {"", 1},         {"b", 1},         {"k", 1L << 10}, {"kb", 1L << 10},
-        {"m", 1L << 20}, {"mb", 1L << 20}, {"g", 1L << 30}, {"gb", 1L << 30},
-        {"t", 1L << 40}, {"tb", 1L << 40}, {NULL}};
+    static const Unit units[] = {{"", 1},          {"b", 1},         {"k", 1L << 10},
+                                 {"kb", 1L << 10}, {"m", 1L << 20},  {"mb", 1L << 20},
+                                 {"g", 1L << 30},  {"gb", 1L << 30}, {"t", 1L << 40},
+                                 {"tb", 1L << 40}, {nullptr}};
 
     return parse_quantity(text, units, bytes);
 }
@@ -77,7 +77,7 @@ int sonde_edit_distance(const char *a, const char *b)
 
 bool sonde_pattern_matches(const char *pattern, const char *text)
 {
-    const char *after_star = NULL, *retry = NULL;
+    const char *after_star = nullptr, *retry = nullptr;
 
     while (*text) {
         if (*pattern == '*') {
@@ -150,8 +150,8 @@ static const char *primitive_name(char code)
     static const char codes[] = "ZBCSIJFDV";
     static const char *const names[] = {"boolean", "byte",  "char",   "short", "int",
                                         "long",    "float", "double", "void"};
-    const char *found = code ? strchr(codes, code) : NULL;
-    return found ? names[found - codes] : NULL;
+    const char *found = code ? strchr(codes, code) : nullptr;
+    return found ? names[found - codes] : nullptr;
 }
 
 char *sonde_class_name(const char *signature, char *out, size_t size)

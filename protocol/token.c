@@ -48,7 +48,7 @@ int sonde_key_read(const char *path, SondeKey *key, SondeError *error)
 
     /* Unbuffered, so that no copy stays in freed memory. */
     char text[MAX_TOKEN_BYTES + 2];
-    setbuf(file, NULL);
+    setvbuf(file, nullptr, _IONBF, 0);
     size_t size = fread(text, 1, sizeof text - 1, file);
     fclose(file);
     text[size] = '\0';
@@ -67,7 +67,7 @@ bool sonde_address_parse(const char *text, SondeAddress *address)
     const char *port = colon + 1;
     size_t digits = strlen(port), length = colon - text;
     if (!digits || digits >= sizeof address->port || strspn(port, "0123456789") != digits ||
-        strtol(port, NULL, 10) > UINT16_MAX)
+        strtol(port, nullptr, 10) > UINT16_MAX)
         return false;
 
     if (length >= 2 && text[0] == '[' && colon[-1] == ']') {

@@ -74,7 +74,7 @@ static int configure(mbedtls_ssl_config *config, const SondeKey *key, bool serve
     if (mbedtls_ssl_config_defaults(config, server ? MBEDTLS_SSL_IS_SERVER : MBEDTLS_SSL_IS_CLIENT,
                                     MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT))
         return -1;
-    mbedtls_ssl_conf_rng(config, fill_random, NULL);
+    mbedtls_ssl_conf_rng(config, fill_random, nullptr);
     mbedtls_ssl_conf_ciphersuites(config, suites);
 #if MBEDTLS_VERSION_MAJOR >= 3
     static const uint16_t groups[] = {MBEDTLS_SSL_IANA_TLS_GROUP_X25519, 0};
@@ -94,7 +94,7 @@ SondeTunnel *sonde_tunnel_new(int network, const SondeKey *key, bool server)
     SondeTunnel *tunnel = calloc(1, sizeof *tunnel);
     if (!tunnel) {
         close(network);
-        return NULL;
+        return nullptr;
     }
 
     tunnel->network = network;
@@ -105,9 +105,9 @@ SondeTunnel *sonde_tunnel_new(int network, const SondeKey *key, bool server)
     if (configure(&tunnel->config, key, server) ||
         mbedtls_ssl_setup(&tunnel->tls, &tunnel->config)) {
         sonde_tunnel_free(tunnel);
-        return NULL;
+        return nullptr;
     }
-    mbedtls_ssl_set_bio(&tunnel->tls, tunnel, send_bytes, receive_bytes, NULL);
+    mbedtls_ssl_set_bio(&tunnel->tls, tunnel, send_bytes, receive_bytes, nullptr);
     return tunnel;
 }
 

@@ -40,20 +40,20 @@ static const struct {
     {"logdir=*", ""},
 };
 
-/* Returns the value within the item, or NULL if the item is another one. */
+/* Returns the value within the item, or nullptr if the item is another one. */
 static const char *match(const char *theirs, const char *item, size_t *length)
 {
     size_t fixed = strcspn(theirs, "*#");
     if (strncmp(item, theirs, fixed) != 0)
-        return NULL;
+        return nullptr;
 
     const char *value = item + fixed;
     *length = theirs[fixed] == '*'   ? strlen(value)
               : theirs[fixed] == '#' ? strspn(value, "0123456789")
                                      : 0;
     if (!theirs[fixed])
-        return *value ? NULL : value;
-    return *length && value[*length] == theirs[fixed + 1] ? value : NULL;
+        return *value ? nullptr : value;
+    return *length && value[*length] == theirs[fixed + 1] ? value : nullptr;
 }
 
 static void substitute(const char *ours, const char *value, size_t length, char *list, size_t size)

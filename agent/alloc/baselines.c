@@ -32,7 +32,7 @@ static bool suits(int64_t baseline_ns, int64_t time_ns)
 /* Takes the closest that suits. */
 static void choose(SondeTrial trial, int64_t time_ns)
 {
-    trials[trial].chosen = (SondeBaseline){0};
+    trials[trial].chosen = (SondeBaseline){};
     for (SondeTrial from = trial; from < SONDE_N_TRIALS; from++) {
         bool is_later = suits(trials[from].later_ns, time_ns);
         if (!is_later && !suits(trials[from].earlier_ns, time_ns))

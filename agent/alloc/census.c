@@ -107,7 +107,7 @@ static void tally_survivor(Tally *tally, const SondeFollowed *object, SondeProof
                  SONDE_TRIAL_COLLECTION);
 }
 
-/* One for each site, to be freed; NULL without memory. */
+/* One for each site, to be freed; nullptr without memory. */
 static Tally *tally_sites(SondeProof proof)
 {
     Tally *tallies = calloc(sonde_alloc_sites_limit(), sizeof *tallies);
@@ -156,11 +156,11 @@ void sonde_census_record(bool now)
 
     sonde_baselines_update(proof);
     Tally *tallies =
-        has_changed && (now || sonde_now_ns() >= next_record_ns) ? tally_sites(proof) : NULL;
+        has_changed && (now || sonde_now_ns() >= next_record_ns) ? tally_sites(proof) : nullptr;
     if (!tallies)
         return;
     record_times(proof);
-    sonde_recorder_event(&sites_type, NULL);
+    sonde_recorder_event(&sites_type, nullptr);
     next_record_ns = sonde_now_ns();
     for (uint32_t number = 1; number < sonde_alloc_sites_limit(); number++) {
         if (tallies[number].live_bytes > 0) {

@@ -4,7 +4,7 @@
 
 double sonde_chance(void)
 {
-    static _Thread_local uint64_t state;
+    static thread_local uint64_t state;
 
     if (!state) {
         int64_t seed = sonde_now_ns();

@@ -39,6 +39,6 @@ void sonde_check_if_due(JNIEnv *jni)
         return;
     requested_ns = sonde_now_ns();
     is_collecting = true;
-    if (sonde_agent_spawn(jni, "Sonde leak check", collect, NULL))
+    if (sonde_agent_spawn(jni, "Sonde leak check", collect, nullptr))
         is_collecting = false;
 }

@@ -16,7 +16,7 @@ enum {
 
 /* A shared one is never freed, since any thread may be looking at it. */
 struct SondeAllocatedClass {
-    jweak class; /* NULL unless it is shared */
+    jweak class; /* nullptr unless it is shared */
     uint32_t label;
     char signature[];
 };
@@ -40,11 +40,11 @@ static SondeAllocatedClass *new_class(const char *signature)
 /* No JNI call is made under the lock: one may wait for a collection, or stop for good. */
 static SondeAllocatedClass *find_shared(uint64_t hash)
 {
-    SondeAllocatedClass *entry = NULL;
+    SondeAllocatedClass *entry = nullptr;
 
     if (pthread_mutex_trylock(&lock) == 0) {
         uint32_t place = sonde_index_get(&by_signature, hash);
-        entry = place ? shared.items[place - 1] : NULL;
+        entry = place ? shared.items[place - 1] : nullptr;
         pthread_mutex_unlock(&lock);
     }
     return entry;
@@ -73,7 +73,7 @@ static SondeAllocatedClass *class_named(JNIEnv *jni, jclass class, const char *s
     entry->class = (*jni)->NewWeakGlobalRef(jni, class);
     if (entry->class && !share(entry, hash)) {
         (*jni)->DeleteWeakGlobalRef(jni, entry->class);
-        entry->class = NULL;
+        entry->class = nullptr;
     }
     return entry;
 }
@@ -88,8 +88,8 @@ SondeAllocatedClass *sonde_allocated_class(jvmtiEnv *jvmti, JNIEnv *jni, jclass 
 
     if (entry && (*jni)->IsSameObject(jni, entry->class, class))
         return entry;
-    if ((*jvmti)->GetClassSignature(jvmti, class, &signature, NULL) != JVMTI_ERROR_NONE)
-        return NULL;
+    if ((*jvmti)->GetClassSignature(jvmti, class, &signature, nullptr) != JVMTI_ERROR_NONE)
+        return nullptr;
     entry = class_named(jni, class, signature);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
     if (entry && entry->class)

@@ -9,7 +9,7 @@
 typedef struct SondeAllocatedClass SondeAllocatedClass;
 
 /* From a JVMTI callback. `site` is any number that usually goes with one class. The result must be
- * passed to sonde_allocated_class_label() once. NULL stands for a class that is not known. */
+ * passed to sonde_allocated_class_label() once. nullptr stands for a class that is not known. */
 SondeAllocatedClass *sonde_allocated_class(jvmtiEnv *jvmti, JNIEnv *jni, jclass class,
                                            uint64_t site);
 

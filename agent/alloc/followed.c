@@ -184,6 +184,6 @@ void sonde_followed_clear(JNIEnv *jni)
         release(jni, &followed.items[i]);
     free(followed.items);
     memset(&followed, 0, sizeof followed);
-    proof = (SondeProof){0};
+    proof = (SondeProof){};
     first_born_ns = 0;
 }

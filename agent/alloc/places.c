@@ -28,7 +28,7 @@ SondePlace *sonde_place_new(void)
     for (uint32_t n = n_used; n < MAX_PLACES;)
         if (atomic_compare_exchange_weak(&n_used, &n, n + 1))
             return &places[n];
-    return NULL;
+    return nullptr;
 }
 
 void sonde_place_free(SondePlace *place)

@@ -14,7 +14,7 @@ enum {
     SONDE_PLACE_FLAGS = 7,
 };
 
-/* Any Java thread. A new place is dead; NULL if the table is full. */
+/* Any Java thread. A new place is dead; nullptr if the table is full. */
 SondePlace *sonde_place_new(void);
 void sonde_place_free(SondePlace *place);
 

@@ -42,7 +42,7 @@ void sonde_rearm_init(void)
 static bool are_distances_proved(uintptr_t java_thread)
 {
     static atomic_bool are_proved;
-    static _Thread_local uintptr_t last_drawn;
+    static thread_local uintptr_t last_drawn;
 
     if (!are_proved && last_drawn &&
         last_drawn == sonde_word_at(java_thread, layout.distance_armed))

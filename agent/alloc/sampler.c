@@ -44,7 +44,7 @@ static double weigh(int64_t size, int32_t mean)
  * objects the sample then stands for, or 0 if it is dropped. */
 static double thin(double objects, int64_t size)
 {
-    static _Thread_local double steps_left;
+    static thread_local double steps_left;
     double step = recorded_interval, bytes = objects * size;
 
     if (step <= interval || bytes >= step)
@@ -111,7 +111,7 @@ static void record_sample(JNIEnv *jni, SondeAllocation *head, jobject object, jc
 /* Returns the interval that this thread's sample was drawn with, and prepares for its next. */
 static int32_t exchange_drawn(void)
 {
-    static _Thread_local uint64_t key;
+    static thread_local uint64_t key;
     const SondeVmThread *self = sonde_threads_find(key);
     int32_t now = interval;
 
@@ -173,7 +173,7 @@ static void release(void)
     static const jvmtiCapabilities held = {.can_generate_sampled_object_alloc_events = 1};
 
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
-                                       NULL);
+                                       nullptr);
     sonde_alloc_sampler_set_interval((SondeAllocInterval){SONDE_JVM_ALLOC_INTERVAL});
     (*jvmti)->RelinquishCapabilities(jvmti, &held);
 }
@@ -212,13 +212,13 @@ int sonde_alloc_sampler_start(JNIEnv *jni, SondeAllocInterval first, SondeError 
     is_on = true;
     sonde_alloc_sampler_set_interval(first);
     if ((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
-                                           NULL)) {
+                                           nullptr)) {
         sonde_alloc_sampler_stop(jni);
         return sonde_fail(error, -ENOTSUP, "This JVM cannot sample allocations.");
     }
     if (!sonde_agent_has_thread()) {
         use_up_buffer(jni);
-        ignored = NULL;
+        ignored = nullptr;
     }
     return 0;
 }

@@ -82,7 +82,7 @@ uint32_t sonde_alloc_site_of(uint32_t class, const SondeKept *stack)
 
 void sonde_alloc_site_unref(uint32_t number)
 {
-    SondeAllocationSite *site = number ? sonde_alloc_site_at(number) : NULL;
+    SondeAllocationSite *site = number ? sonde_alloc_site_at(number) : nullptr;
 
     if (site && --site->n_references == 0) {
         sonde_index_remove(&numbers, sonde_hash(&site->key, sizeof site->key));

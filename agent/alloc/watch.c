@@ -37,7 +37,7 @@ static void JNICALL on_pause_end(jvmtiEnv *env)
     if (sonde_gc_kind() == SONDE_GC_Z)
         sonde_zgc_pause_ends();
     else
-        sonde_places_update(check_humongous, NULL);
+        sonde_places_update(check_humongous, nullptr);
 }
 
 static SondePlace *place_of(JNIEnv *jni, jobject object)
@@ -56,7 +56,7 @@ static SondePlace *place_of(JNIEnv *jni, jobject object)
 SondeWatch sonde_watch_new(JNIEnv *jni, jobject object, int64_t size)
 {
     if (is_broken)
-        return (SondeWatch){0};
+        return (SondeWatch){};
     if (size >= least_placed_bytes)
         return (SondeWatch){.place = place_of(jni, object)};
     return (SondeWatch){.weak = (*jni)->NewWeakGlobalRef(jni, object)};
@@ -76,8 +76,8 @@ static void hatch_canary(JNIEnv *jni)
                                               : (*jni)->FindClass(jni, "java/lang/Object");
 
     (*jni)->ExceptionClear(jni);
-    canary.object = object ? (*jni)->NewGlobalRef(jni, object) : NULL;
-    canary.place = canary.object ? place_of(jni, object) : NULL;
+    canary.object = object ? (*jni)->NewGlobalRef(jni, object) : nullptr;
+    canary.place = canary.object ? place_of(jni, object) : nullptr;
 }
 
 /* A sample that came just as recording stopped has missed the pauses since. */
@@ -88,7 +88,7 @@ static uintptr_t give_up(uintptr_t place, const void *unused)
 
 void sonde_watches_begin(JNIEnv *jni)
 {
-    sonde_places_update(give_up, NULL);
+    sonde_places_update(give_up, nullptr);
     if (sonde_gc_kind() == SONDE_GC_G1) {
         least_placed_bytes = sonde_g1_least_humongous_bytes();
         is_broken = least_placed_bytes == SONDE_UNKNOWN || !hear_of_pauses();
@@ -107,8 +107,8 @@ void sonde_watches_end(JNIEnv *jni)
         sonde_place_free(canary.place);
     if (canary.object)
         (*jni)->DeleteGlobalRef(jni, canary.object);
-    canary.place = NULL;
-    canary.object = NULL;
+    canary.place = nullptr;
+    canary.object = nullptr;
 }
 
 bool sonde_watches_work(void)
@@ -122,7 +122,7 @@ bool sonde_watch_is_dead(JNIEnv *jni, SondeWatch watch)
 {
     /* Unlike any other use of a weak reference, this does not keep its object alive. */
     if (!watch.place)
-        return (*jni)->IsSameObject(jni, watch.weak, NULL);
+        return (*jni)->IsSameObject(jni, watch.weak, nullptr);
 
     uintptr_t place = *watch.place;
     if (place == SONDE_PLACE_LOST)

@@ -39,7 +39,7 @@ static int run(JNIEnv *jni, const char **words, size_t n, char *result, SondeErr
     if (n == 0 || n == MAX_ARGUMENTS)
         return sonde_fail(error, -E2BIG, "There are too many options.");
     if (n == 3 && strcmp(words[0], "save") == 0)
-        return sonde_save(jni, &(SondeSave){words[1], NULL, words[2]}, result, error);
+        return sonde_save(jni, &(SondeSave){words[1], nullptr, words[2]}, result, error);
     return sonde_call_wait(jni, &(SondeWaitingCall){words[0], words + 1, n - 1}, error);
 }
 
@@ -51,15 +51,16 @@ JNIEXPORT jbyteArray JNICALL Java_sonde_api_Agent_call(JNIEnv *jni, jclass class
     char result[PATH_MAX] = "";
     SondeError error;
 
-    jbyte *text = sonde_agent_is_active() ? (*jni)->GetByteArrayElements(jni, request, NULL) : NULL;
+    jbyte *text =
+        sonde_agent_is_active() ? (*jni)->GetByteArrayElements(jni, request, nullptr) : nullptr;
     if (!text)
-        return NULL;
+        return nullptr;
     size_t n = split((const char *)text, (*jni)->GetArrayLength(jni, request), words);
     int err = run(jni, words, n, result, &error);
     (*jni)->ReleaseByteArrayElements(jni, request, text, JNI_ABORT);
     if (err) {
         sonde_log("%s", error.text);
-        return NULL;
+        return nullptr;
     }
 
     jsize length = (jsize)strlen(result);

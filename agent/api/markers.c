@@ -96,7 +96,7 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
 
 static void drain(JNIEnv *jni)
 {
-    sonde_queue_drain(&queue, record, NULL);
+    sonde_queue_drain(&queue, record, nullptr);
     lost += sonde_queue_take_lost(&queue);
     if (lost)
         sonde_recorder_property("warning_markers",

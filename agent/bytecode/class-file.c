@@ -29,7 +29,7 @@ static bool is_named(const char *name, const char *wanted)
     return name && strcmp(name, wanted) == 0;
 }
 
-/* Returns the attribute's name, or NULL if it has none. */
+/* Returns the attribute's name, or nullptr if it has none. */
 static const char *take_attribute(const SondeClassFile *file, SondeCursor *cursor,
                                   SondeCursor *body)
 {
@@ -192,5 +192,5 @@ SondeRewriteResult sonde_class_file_write_renamed(const SondeClassFile *file,
 
 SondeRewriteResult sonde_class_file_write(const SondeClassFile *file, SondeBytes *out)
 {
-    return sonde_class_file_write_renamed(file, NULL, out);
+    return sonde_class_file_write_renamed(file, nullptr, out);
 }

@@ -35,7 +35,7 @@ typedef struct {
     uint16_t access;
     const char *name, *descriptor;
     bool intrinsic;   /* the JIT may put code of its own in place of the bytecode */
-    SondeCursor code; /* the Code attribute's body; `at` is NULL if there is none */
+    SondeCursor code; /* the Code attribute's body; `at` is nullptr if there is none */
     SondeBytes new_code;
 } SondeClassMethod;
 
@@ -46,7 +46,7 @@ typedef struct {
     unsigned version; /* 52 for Java 8 */
     const char *name; /* "java/util/HashMap" */
     uint16_t this_class;
-    const char *source_file; /* or NULL */
+    const char *source_file; /* or nullptr */
     SondeClassMethod *methods;
     unsigned n_methods;
 
@@ -68,16 +68,16 @@ void sonde_class_file_close(SondeClassFile *file);
 /* Appends the whole class to `out`. */
 SondeRewriteResult sonde_class_file_write(const SondeClassFile *file, SondeBytes *out);
 
-/* The same, with each `from` in the class's texts replaced by `to`. Pairs end with NULL. */
+/* The same, with each `from` in the class's texts replaced by `to`. Pairs end with nullptr. */
 SondeRewriteResult sonde_class_file_write_renamed(const SondeClassFile *file,
                                                   const char *const *pairs, SondeBytes *out);
 
-/* These read the original constants, and return NULL for one of another kind. */
+/* These read the original constants, and return nullptr for one of another kind. */
 const char *sonde_constant_text(const SondeClassFile *file, unsigned index);
 const char *sonde_constant_class(const SondeClassFile *file, unsigned index);
 
 typedef struct {
-    const char *class_name; /* NULL for invokedynamic */
+    const char *class_name; /* nullptr for invokedynamic */
     const char *name, *descriptor;
 } SondeMember;
 

@@ -80,7 +80,8 @@ const char *sonde_constant_class(const SondeClassFile *file, unsigned index)
 {
     SondeConstant constant = constant_at(file, index);
 
-    return constant.tag == CLASS ? sonde_constant_text(file, sonde_take_u2(&constant.body)) : NULL;
+    return constant.tag == CLASS ? sonde_constant_text(file, sonde_take_u2(&constant.body))
+                                 : nullptr;
 }
 
 bool sonde_constant_member(const SondeClassFile *file, unsigned index, SondeMember *member)
@@ -95,7 +96,7 @@ bool sonde_constant_member(const SondeClassFile *file, unsigned index, SondeMemb
     if (pair.tag != NAME_AND_TYPE)
         return false;
 
-    member->class_name = dynamic ? NULL : sonde_constant_class(file, owner);
+    member->class_name = dynamic ? nullptr : sonde_constant_class(file, owner);
     member->name = sonde_constant_text(file, sonde_take_u2(&pair.body));
     member->descriptor = sonde_constant_text(file, sonde_take_u2(&pair.body));
     return (dynamic || member->class_name) && member->name && member->descriptor;

@@ -144,6 +144,6 @@ const char *sonde_descriptor_skip(const char *descriptor)
     if (*descriptor == 'L')
         descriptor = strchr(descriptor, ';');
     else if (!*descriptor || !strchr("BCDFIJSZ", *descriptor))
-        return NULL;
-    return descriptor ? descriptor + 1 : NULL;
+        return nullptr;
+    return descriptor ? descriptor + 1 : nullptr;
 }

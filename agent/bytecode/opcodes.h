@@ -78,7 +78,7 @@ static inline bool sonde_opcode_switches(uint8_t opcode)
     return opcode == SONDE_OP_TABLESWITCH || opcode == SONDE_OP_LOOKUPSWITCH;
 }
 
-/* Returns the end of the type that `descriptor` starts with, or NULL if it starts with none. */
+/* Returns the end of the type that `descriptor` starts with, or nullptr if it starts with none. */
 const char *sonde_descriptor_skip(const char *descriptor);
 
 /* The slots that the type at the start of `descriptor` takes. */

@@ -27,7 +27,7 @@ enum {
 
 typedef struct {
     /* The thread's handler holds this, or whoever changes the trigger. */
-    _Alignas(64) atomic_bool is_held;
+    alignas(64) atomic_bool is_held;
     bool is_sampled;
     SondeTrigger trigger;
     int64_t charged_ns, resumed_ns;
@@ -89,7 +89,7 @@ static void on_signal(int signo, siginfo_t *info, void *ucontext)
 {
     int saved_errno = errno;
     SondeVmThread *thread = sonde_threads_current();
-    Account *account = thread ? &accounts[thread->index] : NULL;
+    Account *account = thread ? &accounts[thread->index] : nullptr;
 
     if (account && !atomic_exchange_explicit(&account->is_held, true, memory_order_acquire)) {
         take_sample(thread, account, ucontext);

@@ -33,7 +33,7 @@ int sonde_trigger_open_timer(SondeTrigger *trigger, pid_t tid, int signo, int64_
     if (syscall(SYS_timer_create, sonde_task_cpu_clock(tid), &event, &id) != 0)
         return -errno;
     *trigger = (SondeTrigger){SONDE_TRIGGER_TIMER, id};
-    int err = syscall(SYS_timer_settime, id, 0, &times, NULL) == 0 ? 0 : -errno;
+    int err = syscall(SYS_timer_settime, id, 0, &times, nullptr) == 0 ? 0 : -errno;
     if (err)
         sonde_trigger_close(trigger);
     return err;
@@ -59,8 +59,8 @@ int sonde_trigger_open_perf(SondeTrigger *trigger, pid_t tid, int signo, int64_t
         return -errno;
 
     /* The ring counts as locked memory. Without one, only the kernel's frames are missing. */
-    void *ring = mmap(NULL, ring_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    *trigger = (SondeTrigger){SONDE_TRIGGER_PERF, fd, ring == MAP_FAILED ? NULL : ring};
+    void *ring = mmap(nullptr, ring_size(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    *trigger = (SondeTrigger){SONDE_TRIGGER_PERF, fd, ring == MAP_FAILED ? nullptr : ring};
     if (fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) == 0 &&
         fcntl(fd, F_SETSIG, signo) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0)
         return 0;

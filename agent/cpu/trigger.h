@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
     SondeTriggerKind kind;
     int id;     /* the timer's, or the event's descriptor */
-    void *ring; /* may be NULL */
+    void *ring; /* may be nullptr */
 } SondeTrigger;
 
 /* These return 0 or a negative errno. A timer first fires at the next tick that finds the thread

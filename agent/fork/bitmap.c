@@ -6,7 +6,7 @@
 
 static uint64_t *map_words(size_t n)
 {
-    void *words = mmap(NULL, n * 8, PROT_READ | PROT_WRITE,
+    void *words = mmap(nullptr, n * 8, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     sonde_child_need(words != MAP_FAILED);
     return words;

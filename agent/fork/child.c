@@ -62,7 +62,7 @@ static void drop_if_shared(const char *line)
 
     size_t size = end - begin;
     bool has_counters = sonde_shape.counters - begin < size;
-    void *own = mmap(NULL, size, has_counters ? PROT_READ | PROT_WRITE : PROT_NONE,
+    void *own = mmap(nullptr, size, has_counters ? PROT_READ | PROT_WRITE : PROT_NONE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (own != MAP_FAILED && has_counters)
         memcpy(own, (const void *)begin, size);
@@ -135,7 +135,7 @@ pid_t sonde_child_fork(int output, SondeChildStatus *status)
         return 0;
     }
     pid = pid < 0 ? -errno : pid;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return pid;
 }
 

@@ -30,7 +30,7 @@ pid_t sonde_child_fork(int output, SondeChildStatus *status);
 /* A SondeGraphSink that writes to the output. */
 int sonde_child_send(void *unused, const uint8_t *block, size_t size);
 
-_Noreturn void sonde_child_fail(const char *format, ...) SONDE_PRINTF(1, 2);
+[[noreturn]] void sonde_child_fail(const char *format, ...) SONDE_PRINTF(1, 2);
 
 /* Fails the child unless an allocation succeeded. */
 static inline void sonde_child_need(bool allocated)

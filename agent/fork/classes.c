@@ -136,7 +136,7 @@ static void describe(SondeClass *class)
     /* Java says that every array extends Object; HotSpot says that String[] extends Object[]. */
     while (layout < 0 && sonde_word_at(super, sonde_shape.klass.super))
         super = sonde_word_at(super, sonde_shape.klass.super);
-    class->super = super ? sonde_class_find(super) : NULL;
+    class->super = super ? sonde_class_find(super) : nullptr;
     if (layout < 0)
         describe_arrays(class, layout);
     else
@@ -166,14 +166,14 @@ SondeClass *sonde_class_find(uintptr_t klass)
 
 SondeClass *sonde_class_newest(void)
 {
-    return classes.n ? classes.items[classes.n - 1] : NULL;
+    return classes.n ? classes.items[classes.n - 1] : nullptr;
 }
 
 SondeClass *sonde_class_mirrored(uintptr_t mirror)
 {
     uintptr_t klass = sonde_word_at(mirror, sonde_shape.mirror.klass);
 
-    return klass ? sonde_class_find(klass) : NULL;
+    return klass ? sonde_class_find(klass) : nullptr;
 }
 
 uintptr_t sonde_class_resolved(const SondeClass *class)

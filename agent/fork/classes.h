@@ -56,7 +56,7 @@ static inline SondeClass *sonde_class_of(uintptr_t object)
 /* Follow `older` from it for all the others. */
 SondeClass *sonde_class_newest(void);
 
-/* The class that a java.lang.Class stands for; NULL for int.class and its like. */
+/* The class that a java.lang.Class stands for; nullptr for int.class and its like. */
 SondeClass *sonde_class_mirrored(uintptr_t mirror);
 
 SondeGraphText sonde_class_text(const SondeClass *class);

@@ -129,7 +129,7 @@ static int attempt(Capture *capture, SondeFork *fork, SondeError *why)
     if (pipe2(ends, O_CLOEXEC))
         return sonde_fail(why, -EIO, "no pipe could be made (%s)", strerror(errno));
     fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
-    *freeze->status = (SondeChildStatus){0};
+    *freeze->status = (SondeChildStatus){};
     *freeze = (SondeFreeze){freeze->writer, ends[1], freeze->status, fork->redacts, fork->origins};
     capture->input = ends[0];
 
@@ -151,8 +151,8 @@ static int run(Capture *capture, SondeFork *fork, SondeError *why)
     SondeFreeze *freeze = &capture->freeze;
     int err = -EAGAIN;
 
-    freeze->writer = sonde_graph_writer_new(sonde_child_send, NULL);
-    freeze->status = mmap(NULL, sizeof *freeze->status, PROT_READ | PROT_WRITE,
+    freeze->writer = sonde_graph_writer_new(sonde_child_send, nullptr);
+    freeze->status = mmap(nullptr, sizeof *freeze->status, PROT_READ | PROT_WRITE,
                           MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (!freeze->writer || freeze->status == MAP_FAILED)
         err = sonde_fail(why, -ENOMEM, "the agent ran out of memory");

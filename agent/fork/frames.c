@@ -12,7 +12,7 @@ static size_t n_used;
 
 void sonde_frames_note(const SondeSeenFrame *frame)
 {
-    const SondeSeenFrame *last = seen.n ? &seen.items[seen.n - 1] : NULL;
+    const SondeSeenFrame *last = seen.n ? &seen.items[seen.n - 1] : nullptr;
 
     if (!frame->method || (last && last->thread == frame->thread && last->depth >= frame->depth))
         return;
@@ -56,7 +56,7 @@ static size_t walk(uintptr_t thread, uint32_t **frames)
     static uint64_t words[SONDE_MAX_STACK_WORDS];
     uintptr_t runner = runner_of(thread);
     size_t n_words = runner ? sonde_stack_capture_stopped(runner, words, SONDE_COUNT(words)) : 0;
-    size_t n = n_words ? sonde_stack_decode_frames(NULL, words, n_words, frames) : 0, kept = 0;
+    size_t n = n_words ? sonde_stack_decode_frames(nullptr, words, n_words, frames) : 0, kept = 0;
 
     for (size_t i = 0; i < n; i++)
         if (sonde_recorder_dictionary()->frames.items[(*frames)[i]].kind <= SONDE_FRAME_INLINED)
@@ -89,7 +89,7 @@ static void write_seen(SondeGraphWriter *writer, uint32_t number, size_t first, 
  * is running. */
 void sonde_frames_write(SondeGraphWriter *writer, uint32_t number, uintptr_t thread)
 {
-    uint32_t *frames = NULL;
+    uint32_t *frames = nullptr;
     size_t first = n_used, n_frames = walk(thread, &frames);
     bool is_whole = true;
 

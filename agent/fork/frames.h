@@ -8,7 +8,7 @@
 /* A frame in which the JVM reported a reference. */
 typedef struct {
     uint32_t thread, depth;
-    jmethodID method; /* may be NULL */
+    jmethodID method; /* may be nullptr */
     int32_t location; /* -1 if it is unknown */
 } SondeSeenFrame;
 

@@ -22,7 +22,7 @@ static void write_origins(const SondeFreeze *freeze)
     }
 }
 
-static _Noreturn void write_graph(const SondeFreeze *freeze)
+[[noreturn]] static void write_graph(const SondeFreeze *freeze)
 {
     /* Before JDK 23, elements start at a whole word. */
     uint32_t array_base = sonde_shape.header_bytes + 4;
@@ -80,7 +80,7 @@ void sonde_freeze(JNIEnv *jni, void *data)
     }
     int64_t begin_ns = sonde_now_ns();
     jvmtiError failure = (*jvmti)->FollowReferences(
-        jvmti, 0, NULL, NULL, &(jvmtiHeapCallbacks){.heap_reference_callback = on_reference},
+        jvmti, 0, nullptr, nullptr, &(jvmtiHeapCallbacks){.heap_reference_callback = on_reference},
         freeze);
     freeze->pause_ns = sonde_now_ns() - begin_ns;
 

@@ -107,7 +107,7 @@ int sonde_shape_load(SondeError *error)
     if (err)
         return err;
 
-    missing = NULL;
+    missing = nullptr;
     load_encodings(&shape);
     load_classes(&shape);
     err = load_heap(&shape, error);

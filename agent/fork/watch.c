@@ -86,28 +86,28 @@ static bool is_stuck(const SondeWatch *watch, Progress *last)
 static void *run(void *data)
 {
     SondeWatch *watch = data;
-    Progress last = {0};
+    Progress last = {};
 
     pthread_setname_np(pthread_self(), "sonde-watch");
     while (!watch->is_over && !watch->verdict) {
-        if (sonde_watch_check_room(0, NULL))
+        if (sonde_watch_check_room(0, nullptr))
             watch->verdict = SONDE_WATCH_NO_ROOM;
         else if (is_stuck(watch, &last))
             watch->verdict = SONDE_WATCH_STUCK;
         else
-            nanosleep(&(struct timespec){.tv_nsec = PERIOD_NS}, NULL);
+            nanosleep(&(struct timespec){.tv_nsec = PERIOD_NS}, nullptr);
     }
     kill(watch->child, SIGKILL);
-    return NULL;
+    return nullptr;
 }
 
 int sonde_watch_begin(SondeWatch *watch)
 {
-    return -pthread_create(&watch->thread, NULL, run, watch);
+    return -pthread_create(&watch->thread, nullptr, run, watch);
 }
 
 void sonde_watch_end(SondeWatch *watch)
 {
     watch->is_over = true;
-    pthread_join(watch->thread, NULL);
+    pthread_join(watch->thread, nullptr);
 }

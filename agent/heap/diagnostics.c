@@ -33,7 +33,7 @@ static int find_bean(JNIEnv *jni, jobject *bean, SondeError *error)
                        jni, sonde_java_class(jni, "java/lang/management/ManagementFactory"),
                        "getPlatformMXBean",
                        "(Ljava/lang/Class;)Ljava/lang/management/PlatformManagedObject;", type)
-                 : NULL;
+                 : nullptr;
     if (*bean)
         return 0;
     return sonde_fail(error, -ENOTSUP,
@@ -43,14 +43,14 @@ static int find_bean(JNIEnv *jni, jobject *bean, SondeError *error)
 
 int sonde_jvm_dump_heap(JNIEnv *jni, const char *path, SondeError *error)
 {
-    jobject bean = NULL;
+    jobject bean = nullptr;
     int err = find_bean(jni, &bean, error);
     if (err)
         return err;
 
     jmethodID dump = (*jni)->GetMethodID(jni, (*jni)->GetObjectClass(jni, bean), "dumpHeap",
                                          "(Ljava/lang/String;Z)V");
-    jstring name = dump ? (*jni)->NewStringUTF(jni, path) : NULL;
+    jstring name = dump ? (*jni)->NewStringUTF(jni, path) : nullptr;
     if (name)
         (*jni)->CallVoidMethod(jni, bean, dump, name, JNI_TRUE);
     return report_exception(jni, "dump its heap", error);
@@ -59,7 +59,7 @@ int sonde_jvm_dump_heap(JNIEnv *jni, const char *path, SondeError *error)
 int sonde_jvm_command(JNIEnv *jni, const char *command, char **output, SondeError *error)
 {
     /* The bean's library holds the native method, which uses nothing of its object. */
-    jobject bean = NULL;
+    jobject bean = nullptr;
     int err = find_bean(jni, &bean, error);
     if (err)
         return err;
@@ -69,10 +69,10 @@ int sonde_jvm_command(JNIEnv *jni, const char *command, char **output, SondeErro
                                              : "com/sun/management/internal/DiagnosticCommandImpl");
     jmethodID execute = class ? (*jni)->GetMethodID(jni, class, "executeDiagnosticCommand",
                                                     "(Ljava/lang/String;)Ljava/lang/String;")
-                              : NULL;
-    jobject runner = execute ? (*jni)->AllocObject(jni, class) : NULL;
-    jstring line = runner ? (*jni)->NewStringUTF(jni, command) : NULL;
-    jobject result = line ? (*jni)->CallObjectMethod(jni, runner, execute, line) : NULL;
+                              : nullptr;
+    jobject runner = execute ? (*jni)->AllocObject(jni, class) : nullptr;
+    jstring line = runner ? (*jni)->NewStringUTF(jni, command) : nullptr;
+    jobject result = line ? (*jni)->CallObjectMethod(jni, runner, execute, line) : nullptr;
 
     if ((err = report_exception(jni, "run a diagnostic command", error)))
         return err;

@@ -57,7 +57,7 @@ static void record(JNIEnv *jni, void *data)
     char *rest, *written, name[1024];
 
     for (char *line = strtok_r(histogram->text, "\n", &rest); line;
-         line = strtok_r(NULL, "\n", &rest)) {
+         line = strtok_r(nullptr, "\n", &rest)) {
         int64_t row[] = {histogram->time_ns, 0, 0, 0};
         if (!parse_row(line, &row[2], &row[3], &written))
             continue;
@@ -95,8 +95,8 @@ static int count_reachable(JNIEnv *jni, Histogram *histogram, SondeError *error)
 static int run(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
     Histogram histogram = {.time_ns = sonde_now_ns(),
-                           .with_garbage = sonde_call_argument(call, "all") != NULL,
-                           .is_mark = sonde_call_argument(call, "mark") != NULL};
+                           .with_garbage = sonde_call_argument(call, "all") != nullptr,
+                           .is_mark = sonde_call_argument(call, "mark") != nullptr};
     int err = histogram.with_garbage
                   ? sonde_jvm_command(jni, "GC.class_histogram -all", &histogram.text, error)
                   : count_reachable(jni, &histogram, error);

@@ -68,7 +68,7 @@ static int capture_with_dumper(JNIEnv *jni, SondeCall *call, Capture *capture, S
 static int capture_graph(JNIEnv *jni, SondeCall *call, Capture *capture, SondeError *error)
 {
     SondeOrigins origins;
-    SondeFork fork = {capture->redacts, sonde_call_argument(call, "fork") != NULL, &origins};
+    SondeFork fork = {capture->redacts, sonde_call_argument(call, "fork") != nullptr, &origins};
 
     sonde_origins_take(&origins);
     sonde_origins_add_placed(&origins);
@@ -113,13 +113,13 @@ static void describe(SondeEncoder *encoder, const Capture *capture, time_t when)
 /* These properties belong to this snapshot alone, so they bypass the recorder. */
 static int send_description(SondeCall *call, const Capture *capture, time_t when)
 {
-    SondeDictionary *dictionary = sonde_dictionary_new(NULL);
-    SondeEncoder *encoder = dictionary ? sonde_encoder_new(dictionary, true) : NULL;
-    SondeBlock *block = NULL;
+    SondeDictionary *dictionary = sonde_dictionary_new(nullptr);
+    SondeEncoder *encoder = dictionary ? sonde_encoder_new(dictionary, true) : nullptr;
+    SondeBlock *block = nullptr;
 
     if (encoder) {
         describe(encoder, capture, when);
-        block = sonde_encoder_flush(encoder, &(SondeFlushInfo){0});
+        block = sonde_encoder_flush(encoder, &(SondeFlushInfo){});
     }
     sonde_encoder_free(encoder);
     sonde_dictionary_free(dictionary);
@@ -128,9 +128,9 @@ static int send_description(SondeCall *call, const Capture *capture, time_t when
 
 static int run_memory(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    Capture capture = {.redacts = sonde_call_argument(call, "redact") != NULL};
+    Capture capture = {.redacts = sonde_call_argument(call, "redact") != nullptr};
     int err = sonde_call_send_history(call);
-    const time_t when = time(NULL);
+    const time_t when = time(nullptr);
 
     if (!err)
         err = capture_graph(jni, call, &capture, error);

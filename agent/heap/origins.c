@@ -90,7 +90,7 @@ void sonde_origins_clear(JNIEnv *jni, SondeOrigins *origins)
         (*jni)->DeleteWeakGlobalRef(jni, origins->objects.items[i].object);
     free(origins->objects.items);
     free(origins->frames.items);
-    *origins = (SondeOrigins){0};
+    *origins = (SondeOrigins){};
 }
 
 void sonde_origins_write(const SondeOrigins *origins, size_t nth, uint64_t id,

@@ -6,7 +6,7 @@
 #include <sonde/graph.h>
 
 typedef struct {
-    jweak object; /* NULL for one that is followed by its address */
+    jweak object; /* nullptr for one that is followed by its address */
     uintptr_t address;
     uint32_t first_frame, n_frames;
     uint32_t collections_survived;

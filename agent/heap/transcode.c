@@ -169,8 +169,9 @@ static int copy_array(Transcoder *transcoder, const SondeHprofRecord *record, ui
 jobject sonde_transcode_roll(JNIEnv *jni, const SondeOrigins *origins)
 {
     const jsize n = (jsize)origins->n_weak;
-    jclass class = n && sonde_heap_has_room(jni) ? sonde_java_class(jni, "java/lang/Object") : NULL;
-    jobjectArray roll = class ? (*jni)->NewObjectArray(jni, n + 1, class, NULL) : NULL;
+    jclass class =
+        n && sonde_heap_has_room(jni) ? sonde_java_class(jni, "java/lang/Object") : nullptr;
+    jobjectArray roll = class ? (*jni)->NewObjectArray(jni, n + 1, class, nullptr) : nullptr;
 
     (*jni)->ExceptionClear(jni);
     for (jsize i = 0; roll && i <= n; i++) {
@@ -308,7 +309,7 @@ int sonde_transcode(SondeCall *call, const SondeTranscoding *input, SondeGraphWr
     unsigned id_size;
     uint64_t first_record;
     int64_t epoch_ms;
-    if (sonde_hprof_header(dump->fd, &id_size, &first_record, &epoch_ms, NULL))
+    if (sonde_hprof_header(dump->fd, &id_size, &first_record, &epoch_ms, nullptr))
         return sonde_fail(error, -EBADMSG, "The JVM's dump is not HPROF.");
 
     Transcoder transcoder = {call,

@@ -9,7 +9,7 @@
 
 /* A dump tells its objects' ids to nobody. So the followed objects are put in an array that starts
  * with itself, which sonde_transcode() knows again and leaves out. Returns a local reference to
- * hold during the dump, or NULL. */
+ * hold during the dump, or nullptr. */
 jobject sonde_transcode_roll(JNIEnv *jni, const SondeOrigins *origins);
 
 typedef struct {

@@ -62,7 +62,7 @@ static Prober make_prober(JNIEnv *jni)
     if (class && klass_offset && prober.helper_offset >= 0 && sizeof(void *) == sizeof(jlong)) {
         prober.klass_offset = *klass_offset;
         prober.get_long = (*jni)->GetMethodID(jni, class, "getLong", "(Ljava/lang/Object;J)J");
-        prober.unsafe = prober.get_long ? (*jni)->AllocObject(jni, class) : NULL;
+        prober.unsafe = prober.get_long ? (*jni)->AllocObject(jni, class) : nullptr;
     }
     (*jni)->ExceptionClear(jni);
     return prober;
@@ -100,7 +100,7 @@ void sonde_true_sizes_read(JNIEnv *jni, SondeTrueSizes *sizes)
     for (jint i = 0; i < n; i++) {
         char *signature;
         jlong class_bytes;
-        if (!(*jvmti)->GetClassSignature(jvmti, classes[i], &signature, NULL)) {
+        if (!(*jvmti)->GetClassSignature(jvmti, classes[i], &signature, nullptr)) {
             const uint64_t key = key_of(signature);
             enter(&sizes->instances, key, instance_bytes(jni, &prober, classes[i]));
             /* JDK 8 answers with the size of the Klass. */

@@ -93,11 +93,11 @@ static Code *add(uintptr_t blob, uint32_t id)
         .is_valid = true,
     };
     bool is_compiled = code.tier >= 1 && code.tier <= TIER_C2;
-    const SondeVmMethod *method = is_compiled ? sonde_method_at(code.address, epoch) : NULL;
+    const SondeVmMethod *method = is_compiled ? sonde_method_at(code.address, epoch) : nullptr;
 
     if (!method || !is_still_there(&code) || !SONDE_RESERVE(histories, method->id + 1) ||
         !SONDE_RESERVE(codes, codes.n + 1) || !sonde_index_put(&by_id, id, codes.n + 1))
-        return NULL;
+        return nullptr;
     code.method = method->id;
     count(&code);
     codes.items[codes.n] = code;
@@ -108,7 +108,7 @@ static void visit(uintptr_t blob, void *unused)
 {
     int state = state_of(blob);
     uint32_t id = sonde_nmethod_id(blob), known = sonde_index_get(&by_id, id);
-    Code *code = known ? &codes.items[known - 1] : id && state >= 0 ? add(blob, id) : NULL;
+    Code *code = known ? &codes.items[known - 1] : id && state >= 0 ? add(blob, id) : nullptr;
 
     if (!code)
         return;
@@ -132,7 +132,7 @@ bool sonde_compilations_scan(void)
     has_changed = false;
     round_number++;
     sonde_methods_refresh();
-    sonde_code_visit(visit, NULL);
+    sonde_code_visit(visit, nullptr);
     for (size_t i = codes.n; i-- > 0;)
         if (codes.items[i].round != round_number)
             forget(&codes.items[i]);
@@ -151,7 +151,7 @@ static void read_inlined(Code *code)
     static uintptr_t addresses[MAX_INLINED];
     uint64_t epoch = sonde_methods_epoch();
     int n = sonde_nmethod_inlined(code->blob, addresses, MAX_INLINED), n_named = 0;
-    uint32_t *ids = n > 0 ? malloc(n * sizeof *ids) : NULL;
+    uint32_t *ids = n > 0 ? malloc(n * sizeof *ids) : nullptr;
 
     for (int i = 0; ids && i < n; i++) {
         const SondeVmMethod *method = sonde_method_at(addresses[i], epoch);
@@ -198,14 +198,14 @@ static void publish_inlining(void)
 
     for (size_t method = 0; method < histories.capacity; method++) {
         uint32_t best = histories.items[method].best;
-        Code *code = best ? &codes.items[best - 1] : NULL;
+        Code *code = best ? &codes.items[best - 1] : nullptr;
         if (code && !code->knows_inlined)
             read_inlined(code);
         for (size_t i = 0; code && i < code->n_inlined; i++, n_rows++)
             sonde_recorder_event(&type, (int64_t[]){(int64_t)method, code->inlined[i]});
     }
     if (!n_rows)
-        sonde_recorder_event(&type, NULL);
+        sonde_recorder_event(&type, nullptr);
 }
 
 static void publish_method(const SondeEventType *type, uint32_t method, const History *history)

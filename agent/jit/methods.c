@@ -113,7 +113,7 @@ static void reset(JNIEnv *jni)
 
 const SondeCollector sonde_jit_collector = {
     .name = "jit",
-    .follows = (const char *const[]){"cpu", "wall", "tracing", "counting", "lines", NULL},
+    .follows = (const char *const[]){"cpu", "wall", "tracing", "counting", "lines", nullptr},
     .survives_pause = true,
     .start = start,
     .stop = stop,

@@ -30,10 +30,11 @@ static jobject find_direct_total(JNIEnv *jni)
     const char *name = sonde_agent_java_version() == 8 ? "reservedMemory" : "RESERVED_MEMORY";
     jfieldID field =
         bits ? (*jni)->GetStaticFieldID(jni, bits, name, "Ljava/util/concurrent/atomic/AtomicLong;")
-             : NULL;
+             : nullptr;
 
     (*jni)->ExceptionClear(jni);
-    return field ? (*jni)->NewGlobalRef(jni, (*jni)->GetStaticObjectField(jni, bits, field)) : NULL;
+    return field ? (*jni)->NewGlobalRef(jni, (*jni)->GetStaticObjectField(jni, bits, field))
+                 : nullptr;
 }
 
 static int64_t direct_bytes(JNIEnv *jni)
@@ -51,16 +52,16 @@ static char *tracking_summary(JNIEnv *jni)
     const char *const *level = sonde_vm_flag("NativeMemoryTracking");
 
     if (!level || !*level || strcmp(*level, "off") == 0)
-        return NULL;
+        return nullptr;
     if (!commands) {
         jclass class = sonde_beans_extension(jni, "DiagnosticCommandImpl");
-        commands = class ? (*jni)->NewGlobalRef(jni, (*jni)->AllocObject(jni, class)) : NULL;
+        commands = class ? (*jni)->NewGlobalRef(jni, (*jni)->AllocObject(jni, class)) : nullptr;
     }
     jstring command =
-        commands ? (*jni)->NewStringUTF(jni, "VM.native_memory summary scale=KB") : NULL;
+        commands ? (*jni)->NewStringUTF(jni, "VM.native_memory summary scale=KB") : nullptr;
     (*jni)->ExceptionClear(jni);
     return sonde_java_text(
-        jni, sonde_java_object(jni, command ? commands : NULL, "executeDiagnosticCommand",
+        jni, sonde_java_object(jni, command ? commands : nullptr, "executeDiagnosticCommand",
                                "(Ljava/lang/String;)Ljava/lang/String;", command));
 }
 
@@ -70,13 +71,13 @@ static int64_t *account_of(SondeAccounts *accounts, const char *category)
     if (strncmp(category, "GC", 2) == 0)
         return &accounts->gc_malloc_bytes;
     if (strncmp(category, sonde_agent_java_version() == 8 ? "Internal " : "Other ", 6) == 0)
-        return NULL;
+        return nullptr;
     return &accounts->jvm_malloc_bytes;
 }
 
 static void add_tracking(SondeAccounts *accounts, char *summary)
 {
-    int64_t *account = NULL;
+    int64_t *account = nullptr;
 
     if (!strstr(summary, "(malloc="))
         return;
@@ -86,7 +87,7 @@ static void add_tracking(SondeAccounts *accounts, char *summary)
         if (*line == '-')
             account = account_of(accounts, text);
         else if (account && (strncmp(text, "(malloc=", 8) == 0 || strncmp(text, "(arena=", 7) == 0))
-            *account += strtoll(strchr(text, '=') + 1, NULL, 10) * 1024;
+            *account += strtoll(strchr(text, '=') + 1, nullptr, 10) * 1024;
     }
 }
 
@@ -95,7 +96,7 @@ SondeAccounts sonde_accounts_read(JNIEnv *jni)
     bool has_beans = sonde_beans_ready(jni);
     SondeAccounts accounts = {metaspace_bytes(jni, has_beans), direct_bytes(jni),
                               (int64_t)sonde_history_bytes(), SONDE_UNKNOWN, SONDE_UNKNOWN};
-    char *summary = has_beans ? tracking_summary(jni) : NULL;
+    char *summary = has_beans ? tracking_summary(jni) : nullptr;
 
     if (summary)
         add_tracking(&accounts, summary);

@@ -33,8 +33,8 @@ bool sonde_malloc_is_glibc(void)
 
 SondeMallocTotals sonde_malloc_totals(void)
 {
-    WideInfo (*wide)(void) = (WideInfo(*)(void))dlsym(RTLD_DEFAULT, "mallinfo2");
-    NarrowInfo (*narrow)(void) = (NarrowInfo(*)(void))dlsym(RTLD_DEFAULT, "mallinfo");
+    WideInfo (*wide)(void) = (WideInfo (*)(void))dlsym(RTLD_DEFAULT, "mallinfo2");
+    NarrowInfo (*narrow)(void) = (NarrowInfo (*)(void))dlsym(RTLD_DEFAULT, "mallinfo");
 
     if (wide) {
         WideInfo info = wide();

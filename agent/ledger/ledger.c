@@ -76,7 +76,7 @@ static void *read_in_background(void *unused)
 {
     take_reading(&background);
     sonde_agent_post(accept_reading, &background);
-    return NULL;
+    return nullptr;
 }
 
 static void begin_reading(JNIEnv *jni)
@@ -84,7 +84,7 @@ static void begin_reading(JNIEnv *jni)
     pthread_t thread;
 
     prepare(jni, &background);
-    is_reading = pthread_create(&thread, NULL, read_in_background, NULL) == 0;
+    is_reading = pthread_create(&thread, nullptr, read_in_background, nullptr) == 0;
     if (is_reading) {
         pthread_setname_np(thread, "Sonde ledger");
         pthread_detach(thread);

@@ -17,9 +17,9 @@
 
 static SondeMappingKind kind_of(const char *permissions, const char *path)
 {
-    static const char *const archives[] = {"*.jsa", "*.aot", NULL};
+    static const char *const archives[] = {"*.jsa", "*.aot", nullptr};
     static const char *const jvm_files[] = {"*/lib/modules", "*.jar",        "*/hsperfdata_*",
-                                            "/usr/lib/*",    "anon_inode:*", NULL};
+                                            "/usr/lib/*",    "anon_inode:*", nullptr};
 
     if (!*path || strncmp(path, "[anon:", 6) == 0)
         return permissions[0] == 'r' ? SONDE_MAPPING_ANONYMOUS : SONDE_MAPPING_RESERVED;
@@ -39,7 +39,7 @@ static SondeMappingKind kind_of(const char *permissions, const char *path)
 int sonde_mappings_read(SondeMappings *mappings)
 {
     FILE *file = fopen("/proc/self/maps", "re");
-    char *line = NULL, permissions[5];
+    char *line = nullptr, permissions[5];
     size_t size;
     int err = 0, path_at;
 
@@ -48,6 +48,7 @@ int sonde_mappings_read(SondeMappings *mappings)
     while (!err && getline(&line, &size, file) > 0) {
         SondeMapping mapping;
         line[strcspn(line, "\n")] = 0;
+        // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel wrote them
         if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %4s %*s %*s %*s %n", &mapping.begin,
                    &mapping.end, permissions, &path_at) != 3)
             continue;

@@ -29,7 +29,7 @@ typedef SONDE_ARRAY(SondeMapping) SondeMappings;
 /* In the order of their addresses. Returns 0 or a negative errno. */
 int sonde_mappings_read(SondeMappings *mappings);
 const SondeMapping *sonde_mappings_find(const SondeMappings *mappings,
-                                        uintptr_t address); /* or NULL */
+                                        uintptr_t address); /* or nullptr */
 
 typedef enum {
     SONDE_PAGE_ABSENT,

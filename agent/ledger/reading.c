@@ -151,7 +151,7 @@ static void count_mappings(Count *count, const SondeMappings *mappings, const So
              at < mapping->end && mapping->kind != SONDE_MAPPING_RESERVED; at = end) {
             while (next < claims->n && claims->items[next].end <= at)
                 next++;
-            const SondeClaim *claim = next < claims->n ? &claims->items[next] : NULL;
+            const SondeClaim *claim = next < claims->n ? &claims->items[next] : nullptr;
             if (claim && claim->begin <= at) {
                 end = MIN(claim->end, mapping->end);
                 count_claimed(count, mapping->kind, at, end, claim->part);
@@ -242,7 +242,7 @@ static int count_all(Count *count, const SondeMappings *mappings, const SondeAcc
 {
     SondeMallocTotals malloc_totals =
         reading->has_foreign_malloc ? (SondeMallocTotals){SONDE_UNKNOWN} : sonde_malloc_totals();
-    SondeClaims claims = {0};
+    SondeClaims claims = {};
     SondeResident totals;
 
     count->unfound_block_bytes = malloc_totals.mapped_bytes;
@@ -261,7 +261,7 @@ static int count_all(Count *count, const SondeMappings *mappings, const SondeAcc
 
 int sonde_reading_take(const SondeAccounts *accounts, SondeReading *reading)
 {
-    SondeMappings mappings = {0};
+    SondeMappings mappings = {};
     Count count = {sonde_pages_open(), getpagesize(), reading->bytes};
 
     *reading = (SondeReading){.has_foreign_malloc = !sonde_malloc_is_glibc()};

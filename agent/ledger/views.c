@@ -24,7 +24,7 @@ bool sonde_heap_has_views(void)
 static void count_batch(Tally *tally, uintptr_t at, size_t n)
 {
     uint8_t states[SONDE_PAGE_BATCH];
-    bool was_seen[SONDE_PAGE_BATCH] = {0};
+    bool was_seen[SONDE_PAGE_BATCH] = {};
 
     for (int view = 0; view < N_VIEWS; view++) {
         sonde_pages_read(tally->pages, at - tally->first_view + (tally->first_view << view), n,

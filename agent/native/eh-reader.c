@@ -19,7 +19,7 @@ void sonde_eh_open(SondeEhReader *reader, const SondeLibrary *library, SondeSpan
     reader->at = span.begin;
     reader->end = MIN(span.end, library->unwind_segment.end);
     reader->has_failed = false;
-    reader->buffered = (SondeSpan){0};
+    reader->buffered = (SondeSpan){};
 }
 
 static uint8_t next_byte(SondeEhReader *reader)

@@ -74,7 +74,7 @@ const Elf64_Shdr *sonde_elf_section(const SondeElf *elf, uint32_t type)
         if (elf->sections[i].sh_type == type)
             return &elf->sections[i];
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Returns the size of a small section, or 0. */
@@ -99,7 +99,7 @@ static void read_build_id(const SondeElf *elf, char text[2 * MAX_ID + 1])
         Elf64_Nhdr header;
         char owner[4];
         uint8_t id[MAX_ID];
-    } note = {0};
+    } note = {};
 
     read_named(elf, ".note.gnu.build-id", &note, sizeof note);
     *text = 0;

@@ -22,5 +22,5 @@ bool sonde_elf_open_debug(SondeElf *debug, const SondeElf *elf, const char *libr
 
 void sonde_elf_close(SondeElf *elf);
 
-/* The first section of a type, or NULL. */
+/* The first section of a type, or nullptr. */
 const Elf64_Shdr *sonde_elf_section(const SondeElf *elf, uint32_t type);

@@ -37,7 +37,7 @@ typedef struct {
 
 const SondeLibrary *sonde_library_numbered(uint32_t serial)
 {
-    return serial < n_libraries ? &libraries[serial] : NULL;
+    return serial < n_libraries ? &libraries[serial] : nullptr;
 }
 
 const SondeLibrary *sonde_library_at(uintptr_t pc)
@@ -52,7 +52,7 @@ const SondeLibrary *sonde_library_at(uintptr_t pc)
         else
             low = middle + 1;
     }
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t fingerprint_at(uintptr_t start)
@@ -131,7 +131,7 @@ static const SondeLibrary *find_or_add(SondeLibrary library, const char *path)
             return &libraries[i];
     }
     if (n_libraries == MAX_LOADS || !(library.path = strdup(path)))
-        return NULL;
+        return nullptr;
 
     const char *slash = strrchr(path, '/');
     library.serial = n_libraries;

@@ -31,7 +31,7 @@ bool sonde_libraries_are_settled(void);
 
 /* The rest is signal-safe. */
 
-/* The library whose code held the address at the last refresh, or NULL. */
+/* The library whose code held the address at the last refresh, or nullptr. */
 const SondeLibrary *sonde_library_at(uintptr_t pc);
 
 const SondeLibrary *sonde_library_numbered(uint32_t serial);

@@ -23,7 +23,7 @@ void sonde_native_names_trim(bool all)
     for (size_t i = 0; i < loaded.capacity; i++) {
         if (loaded.items[i] && (all || sonde_library_numbered(i)->is_gone)) {
             sonde_symbols_free(loaded.items[i]);
-            loaded.items[i] = NULL;
+            loaded.items[i] = nullptr;
         }
     }
 }
@@ -31,7 +31,7 @@ void sonde_native_names_trim(bool all)
 static SondeSymbols *symbols_of(const SondeLibrary *library)
 {
     if (!SONDE_RESERVE(loaded, library->serial + (size_t)1))
-        return NULL;
+        return nullptr;
     if (!loaded.items[library->serial])
         loaded.items[library->serial] = sonde_symbols_load(library);
     return loaded.items[library->serial];
@@ -69,7 +69,7 @@ uint32_t sonde_function_frame(char *name, const char *library, SondeFrameKind ki
 
     SondeDictionary *dictionary = sonde_recorder_dictionary();
     return sonde_dictionary_frame(
-        dictionary, sonde_dictionary_method(dictionary, NULL, name, NULL, library), 0, kind);
+        dictionary, sonde_dictionary_method(dictionary, nullptr, name, nullptr, library), 0, kind);
 }
 
 static const char *file_name(const SondeLibrary *library)
@@ -106,6 +106,6 @@ uint32_t sonde_native_frame(uint32_t serial, uint64_t offset)
 
 uint32_t sonde_native_frame_at(uintptr_t pc)
 {
-    const SondeLibrary *library = sonde_libraries_are_settled() ? sonde_library_at(pc) : NULL;
+    const SondeLibrary *library = sonde_libraries_are_settled() ? sonde_library_at(pc) : nullptr;
     return library ? sonde_native_frame(library->serial, pc - library->bias) : 0;
 }

@@ -121,7 +121,7 @@ SondeSymbols *sonde_symbols_load(const SondeLibrary *library)
 {
     SondeSymbols *symbols = calloc(1, sizeof *symbols);
     if (!symbols)
-        return NULL;
+        return nullptr;
     symbols->library = library;
     if (sonde_elf_open_library(&symbols->elf, library))
         load_from_file(symbols);

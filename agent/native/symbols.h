@@ -8,9 +8,9 @@
 
 typedef struct SondeSymbols SondeSymbols;
 
-/* Returns NULL without memory. */
+/* Returns nullptr without memory. */
 SondeSymbols *sonde_symbols_load(const SondeLibrary *library);
-void sonde_symbols_free(SondeSymbols *symbols); /* accepts NULL */
+void sonde_symbols_free(SondeSymbols *symbols); /* accepts nullptr */
 
 /* Gives the name as the linker has it, cut to fit. `offset` is from the library's bias. */
 bool sonde_symbols_find(SondeSymbols *symbols, uint64_t offset, char *name, size_t size);

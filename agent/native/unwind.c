@@ -32,7 +32,7 @@ static const SondeLibrary *loaded_library(SondeWalk *walk, uintptr_t pc)
     const SondeLibrary *library = sonde_library_at(pc);
     if (!library || library->is_permanent || library == walk->verified)
         return library;
-    return sonde_library_is_loaded(library) ? (walk->verified = library) : NULL;
+    return sonde_library_is_loaded(library) ? (walk->verified = library) : nullptr;
 }
 
 static uintptr_t frame_end(const SondeSpot *spot, SondeRule rule)
@@ -86,7 +86,7 @@ static bool step_over_signal(SondeSpot *spot)
 
 bool sonde_follows_native_call(uintptr_t pc)
 {
-    _Alignas(16) uint8_t code[16];
+    alignas(16) uint8_t code[16];
     return sonde_library_at(pc) && sonde_peek(code, pc - sizeof code, sizeof code) &&
            sonde_arch_follows_call((uintptr_t)(code + sizeof code));
 }

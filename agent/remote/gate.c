@@ -81,7 +81,7 @@ static void make_room(Gate *gate)
 
 static void accept_peer(Gate *gate)
 {
-    int fd = accept4(gate->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int fd = accept4(gate->listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (fd < 0) {
         /* Without descriptors, the socket stays ready. */
         if (errno != EAGAIN && errno != ECONNABORTED)
@@ -196,7 +196,7 @@ static void *run(void *data)
     explicit_bzero(gate, sizeof *gate);
     free(gate);
     n_running--;
-    return NULL;
+    return nullptr;
 }
 
 static unsigned number_of(const SondeKey *key)
@@ -222,8 +222,8 @@ int sonde_gate_start(int listener, const SondeKey *key)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
     n_running++;
-    int err = pthread_create(&thread, NULL, run, gate);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    int err = pthread_create(&thread, nullptr, run, gate);
+    pthread_sigmask(SIG_SETMASK, &saved, nullptr);
 
     if (err) {
         n_running--;

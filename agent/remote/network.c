@@ -99,7 +99,7 @@ static int open_port(const SondeAddress *address, SondeError *error)
 /* With port 0, the system has chosen one. */
 static void note_address(void)
 {
-    struct sockaddr_storage address = {0};
+    struct sockaddr_storage address = {};
     socklen_t size = sizeof address;
     char host[NI_MAXHOST] = "?", port[8] = "?";
 
@@ -143,7 +143,7 @@ int sonde_network_open(const SondeOptions *options, SondeError *error)
 
 const char *sonde_network_address(void)
 {
-    return listener < 0 ? NULL : bound;
+    return listener < 0 ? nullptr : bound;
 }
 
 void sonde_network_close(void)

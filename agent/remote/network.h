@@ -11,7 +11,7 @@ int sonde_network_check(const SondeOptions *options, SondeError *error);
 /* Listens where the options say, in place of any earlier port. Does nothing if they name none. */
 int sonde_network_open(const SondeOptions *options, SondeError *error);
 
-const char *sonde_network_address(void); /* "HOST:PORT", or NULL */
+const char *sonde_network_address(void); /* "HOST:PORT", or nullptr */
 
 /* Frees the port. Clients that are connected stay until the server closes them. */
 void sonde_network_close(void);

@@ -102,7 +102,7 @@ static bool load(JNIEnv *jni)
         if ((*jni)->PushLocalFrame(jni, 8) != JNI_OK)
             break;
         add_pool(jni, (*jni)->GetObjectArrayElement(jni, beans, i));
-        (*jni)->PopLocalFrame(jni, NULL);
+        (*jni)->PopLocalFrame(jni, nullptr);
     }
     return pools.n > 0;
 }
@@ -124,7 +124,7 @@ const char *sonde_beans_obstacle(void)
                "are unknown.";
     return heap_is_full ? "The heap is nearly full. Memory pools and non-heap use are not read "
                           "meanwhile, because that would take heap."
-                        : NULL;
+                        : nullptr;
 }
 
 const SondePool *sonde_beans_pools(size_t *n)
@@ -195,7 +195,7 @@ jobject sonde_beans_find_collector(JNIEnv *jni, const char *const *names)
     sonde_beans_extension(jni, "GcInfoBuilder");
 
     jobjectArray beans = list_beans(jni, "getGarbageCollectorMXBeans");
-    jobject found = NULL;
+    jobject found = nullptr;
     for (jsize i = 0; !found && i < sonde_java_length(jni, beans); i++) {
         jobject bean = (*jni)->GetObjectArrayElement(jni, beans, i);
         char *name = name_of(jni, bean);

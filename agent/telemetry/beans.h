@@ -35,7 +35,7 @@ bool sonde_heap_has_room(JNIEnv *jni);
 /* Whether the rest may be called now. The first call loads some classes, so it is refused once the
  * JVM is ending: a short run would only be made longer. */
 bool sonde_beans_ready(JNIEnv *jni);
-/* Why the beans are not ready, as a sentence, or NULL. */
+/* Why the beans are not ready, as a sentence, or nullptr. */
 const char *sonde_beans_obstacle(void);
 
 const SondePool *sonde_beans_pools(size_t *n);
@@ -49,10 +49,10 @@ int64_t sonde_beans_classes(JNIEnv *jni);
 int64_t sonde_beans_allocated_bytes(JNIEnv *jni);
 int64_t sonde_beans_uptime_ms(JNIEnv *jni);
 
-/* One of the classes behind com.sun.management, ready for use, or NULL. */
+/* One of the classes behind com.sun.management, ready for use, or nullptr. */
 jclass sonde_beans_extension(JNIEnv *jni, const char *name);
 
-/* The first collector that has one of these names, which end with NULL. A global reference. */
+/* The first collector that has one of these names, which end with nullptr. A global reference. */
 jobject sonde_beans_find_collector(JNIEnv *jni, const char *const *names);
 /* False unless its last collection has a number above `after`. */
 bool sonde_beans_last_collection(JNIEnv *jni, jobject collector, int64_t after,

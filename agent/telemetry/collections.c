@@ -92,7 +92,7 @@ static void record_kind(const SondePause *pause, SondePauseKind kind)
 static int64_t used_between(JNIEnv *jni, const SondePause *pause)
 {
     static const char *const names[] = {"Copy", "PS Scavenge", "ParNew", "G1 Young Generation",
-                                        NULL};
+                                        nullptr};
     static jobject bean;
     int64_t number = pause->kinds[SONDE_PAUSE_YOUNG].total_runs;
     SondeCollection young;
@@ -174,7 +174,7 @@ void sonde_collections_drain(JNIEnv *jni)
             record_concurrent(&pause);
         else
             record_stopping(jni, &pause);
-        (*jni)->PopLocalFrame(jni, NULL);
+        (*jni)->PopLocalFrame(jni, nullptr);
     }
     if (is_concurrent)
         sonde_cycles_poll(jni, record_cycle);

@@ -34,8 +34,8 @@ typedef struct {
 } Track;
 
 static Track tracks[] = {
-    {(const char *const[]){"ZGC Major Cycles", "ZGC Cycles", "ZGC", "Shenandoah Cycles", NULL}},
-    {(const char *const[]){"ZGC Minor Cycles", NULL}},
+    {(const char *const[]){"ZGC Major Cycles", "ZGC Cycles", "ZGC", "Shenandoah Cycles", nullptr}},
+    {(const char *const[]){"ZGC Minor Cycles", nullptr}},
 };
 static bool has_looked_for_beans, origin_is_exact;
 static int64_t beans_origin_ns = INT64_MAX;
@@ -64,7 +64,7 @@ uint32_t sonde_g1_cycle_step(const SondePause *pause, SondePauseKind kind, uint3
         cycle.is_whole = true;
         sink(&cycle);
     }
-    cycle = (SondeCycle){0};
+    cycle = (SondeCycle){};
     steps = 0;
     return kind == SONDE_PAUSE_FULL ? cause : cycle_cause;
 }

@@ -21,7 +21,7 @@ enum {
 
 static void record_masked(const char *key, const char *value, bool single)
 {
-    char *masked = value ? sonde_mask_secrets(value, single) : NULL;
+    char *masked = value ? sonde_mask_secrets(value, single) : nullptr;
 
     if (masked)
         sonde_recorder_property(key, "%.*s%s", MAX_VALUE_BYTES, masked,
@@ -63,7 +63,7 @@ static void record_initial_properties(void)
         return;
     for (jint i = 0; i < n; i++) {
         if (i < MAX_PROPERTIES)
-            record_initial(NULL, names[i]);
+            record_initial(nullptr, names[i]);
         (*jvmti)->Deallocate(jvmti, (unsigned char *)names[i]);
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)names);
@@ -75,11 +75,11 @@ static void record_initial_properties(void)
 
 static void record_java_version(JNIEnv *jni)
 {
-    jclass system = sonde_heap_has_room(jni) ? sonde_java_class(jni, "java/lang/System") : NULL;
-    jstring key = system ? (*jni)->NewStringUTF(jni, "java.version") : NULL;
+    jclass system = sonde_heap_has_room(jni) ? sonde_java_class(jni, "java/lang/System") : nullptr;
+    jstring key = system ? (*jni)->NewStringUTF(jni, "java.version") : nullptr;
     (*jni)->ExceptionClear(jni);
     char *version =
-        sonde_java_text(jni, sonde_java_static(jni, key ? system : NULL, "getProperty",
+        sonde_java_text(jni, sonde_java_static(jni, key ? system : nullptr, "getProperty",
                                                "(Ljava/lang/String;)Ljava/lang/String;", key));
 
     if (version)
@@ -94,9 +94,9 @@ static void record_flags(void)
 {
     const char *const *const *flags = sonde_vm_static("Arguments::_jvm_args_array");
     const int *n_flags = sonde_vm_static("Arguments::_num_jvm_args");
-    char *line = NULL;
+    char *line = nullptr;
     size_t size;
-    FILE *out = flags && n_flags ? open_memstream(&line, &size) : NULL;
+    FILE *out = flags && n_flags ? open_memstream(&line, &size) : nullptr;
 
     if (!out)
         return;

@@ -239,15 +239,15 @@ void sonde_occupancy_init(void)
     collections = member(heap, "CollectedHeap::_total_collections");
 
     if (kind == SONDE_GC_SERIAL || kind == SONDE_GC_CMS)
-        read_sizes = find_serial_spaces() ? read_spaces : NULL;
+        read_sizes = find_serial_spaces() ? read_spaces : nullptr;
     else if (kind == SONDE_GC_PARALLEL)
-        read_sizes = find_parallel_spaces() ? read_spaces : NULL;
+        read_sizes = find_parallel_spaces() ? read_spaces : nullptr;
     else if (kind == SONDE_GC_G1)
-        read_sizes = find_g1_regions() ? read_regions : NULL;
+        read_sizes = find_g1_regions() ? read_regions : nullptr;
     else if (kind == SONDE_GC_Z)
-        read_sizes = find_z_totals() ? read_totals : NULL;
+        read_sizes = find_z_totals() ? read_totals : nullptr;
     else if (kind == SONDE_GC_SHENANDOAH)
-        read_sizes = find_shenandoah_total() ? read_totals : NULL;
+        read_sizes = find_shenandoah_total() ? read_totals : nullptr;
 }
 
 SondeGcKind sonde_gc_kind(void)

@@ -26,7 +26,7 @@ typedef struct {
 void sonde_occupancy_init(void);
 
 SondeGcKind sonde_gc_kind(void);
-const char *sonde_gc_name(void); /* "G1"; NULL for a collector that is not known */
+const char *sonde_gc_name(void); /* "G1"; nullptr for a collector that is not known */
 
 /* HotSpot's CollectedHeap, or 0. */
 uintptr_t sonde_collected_heap(void);

@@ -58,7 +58,7 @@ void sonde_pauses_pass_safepoints(JNIEnv *jni)
     uint64_t seen = seen_safepoints, now = read_safepoints();
 
     /* This call waits for a safepoint that has been counted, but not yet timed. */
-    (*jni)->IsSameObject(jni, NULL, NULL);
+    (*jni)->IsSameObject(jni, nullptr, nullptr);
     if (now == read_safepoints())
         atomic_compare_exchange_strong(&seen_safepoints, &seen, now);
 }
@@ -161,7 +161,7 @@ static void find_counters(void)
 
 static bool set_event(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event)
 {
-    return (*env)->SetEventNotificationMode(env, mode, event, NULL) == JVMTI_ERROR_NONE;
+    return (*env)->SetEventNotificationMode(env, mode, event, nullptr) == JVMTI_ERROR_NONE;
 }
 
 bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,

@@ -31,7 +31,7 @@ int sonde_pauses_start(void);
 void sonde_pauses_stop(void);
 
 /* For another module that must act within pauses. No end is reported without its beginning.
- * `env` may be NULL. */
+ * `env` may be nullptr. */
 bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
                          jvmtiEventGarbageCollectionFinish ends);
 void sonde_pauses_ignore(jvmtiEnv *env);

@@ -22,9 +22,9 @@ int64_t sonde_resident_bytes(void)
 {
     char text[128];
     const char *second =
-        read_text("/proc/self/statm", text, sizeof text) ? strchr(text, ' ') : NULL;
+        read_text("/proc/self/statm", text, sizeof text) ? strchr(text, ' ') : nullptr;
 
-    return second ? strtoll(second, NULL, 10) * getpagesize() : SONDE_UNKNOWN;
+    return second ? strtoll(second, nullptr, 10) * getpagesize() : SONDE_UNKNOWN;
 }
 
 SondeSystemTime sonde_system_time(void)
@@ -36,7 +36,7 @@ SondeSystemTime sonde_system_time(void)
         N_COLUMNS = 8
     };
     char text[256], *at = text + strlen("cpu ");
-    SondeSystemTime time = {0};
+    SondeSystemTime time = {};
 
     if (!read_text("/proc/stat", text, sizeof text) || strncmp(text, "cpu ", 4) != 0)
         return (SondeSystemTime){SONDE_UNKNOWN, SONDE_UNKNOWN};

@@ -56,17 +56,17 @@ static bool is_name_letter(char letter)
 /* A secret may hold any sign that could also end it, so it reaches as far as it can. */
 static const char *end_of_value(const char *value, bool single)
 {
-    const char *option = single ? NULL : strstr(value, " -");
+    const char *option = single ? nullptr : strstr(value, " -");
     return option ? option : value + strlen(value);
 }
 
-/* `after` follows a secret's name. Returns where its value starts, or NULL if none does. */
+/* `after` follows a secret's name. Returns where its value starts, or nullptr if none does. */
 static const char *start_of_value(const char *name, const char *after)
 {
     if (*name == '-' && after[0] == ' ')
-        return after[1] != '-' ? after + 1 : NULL;
+        return after[1] != '-' ? after + 1 : nullptr;
     after += *after == '"' || *after == '\'';
-    return *after == '=' || *after == ':' ? after + 1 : NULL;
+    return *after == '=' || *after == ':' ? after + 1 : nullptr;
 }
 
 /* `after` follows a URL's scheme. Finds the password in ://USER:PASSWORD@, the token in ://TOKEN@,
@@ -75,16 +75,16 @@ static const char *url_secret(const char *name, const char *after, const char **
 {
     bool is_oracle = after - name == 4 && strncmp(name, "thin:", 5) == 0;
     if (!is_oracle && strncmp(after, "://", 3) != 0)
-        return NULL;
+        return nullptr;
 
     const char *user = after + (is_oracle ? 1 : 3);
     *end = memrchr(user, '@', strcspn(user, " "));
     if (!*end)
-        return NULL;
+        return nullptr;
     const char *mark = user + strcspn(user, ":/@");
     if (*mark == (is_oracle ? '/' : ':'))
         return mark + 1;
-    return *mark == '@' && !is_oracle ? user : NULL;
+    return *mark == '@' && !is_oracle ? user : nullptr;
 }
 
 /* In "//host:80/db?password=p@ss", what looks like credentials ends in the middle of a secret. */
@@ -96,12 +96,12 @@ static bool names_a_secret(const char *begin, const char *end)
 
 char *sonde_mask_secrets(const char *text, bool single)
 {
-    char *masked = NULL;
+    char *masked = nullptr;
     size_t size;
     FILE *out = open_memstream(&masked, &size);
 
     while (out && *text) {
-        const char *after = text, *end = NULL;
+        const char *after = text, *end = nullptr;
         while (is_name_letter(*after))
             after++;
 
@@ -121,7 +121,7 @@ char *sonde_mask_secrets(const char *text, bool single)
     }
     if (out && fclose(out) != 0) {
         free(masked);
-        return NULL;
+        return nullptr;
     }
     return masked;
 }

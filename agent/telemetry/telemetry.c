@@ -61,7 +61,7 @@ static void record_pools(JNIEnv *jni)
 {
     size_t n;
     const SondePool *pools = sonde_beans_pools(&n);
-    SondeUsage nonheap = {0};
+    SondeUsage nonheap = {};
 
     for (const SondePool *pool = pools; pool < pools + n; pool++) {
         SondeUsage usage = sonde_beans_pool_usage(jni, pool);

@@ -47,7 +47,7 @@ jthread sonde_census_carrier(JNIEnv *jni, jthread thread)
 {
     return java.carrier && (*jni)->IsInstanceOf(jni, thread, java.virtual_thread)
                ? (*jni)->GetObjectField(jni, thread, java.carrier)
-               : NULL;
+               : nullptr;
 }
 
 /* Listing */
@@ -62,13 +62,13 @@ static jobjectArray call_for_array(JNIEnv *jni, jobject container, const char *m
 {
     if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK) {
         sonde_java_failed(jni);
-        return NULL;
+        return nullptr;
     }
     jobject stream = sonde_java_object(jni, container, method, "()Ljava/util/stream/Stream;");
     stream = sonde_java_object(jni, stream, "limit", "(J)Ljava/util/stream/Stream;", (jlong)max);
     jobjectArray array = (*jni)->NewGlobalRef(
         jni, sonde_java_object(jni, stream, "toArray", "()[Ljava/lang/Object;"));
-    (*jni)->PopLocalFrame(jni, NULL);
+    (*jni)->PopLocalFrame(jni, nullptr);
     return array;
 }
 
@@ -210,5 +210,5 @@ void sonde_crowds_clear(SondeCrowds *crowds)
     for (size_t i = 0; i < crowds->n; i++)
         free(crowds->items[i].frames);
     free(crowds->items);
-    *crowds = (SondeCrowds){0};
+    *crowds = (SondeCrowds){};
 }

@@ -11,7 +11,7 @@
  * the rest, on any, only after it has said yes. */
 bool sonde_census_applies(JNIEnv *jni);
 
-/* The platform thread on which a virtual one is mounted; NULL if none, or if it is too early. */
+/* The platform thread on which a virtual one is mounted; nullptr if none, or if it is too early. */
 jthread sonde_census_carrier(JNIEnv *jni, jthread thread);
 
 /* Gives `visit` a local reference to each, which it must delete. Looks at no more than `max`

@@ -60,7 +60,7 @@ static SondeKept *owner_stack(const Lock *lock)
     if (lock->owner_stack)
         return lock->owner_stack;
     const Habit *habit = habit_of(lock);
-    return habit->lock == lock->number && habit->owner == lock->owner.key ? habit->stack : NULL;
+    return habit->lock == lock->number && habit->owner == lock->owner.key ? habit->stack : nullptr;
 }
 
 static bool has_owner(const Wait *wait)
@@ -117,7 +117,7 @@ static void hand_over(JNIEnv *jni, Lock *lock, int64_t time_ns, const SondeWho *
 static void see_owner(JNIEnv *jni, Lock *lock, int64_t time_ns, const SondeWho *owner)
 {
     if (owner->key != lock->owner.key && (owner->key || lock->may_be_shared))
-        hand_over(jni, lock, time_ns, owner, NULL);
+        hand_over(jni, lock, time_ns, owner, nullptr);
 }
 
 static void see_stack(JNIEnv *jni, Lock *lock, int64_t time_ns, SondeKept *stack)
@@ -151,7 +151,7 @@ static Lock *find_lock(const SondeWaitStart *start)
     Lock *lock = calloc(1, sizeof *lock);
     if (!lock || !SONDE_PUSH(locks, lock)) {
         free(lock);
-        return NULL;
+        return nullptr;
     }
     lock->number = start->lock;
     lock->may_be_shared = start->blocker && may_be_shared(start->class);
@@ -177,7 +177,7 @@ static void free_lock(JNIEnv *jni, size_t i)
 static Wait *find_wait(uint64_t waiter)
 {
     uint32_t place = sonde_index_get(&waits_by_thread, waiter);
-    return place ? waits.items[place - 1] : NULL;
+    return place ? waits.items[place - 1] : nullptr;
 }
 
 static void end_wait(JNIEnv *jni, Wait *wait, int64_t time_ns, bool has_lock)
@@ -200,15 +200,15 @@ static void end_wait(JNIEnv *jni, Wait *wait, int64_t time_ns, bool has_lock)
 
 static Wait *add_wait(const SondeWaitStart *start, int64_t time_ns)
 {
-    Lock *lock = waits.n < MAX_WAITS ? find_lock(start) : NULL;
-    Wait *wait = lock ? malloc(sizeof *wait) : NULL;
+    Lock *lock = waits.n < MAX_WAITS ? find_lock(start) : nullptr;
+    Wait *wait = lock ? malloc(sizeof *wait) : nullptr;
     if (!wait || !SONDE_PUSH(waits, wait)) {
         free(wait);
         sonde_recorder_property("warning_waits",
                                 "More than %d threads waited for locks at once. The waits of the "
                                 "rest are missing.",
                                 MAX_WAITS);
-        return NULL;
+        return nullptr;
     }
     *wait = (Wait){*start, lock, time_ns, time_ns, waits.n - 1};
     sonde_index_put(&waits_by_thread, start->waiter.key, waits.n);
@@ -225,7 +225,7 @@ void sonde_contention_begin(JNIEnv *jni, int64_t time_ns, const SondeWaitStart *
     if (wait)
         end_wait(jni, wait, time_ns, false);
 
-    wait = start->waiter.key ? add_wait(start, time_ns) : NULL;
+    wait = start->waiter.key ? add_wait(start, time_ns) : nullptr;
     if (wait && !wait->lock->blocker)
         wait->lock->blocker = start->blocker;
     else if (start->blocker)
@@ -241,7 +241,7 @@ bool sonde_contention_end(JNIEnv *jni, int64_t time_ns, uint64_t waiter, bool ha
     Wait *wait = find_wait(waiter);
     if (wait && time_ns >= wait->began_ns)
         end_wait(jni, wait, time_ns, has_lock);
-    return wait != NULL;
+    return wait != nullptr;
 }
 
 void sonde_contention_see(JNIEnv *jni, int64_t time_ns, uint64_t thread, SondeKept *stack)
@@ -257,7 +257,7 @@ void sonde_contention_poll(JNIEnv *jni, int64_t time_ns, SondeOwnerReader read)
     for (size_t i = locks.n; i-- > 0;) {
         Lock *lock = locks.items[i];
         SondeWho owner = lock->owner;
-        SondeKept *stack = NULL;
+        SondeKept *stack = nullptr;
         if (!lock->n_waits)
             free_lock(jni, i);
         else if (lock->number && read(jni, lock->number, lock->blocker, &owner, &stack))
@@ -304,7 +304,7 @@ void sonde_contention_clear(JNIEnv *jni, int64_t time_ns)
         free_lock(jni, locks.n - 1);
     sonde_pieces_flush(jni);
     for (size_t i = 0; i < N_HABITS; i++)
-        sonde_kept_move(&habits[i].stack, NULL);
+        sonde_kept_move(&habits[i].stack, nullptr);
     sonde_index_clear(&waits_by_thread);
     sonde_index_clear(&locks_by_number);
 }

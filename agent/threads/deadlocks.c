@@ -145,7 +145,7 @@ static void examine(JNIEnv *jni, SondeWaitsFor *graph, const Cycle *cycle)
 static void find_cycles(JNIEnv *jni, SondeWaitsFor *graph)
 {
     int *reached_from = calloc(graph->threads.n, sizeof(int)); /* the start, plus 1 */
-    Cycle cycle = {0};
+    Cycle cycle = {};
 
     for (int start = 0; reached_from && start < (int)graph->threads.n; start++) {
         int place = start;

@@ -56,7 +56,7 @@ static void record_thread(JNIEnv *jni, const SondeWaitsFor *graph, const SondeWa
     SondeState state = state_of(waiter, stack, info->state);
     bool is_blocked = state == SONDE_STATE_BLOCKED || (waiter->is_on_lock && waiter->owner >= 0);
     const SondeWaiter *owner =
-        is_blocked && waiter->owner >= 0 ? &graph->threads.items[waiter->owner] : NULL;
+        is_blocked && waiter->owner >= 0 ? &graph->threads.items[waiter->owner] : nullptr;
 
     sonde_recorder_event(
         &dump_type,
@@ -131,7 +131,7 @@ static bool is_cancelled(void *call)
 
 static int run(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
-    Dump dump = {0};
+    Dump dump = {};
 
     sonde_agent_run(record_and_flush, &dump);
     if (dump.has_crowds) {

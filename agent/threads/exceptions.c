@@ -81,7 +81,7 @@ static void JNICALL on_class_file(jvmtiEnv *env, JNIEnv *jni, jclass class, jobj
         return;
 
     SondeClassFile file;
-    SondeBytes bytes = {0};
+    SondeBytes bytes = {};
     SondeRewriteResult result = sonde_class_file_open(&file, data, size);
     for (unsigned i = 0; !result && i < file.n_methods; i++) {
         if (strcmp(file.methods[i].name, "<init>") == 0)
@@ -116,7 +116,7 @@ static bool hook_throwable(JNIEnv *jni)
     jclass throwable = sonde_java_class(jni, "java/lang/Throwable");
 
     if (!throwable || (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
-                                                         JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL))
+                                                         JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr))
         return false;
     if (hooked_hash && hooked_hash == constructor_hash(jni, throwable))
         return true;
@@ -204,7 +204,7 @@ static void drain(JNIEnv *jni)
 static bool set_counting(JNIEnv *jni, bool is_on)
 {
     jclass hooks = sonde_hooks_class(jni);
-    jfieldID flag = hooks ? (*jni)->GetStaticFieldID(jni, hooks, "countsExceptions", "Z") : NULL;
+    jfieldID flag = hooks ? (*jni)->GetStaticFieldID(jni, hooks, "countsExceptions", "Z") : nullptr;
     if (sonde_java_failed(jni) || !flag)
         return false;
     (*jni)->SetStaticBooleanField(jni, hooks, flag, is_on);
@@ -217,9 +217,9 @@ static bool link_hook(JNIEnv *jni)
     jclass hooks = sonde_hooks_class(jni);
     jmethodID method =
         hooks ? (*jni)->GetStaticMethodID(jni, hooks, "recordException", "(Ljava/lang/Throwable;)V")
-              : NULL;
+              : nullptr;
     if (method)
-        (*jni)->CallStaticVoidMethod(jni, hooks, method, NULL);
+        (*jni)->CallStaticVoidMethod(jni, hooks, method, nullptr);
     return !sonde_java_failed(jni) && method;
 }
 
@@ -228,7 +228,7 @@ static void stop(JNIEnv *jni, bool exiting)
     set_counting(jni, false);
     if (jvmti)
         (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
-                                           NULL);
+                                           nullptr);
     drain(jni);
     sonde_looks_stop(jni);
 }
@@ -239,7 +239,7 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
     if (err)
         return err;
 
-    sonde_queue_drain(&queue, NULL, NULL);
+    sonde_queue_drain(&queue, nullptr, nullptr);
     if (open_jvmti() && link_hook(jni) && hook_throwable(jni) && set_counting(jni, true))
         return 0;
     stop(jni, false);

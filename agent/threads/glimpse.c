@@ -145,5 +145,5 @@ void sonde_glimpses_cancel(SondeGlimpseUser user)
         if (!requests[i].users)
             withdraw(&requests[i]);
     }
-    sonde_queue_drain(&queues[user], NULL, NULL);
+    sonde_queue_drain(&queues[user], nullptr, nullptr);
 }

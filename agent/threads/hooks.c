@@ -3,23 +3,24 @@
 #include <stdlib.h>
 
 #include "bytecode/class-file.h"
-#include "embed.h"
 #include "threads/java-fields.h"
 
-SONDE_EMBED_CLASS(hooks);
+static const uint8_t class_file[] = {
+#embed SONDE_CLASS_FILE
+};
 
 jclass sonde_hooks_class(JNIEnv *jni)
 {
-    static const char *const names[] = {"sonde/hooks/Hooks", SONDE_HOOKS_CLASS, NULL};
+    static const char *const names[] = {"sonde/hooks/Hooks", SONDE_HOOKS_CLASS, nullptr};
     static jclass hooks;
     SondeClassFile file;
-    SondeBytes bytes = {0};
+    SondeBytes bytes = {};
 
     if (hooks)
         return hooks;
-    if (!sonde_class_file_open(&file, hooks_start, hooks_end - hooks_start) &&
+    if (!sonde_class_file_open(&file, class_file, sizeof class_file) &&
         !sonde_class_file_write_renamed(&file, names, &bytes))
-        (*jni)->DefineClass(jni, SONDE_HOOKS_CLASS, NULL, (const jbyte *)bytes.items,
+        (*jni)->DefineClass(jni, SONDE_HOOKS_CLASS, nullptr, (const jbyte *)bytes.items,
                             (jsize)bytes.n);
     sonde_class_file_close(&file);
     free(bytes.items);

@@ -5,5 +5,5 @@
 
 #define SONDE_HOOKS_CLASS "java/lang/SondeHooks"
 
-/* Defines it at the first call. NULL if the JVM refuses. Only for the agent's thread. */
+/* Defines it at the first call. nullptr if the JVM refuses. Only for the agent's thread. */
 jclass sonde_hooks_class(JNIEnv *jni);

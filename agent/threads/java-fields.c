@@ -31,7 +31,7 @@ static bool find_fields(JNIEnv *jni)
     if (sonde_agent_java_version() >= 19) {
         java.holder = sonde_java_field(jni, thread, "holder", "Ljava/lang/Thread$FieldHolder;");
         status_holder =
-            java.holder ? sonde_java_keep_class(jni, "java/lang/Thread$FieldHolder") : NULL;
+            java.holder ? sonde_java_keep_class(jni, "java/lang/Thread$FieldHolder") : nullptr;
         /* Its subclass would start a scheduler as it is initialized. */
         java.virtual_thread = sonde_java_keep_class(jni, "java/lang/BaseVirtualThread");
     }
@@ -107,14 +107,14 @@ bool sonde_java_is_lock(JNIEnv *jni, jobject blocker)
     jthread owner = sonde_java_lock_owner(jni, blocker);
     if (owner)
         (*jni)->DeleteLocalRef(jni, owner);
-    return owner != NULL;
+    return owner != nullptr;
 }
 
 jthread sonde_java_lock_owner(JNIEnv *jni, jobject blocker)
 {
     return (*jni)->IsInstanceOf(jni, blocker, java.ownable)
                ? (*jni)->GetObjectField(jni, blocker, java.owner)
-               : NULL;
+               : nullptr;
 }
 
 jfieldID sonde_java_owner_field(void)
@@ -136,7 +136,7 @@ void sonde_java_signature(JNIEnv *jni, jobject object, char *signature, size_t s
     char *text;
 
     signature[0] = 0;
-    if ((*jvmti)->GetClassSignature(jvmti, class, &text, NULL) == JVMTI_ERROR_NONE) {
+    if ((*jvmti)->GetClassSignature(jvmti, class, &text, nullptr) == JVMTI_ERROR_NONE) {
         strncat(signature, text, size - 1);
         (*jvmti)->Deallocate(jvmti, (unsigned char *)text);
     }

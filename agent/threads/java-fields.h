@@ -18,11 +18,11 @@ bool sonde_java_is_virtual(JNIEnv *jni, jthread thread);
 /* Cut to fit. */
 void sonde_java_name(JNIEnv *jni, jthread thread, char *name, size_t size);
 
-/* What the thread is parking on, or NULL. */
+/* What the thread is parking on, or nullptr. */
 jobject sonde_java_blocker(JNIEnv *jni, jthread thread);
 /* Whether to park on this is to wait for a lock, as opposed to work, a result or a signal. */
 bool sonde_java_is_lock(JNIEnv *jni, jobject blocker);
-/* NULL if it is free, or held by readers, whom a lock does not remember. */
+/* nullptr if it is free, or held by readers, whom a lock does not remember. */
 jthread sonde_java_lock_owner(JNIEnv *jni, jobject blocker);
 jfieldID sonde_java_owner_field(void);
 

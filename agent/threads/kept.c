@@ -63,10 +63,10 @@ static SondeKept *add(uint64_t hash, const uint32_t *frames, size_t n_frames)
         sonde_kept_sweep();
         offered_bytes = 0;
     }
-    SondeKept *kept = bytes < MAX_BYTES ? malloc(size_for(n_frames)) : NULL;
+    SondeKept *kept = bytes < MAX_BYTES ? malloc(size_for(n_frames)) : nullptr;
     if (!kept || !SONDE_PUSH(all, kept)) {
         free(kept);
-        return NULL;
+        return nullptr;
     }
     *kept = (SondeKept){hash, 1, .n_frames = n_frames};
     memcpy(kept->frames, frames, n_frames * sizeof *frames);
@@ -110,7 +110,7 @@ SondeKept *sonde_kept_of_thread(JNIEnv *jni, jthread thread)
     jint n;
 
     if ((*jvmti)->GetStackTrace(jvmti, thread, 0, SONDE_COUNT(frames), frames, &n))
-        return NULL;
+        return nullptr;
     return sonde_kept_from_jvmti(jni, frames, n);
 }
 
@@ -148,7 +148,7 @@ uint32_t sonde_kept_id(SondeKept *kept)
 const uint32_t *sonde_kept_frames(const SondeKept *kept, size_t *n)
 {
     *n = kept ? kept->n_frames : 0;
-    return kept ? kept->frames : NULL;
+    return kept ? kept->frames : nullptr;
 }
 
 static bool is_at(const SondeKept *kept, size_t depth, const char *prefix)

@@ -11,7 +11,7 @@
 
 typedef struct SondeKept SondeKept;
 
-/* These return a reference, or NULL without memory. Every function accepts NULL. */
+/* These return a reference, or nullptr without memory. Every function accepts nullptr. */
 SondeKept *sonde_kept_new(JNIEnv *jni, const uint64_t *words, size_t n_words);
 SondeKept *sonde_kept_note(JNIEnv *jni, SondeNote note);
 SondeKept *sonde_kept_from_jvmti(JNIEnv *jni, const jvmtiFrameInfo *frames, size_t n_frames);

@@ -162,10 +162,10 @@ static int64_t catch_up(JNIEnv *jni)
 static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, const SondeWho *known,
                        SondeOwner *owner)
 {
-    jobject object = blocker ? (*jni)->NewLocalRef(jni, blocker) : NULL;
+    jobject object = blocker ? (*jni)->NewLocalRef(jni, blocker) : nullptr;
     SondeMonitor monitor;
 
-    *owner = (SondeOwner){0};
+    *owner = (SondeOwner){};
     if (object) {
         sonde_owner_of_lock(jni, object, owner);
         (*jni)->DeleteLocalRef(jni, object);
@@ -177,7 +177,7 @@ static void find_owner(JNIEnv *jni, uint64_t lock, jweak blocker, const SondeWho
     }
 }
 
-/* NULL if it is running. Then its stack comes later, as a glimpse. */
+/* nullptr if it is running. Then its stack comes later, as a glimpse. */
 static SondeKept *stack_of(JNIEnv *jni, const SondeOwner *owner, SondeOwnerField field)
 {
     const SondeVmThread *thread = sonde_threads_find(owner->carrier);
@@ -185,14 +185,14 @@ static SondeKept *stack_of(JNIEnv *jni, const SondeOwner *owner, SondeOwnerField
 
     if (!thread) {
         jthread unmounted = sonde_owners_recall(jni, owner->who.key);
-        SondeKept *stack = unmounted ? sonde_kept_of_thread(jni, unmounted) : NULL;
+        SondeKept *stack = unmounted ? sonde_kept_of_thread(jni, unmounted) : nullptr;
         (*jni)->DeleteLocalRef(jni, unmounted);
         return stack;
     }
     if (!sonde_look_at(jni, thread, &look))
         sonde_glimpse_request_while_held(thread, field);
     else if (look.who.key != owner->who.key)
-        sonde_kept_move(&look.stack, NULL);
+        sonde_kept_move(&look.stack, nullptr);
     return look.stack;
 }
 
@@ -205,21 +205,21 @@ static bool read_owner(JNIEnv *jni, uint64_t lock, jweak blocker, SondeWho *who,
 
     find_owner(jni, lock, blocker, who, &owner);
     *who = owner.who;
-    *stack = owner.who.key ? stack_of(jni, &owner, field) : NULL;
+    *stack = owner.who.key ? stack_of(jni, &owner, field) : nullptr;
     if (!*stack)
         return true;
 
     /* It may have let go meanwhile, and stopped somewhere else. */
     find_owner(jni, lock, blocker, who, &later);
     if (later.who.key != owner.who.key)
-        sonde_kept_move(stack, NULL);
-    return *stack != NULL;
+        sonde_kept_move(stack, nullptr);
+    return *stack != nullptr;
 }
 
 static bool goes_on(JNIEnv *jni, uint64_t waiter, uint64_t lock)
 {
     const SondeVmThread *thread = sonde_threads_find(waiter);
-    jthread object = thread && thread->object ? (*jni)->NewLocalRef(jni, thread->object) : NULL;
+    jthread object = thread && thread->object ? (*jni)->NewLocalRef(jni, thread->object) : nullptr;
     if (!object)
         return false;
 
@@ -249,18 +249,18 @@ static void adopt_wait(JNIEnv *jni, const SondeWaiter *waiter, int64_t time_ns)
 {
     const SondeVmThread *thread =
         sonde_threads_find_tid(sonde_java_thread_tid(waiter->java_thread));
-    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : NULL;
+    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : nullptr;
     SondeLook look;
 
     if (thread && (blocker || waiter->monitor) && sonde_look_at(jni, thread, &look)) {
         SondeWaitStart start = {look.who,
                                 sonde_kept_without_locking(look.stack),
                                 blocker ? sonde_lock_number(blocker) : waiter->monitor,
-                                blocker ? (*jni)->NewWeakGlobalRef(jni, blocker) : NULL,
+                                blocker ? (*jni)->NewWeakGlobalRef(jni, blocker) : nullptr,
                                 sonde_waiter_lock_class(jni, waiter),
                                 .counts = true,
                                 .is_doubtful = true};
-        sonde_contention_begin(jni, time_ns, &start, &(SondeWho){0});
+        sonde_contention_begin(jni, time_ns, &start, &(SondeWho){});
         sonde_kept_unref(look.stack);
     }
     (*jni)->DeleteLocalRef(jni, blocker);

@@ -30,7 +30,7 @@ static struct {
 static Memory *enter_memory(int64_t id)
 {
     Memory *memory = &memories[(uint64_t)id % N_REMEMBERED];
-    return atomic_exchange(&memory->is_busy, true) ? NULL : memory;
+    return atomic_exchange(&memory->is_busy, true) ? nullptr : memory;
 }
 
 void sonde_owners_remember(JNIEnv *jni, jthread virtual_thread)
@@ -53,8 +53,8 @@ jthread sonde_owners_recall(JNIEnv *jni, uint64_t key)
     int64_t id = (int64_t)(key & ~SONDE_VIRTUAL_KEY);
     Memory *memory = enter_memory(id);
     if (!memory)
-        return NULL;
-    jthread thread = memory->id == id ? (*jni)->NewLocalRef(jni, memory->thread) : NULL;
+        return nullptr;
+    jthread thread = memory->id == id ? (*jni)->NewLocalRef(jni, memory->thread) : nullptr;
     memory->is_busy = false;
     return thread;
 }
@@ -80,11 +80,11 @@ void sonde_owners_forget(JNIEnv *jni)
     for (int64_t i = 0; i < N_REMEMBERED; i++) {
         if (held[i].hash)
             held[i].hash = 0;
-        Memory *memory = memories[i].thread ? enter_memory(i) : NULL;
+        Memory *memory = memories[i].thread ? enter_memory(i) : nullptr;
         if (!memory)
             continue;
         (*jni)->DeleteWeakGlobalRef(jni, memory->thread);
-        memory->thread = NULL;
+        memory->thread = nullptr;
         memory->id = 0;
         memory->is_busy = false;
     }
@@ -157,12 +157,12 @@ static void name_virtual(JNIEnv *jni, jthread thread, SondeOwner *owner)
 
 void sonde_owner_of_monitor(JNIEnv *jni, const SondeMonitor *monitor, SondeOwner *owner)
 {
-    *owner = (SondeOwner){0};
+    *owner = (SondeOwner){};
     if (!monitor->owner)
         return;
 
     int64_t id = sonde_monitor_owner_id(monitor);
-    jthread remembered = id ? sonde_owners_recall(jni, id) : NULL;
+    jthread remembered = id ? sonde_owners_recall(jni, id) : nullptr;
     if (remembered) {
         name_virtual(jni, remembered, owner);
         (*jni)->DeleteLocalRef(jni, remembered);
@@ -178,7 +178,7 @@ void sonde_owner_of_object(JNIEnv *jni, jobject object, SondeOwner *owner)
     uint32_t hash = sonde_java_hash(object);
     jthread thread = held[hash % N_REMEMBERED].hash == hash
                          ? sonde_owners_recall(jni, held[hash % N_REMEMBERED].id)
-                         : NULL;
+                         : nullptr;
     if (thread) {
         name_virtual(jni, thread, owner);
         (*jni)->DeleteLocalRef(jni, thread);
@@ -187,12 +187,12 @@ void sonde_owner_of_object(JNIEnv *jni, jobject object, SondeOwner *owner)
 
 void sonde_owner_of_lock(JNIEnv *jni, jobject blocker, SondeOwner *owner)
 {
-    *owner = (SondeOwner){0};
+    *owner = (SondeOwner){};
     jthread thread = sonde_java_lock_owner(jni, blocker);
     if (!thread)
         return;
 
-    Clue clue = {0};
+    Clue clue = {};
     if (sonde_java_is_virtual(jni, thread)) {
         sonde_owners_remember(jni, thread);
         name_virtual(jni, thread, owner);

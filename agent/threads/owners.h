@@ -21,6 +21,6 @@ void sonde_owners_remember(JNIEnv *jni, jthread virtual_thread);
 /* Those that nobody has waited for yet do not name it at all. Call this as it unmounts. */
 void sonde_owners_remember_held(JNIEnv *jni, jthread self);
 void sonde_owner_of_object(JNIEnv *jni, jobject object, SondeOwner *owner);
-/* A local reference, or NULL. */
+/* A local reference, or nullptr. */
 jthread sonde_owners_recall(JNIEnv *jni, uint64_t key);
 void sonde_owners_forget(JNIEnv *jni);

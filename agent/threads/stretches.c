@@ -52,7 +52,7 @@ static void cut(JNIEnv *jni, SondeStretches *stretches, int64_t time_ns)
     if (!stretches->is_active)
         record(jni, stretches->key, open, &stretches->still.who, stretches->still.stack);
     else if (!SONDE_PUSH(stretches->owed, *open))
-        record(jni, stretches->key, open, &stretches->last_glimpse.who, NULL);
+        record(jni, stretches->key, open, &stretches->last_glimpse.who, nullptr);
     open->begin_ns = time_ns;
     open->sightings = 0;
 }
@@ -109,5 +109,5 @@ void sonde_stretches_clear(SondeStretches *stretches)
     sonde_kept_unref(stretches->still.stack);
     sonde_kept_unref(stretches->last_glimpse.stack);
     free(stretches->owed.items);
-    *stretches = (SondeStretches){0};
+    *stretches = (SondeStretches){};
 }

@@ -49,7 +49,7 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
 static void tick(JNIEnv *jni)
 {
     if (sonde_now_ns() - group.searched_ns > SEARCH_AGAIN_NS)
-        start(jni, NULL, NULL);
+        start(jni, nullptr, nullptr);
     if (!group.folder[0])
         return;
 

@@ -55,7 +55,7 @@ int sonde_unmounted_locks(JNIEnv *jni, jthread thread, uintptr_t objects[SONDE_L
     if (!field)
         field = sonde_java_field(jni, (*jni)->GetObjectClass(jni, thread), "cont",
                                  "Ljdk/internal/vm/Continuation;");
-    jobject continuation = field ? (*jni)->GetObjectField(jni, thread, field) : NULL;
+    jobject continuation = field ? (*jni)->GetObjectField(jni, thread, field) : nullptr;
     if (!continuation)
         return 0;
 

@@ -117,7 +117,7 @@ static void JNICALL on_monitor_waited(jvmtiEnv *env, JNIEnv *jni, jthread self, 
 static jobject awaited_lock(JNIEnv *jni, jthread self)
 {
     jobject blocker = sonde_java_blocker(jni, self);
-    return blocker && sonde_java_is_lock(jni, blocker) ? blocker : NULL;
+    return blocker && sonde_java_is_lock(jni, blocker) ? blocker : nullptr;
 }
 
 /* The JVM does not say. Where there is no native method below the one that parks, it is a monitor.
@@ -128,7 +128,7 @@ static SondePin why_pinned(void)
     jint n = SONDE_COUNT(frames);
 
     for (jint depth = 1; monitors_pin && n == SONDE_COUNT(frames); depth += n) {
-        if ((*jvmti)->GetStackTrace(jvmti, NULL, depth, SONDE_COUNT(frames), frames, &n))
+        if ((*jvmti)->GetStackTrace(jvmti, nullptr, depth, SONDE_COUNT(frames), frames, &n))
             break;
         for (jint i = 0; i < n; i++) {
             if (frames[i].location == -1)
@@ -138,7 +138,7 @@ static SondePin why_pinned(void)
     return monitors_pin ? SONDE_PIN_MONITOR : SONDE_PIN_NATIVE_FRAME;
 }
 
-/* `lock` is NULL if it parks for something else. */
+/* `lock` is nullptr if it parks for something else. */
 static void begin_parking(JNIEnv *jni, jthread self, jobject lock, bool is_pinned)
 {
     SondeWaitRecord head = {sonde_now_ns(), lock ? SONDE_WAIT_FOR_LOCK : SONDE_WAIT_FOR_OTHER,
@@ -166,10 +166,10 @@ static void end_parking(JNIEnv *jni, jthread self, jobject lock)
 /* A virtual thread comes here only if it could not unmount. */
 static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time)
 {
-    jthread self = NULL;
+    jthread self = nullptr;
     if (is_on)
         (*jvmti)->GetCurrentThread(jvmti, &self);
-    jobject lock = self ? awaited_lock(jni, self) : NULL;
+    jobject lock = self ? awaited_lock(jni, self) : nullptr;
     bool is_pinned = self && sonde_java_is_virtual(jni, self);
     if (!lock && !is_pinned) {
         atomic_load (&real_park)(jni, unsafe, is_absolute, time);
@@ -213,14 +213,14 @@ JNIEXPORT jboolean JNICALL Java_java_lang_SondeHooks_rebindParkInC(JNIEnv *jni, 
 static Park find_park(JNIEnv *jni)
 {
     jmethodID method =
-        unsafe_class ? (*jni)->GetMethodID(jni, unsafe_class, "park", "(ZJ)V") : NULL;
+        unsafe_class ? (*jni)->GetMethodID(jni, unsafe_class, "park", "(ZJ)V") : nullptr;
     int size = sonde_vm_type_size("Method");
     if (sonde_java_failed(jni) || size < 0)
-        return NULL;
+        return nullptr;
 
     Dl_info library;
     void *function = (void *)sonde_peek_word(sonde_peek_word((uintptr_t)method, 0), size);
-    return function && dladdr(function, &library) ? (Park)function : NULL;
+    return function && dladdr(function, &library) ? (Park)function : nullptr;
 }
 
 static bool hook_park(JNIEnv *jni)
@@ -233,8 +233,8 @@ static bool hook_park(JNIEnv *jni)
     unsafe_class = sonde_java_keep_class(
         jni, sonde_agent_java_version() < 9 ? "sun/misc/Unsafe" : "jdk/internal/misc/Unsafe");
     real_park = find_park(jni);
-    jclass hooks = real_park ? sonde_hooks_class(jni) : NULL;
-    jmethodID rebind = hooks ? (*jni)->GetStaticMethodID(jni, hooks, "rebindPark", "()Z") : NULL;
+    jclass hooks = real_park ? sonde_hooks_class(jni) : nullptr;
+    jmethodID rebind = hooks ? (*jni)->GetStaticMethodID(jni, hooks, "rebindPark", "()Z") : nullptr;
     is_hooked = rebind && (*jni)->CallStaticBooleanMethod(jni, hooks, rebind);
     sonde_java_failed(jni);
     return is_hooked;
@@ -268,7 +268,7 @@ static void find_mount_events(void)
 static bool set_event(jint event, bool is_enabled)
 {
     return !(*jvmti)->SetEventNotificationMode(jvmti, is_enabled ? JVMTI_ENABLE : JVMTI_DISABLE,
-                                               (jvmtiEvent)event, NULL);
+                                               (jvmtiEvent)event, nullptr);
 }
 
 static void set_virtual_events(bool is_enabled)
@@ -276,17 +276,17 @@ static void set_virtual_events(bool is_enabled)
     enum {
         CAN_SUPPORT_VIRTUAL_THREADS = 44 /* the headers of older JDKs lack its name */
     };
-    jvmtiCapabilities capabilities = {0};
+    jvmtiCapabilities capabilities = {};
     ((uint8_t *)&capabilities)[CAN_SUPPORT_VIRTUAL_THREADS / 8] =
         1 << CAN_SUPPORT_VIRTUAL_THREADS % 8;
     if (!mount_events[0] || !mount_events[1] ||
         (is_enabled && (*jvmti)->AddCapabilities(jvmti, &capabilities)))
         return;
 
-    (*jvmti)->SetExtensionEventCallback(jvmti, mount_events[0],
-                                        is_enabled ? (jvmtiExtensionEvent)(void *)on_mount : NULL);
     (*jvmti)->SetExtensionEventCallback(
-        jvmti, mount_events[1], is_enabled ? (jvmtiExtensionEvent)(void *)on_unmount : NULL);
+        jvmti, mount_events[0], is_enabled ? (jvmtiExtensionEvent)(void *)on_mount : nullptr);
+    (*jvmti)->SetExtensionEventCallback(
+        jvmti, mount_events[1], is_enabled ? (jvmtiExtensionEvent)(void *)on_unmount : nullptr);
     set_event(mount_events[0], is_enabled);
     set_event(mount_events[1], is_enabled);
     if (monitors_pin) {

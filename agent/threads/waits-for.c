@@ -143,7 +143,7 @@ static void read_lock(JNIEnv *jni, const SondeWaitsFor *graph, SondeWaiter *wait
     if (!blocker)
         return;
     waiter->is_on_lock = sonde_java_is_lock(jni, blocker);
-    jthread owner = waiter->is_on_lock ? sonde_java_lock_owner(jni, blocker) : NULL;
+    jthread owner = waiter->is_on_lock ? sonde_java_lock_owner(jni, blocker) : nullptr;
     if (owner) {
         waiter->owner = place_of(graph, sonde_java_id(jni, owner));
         (*jni)->DeleteLocalRef(jni, owner);
@@ -191,11 +191,11 @@ bool sonde_waits_for_open(JNIEnv *jni, size_t max_virtual, SondeWaitsFor *graph)
     jthread *objects;
     jint n;
 
-    *graph = (SondeWaitsFor){0};
+    *graph = (SondeWaitsFor){};
     if ((*jni)->PushLocalFrame(jni, SPARE_REFERENCES) != JNI_OK)
         return false;
     if ((*jvmti)->GetAllThreads(jvmti, &n, &objects) != JVMTI_ERROR_NONE) {
-        (*jni)->PopLocalFrame(jni, NULL);
+        (*jni)->PopLocalFrame(jni, nullptr);
         return false;
     }
     /* Only for -Xcheck:jni. HotSpot has room for any number. */
@@ -220,7 +220,7 @@ void sonde_waits_for_close(JNIEnv *jni, SondeWaitsFor *graph)
     sonde_index_clear(&graph->by_id);
     sonde_index_clear(&graph->by_monitor);
     sonde_index_clear(&graph->by_held_object);
-    (*jni)->PopLocalFrame(jni, NULL);
+    (*jni)->PopLocalFrame(jni, nullptr);
 }
 
 uint32_t sonde_waiter_name(JNIEnv *jni, const SondeWaiter *waiter)
@@ -248,7 +248,7 @@ uint32_t sonde_waiter_lock_class(JNIEnv *jni, const SondeWaiter *waiter)
                    ? sonde_lock_label(name)
                    : 0;
 
-    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : NULL;
+    jobject blocker = waiter->is_on_lock ? sonde_java_blocker(jni, waiter->object) : nullptr;
     if (!blocker)
         return 0;
     sonde_java_signature(jni, blocker, name, sizeof name);

@@ -101,7 +101,7 @@ void sonde_who_of_virtual(JNIEnv *jni, jthread thread, SondeWho *who)
 
 static SondeVmThread *current_carrier(void)
 {
-    static _Thread_local uint64_t known_key; /* saves a system call */
+    static thread_local uint64_t known_key; /* saves a system call */
 
     SondeVmThread *carrier = sonde_threads_find(known_key);
     if (!carrier || carrier->has_ended)

@@ -26,8 +26,8 @@ bool sonde_who_is_mounted(uintptr_t java_thread, SondeWho *who);
 
 void sonde_who_of_virtual(JNIEnv *jni, jthread thread, SondeWho *who);
 
-/* The calling thread, from a JVMTI callback or a native method. Returns its carrier, or NULL if the
- * registry does not know that. */
+/* The calling thread, from a JVMTI callback or a native method. Returns its carrier, or nullptr if
+ * the registry does not know that. */
 SondeVmThread *sonde_who_am_i(JNIEnv *jni, jthread self, SondeWho *who);
 /* Only the key, which is quicker. */
 uint64_t sonde_who_key(JNIEnv *jni, jthread self);

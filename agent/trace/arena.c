@@ -12,9 +12,10 @@ SondeArena *sonde_arena;
 
 static void *map(size_t size, int protection)
 {
-    void *start = mmap(NULL, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *start =
+        mmap(nullptr, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
-        return NULL;
+        return nullptr;
 
     /* Most of it stays untouched, and a huge page would make one counter cost 2 MB. */
     madvise(start, size, MADV_NOHUGEPAGE);

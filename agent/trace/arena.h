@@ -64,7 +64,7 @@ typedef struct {
     /* Under the lock of contexts. */
     SondeRef queued;        /* the next one that is free, or the next virtual one */
     uint64_t thread_key;    /* for a platform thread */
-    jobject virtual_thread; /* or NULL */
+    jobject virtual_thread; /* or nullptr */
     int64_t reported_unplaced_calls;
     atomic_bool in_use;
     bool is_virtual;
@@ -81,7 +81,7 @@ typedef struct {
     _Atomic uint32_t generation; /* 0 while there are no trees */
     _Atomic int32_t depth_limit; /* a node this deep gets no new children */
     _Atomic int32_t exhausted;
-    _Alignas(4096) _Atomic SondeRef context_slots[SONDE_ARENA_SLOTS]; /* by Java's thread id */
+    alignas(4096) _Atomic SondeRef context_slots[SONDE_ARENA_SLOTS]; /* by Java's thread id */
     SondeCounterSlot counter_slots[SONDE_ARENA_SLOTS];
     SondeTraceContext contexts[SONDE_MAX_CONTEXTS];
     SondeTraceNode nodes[];
@@ -103,7 +103,7 @@ extern SondeArena *sonde_arena;
 /* Reserves the address space, on the first call, and makes that many nodes usable. */
 int sonde_arena_open(size_t n_nodes);
 
-/* Zeroed pages that take memory only once they are touched; NULL on failure. */
+/* Zeroed pages that take memory only once they are touched; nullptr on failure. */
 void *sonde_map_lazily(size_t size);
 /* Zeroes memory, and gives its whole pages back. */
 void sonde_zero_pages(void *start, size_t size);

@@ -25,7 +25,7 @@ static SondeTraceFilter *filters[SONDE_N_PROBE_KINDS];
 static bool is_glue(const char *name)
 {
     static const char *const glue[] = {"*$$Lambda*", "java.lang.invoke.LambdaForm$*",
-                                       "java.lang.SondeProbe", NULL};
+                                       "java.lang.SondeProbe", nullptr};
     const char *last = strrchr(name, '.');
 
     return sonde_any_pattern_matches(glue, name) || (last && last[1] >= '0' && last[1] <= '9');
@@ -38,11 +38,11 @@ static const char *why_untouchable(const char *name)
                                          "*.misc.Unsafe",
                                          "java.lang.*VirtualThread*",
                                          "jdk.internal.vm.Continuation*",
-                                         NULL};
+                                         nullptr};
 
     return sonde_any_pattern_matches(needed, name)
                ? "the probes or the switching of threads rest on it"
-               : NULL;
+               : nullptr;
 }
 
 static void skip_class(const char *name, const char *reason)
@@ -75,7 +75,7 @@ static bool consider(Candidate *candidate, const char *name, bool is_boot,
         return false;
     for (size_t i = 0; i < SONDE_N_PROBE_KINDS; i++) {
         bool may = i < n_offered && sonde_trace_filter_may_take(offered[i], &candidate->class);
-        candidate->filters[i] = may ? offered[i] : NULL;
+        candidate->filters[i] = may ? offered[i] : nullptr;
         is_wanted |= may;
     }
     return is_wanted;
@@ -136,7 +136,7 @@ static void JNICALL on_class_file(jvmtiEnv *env, JNIEnv *jni, jclass redefined, 
                                   const unsigned char *data, jint *new_size,
                                   unsigned char **new_data)
 {
-    SondeBytes out = {0};
+    SondeBytes out = {};
 
     pthread_rwlock_rdlock(&lock);
     rewrite(name, !loader, data, size, &out);
@@ -176,7 +176,7 @@ static bool has_chosen_method(const Candidate *candidate, jclass class)
         return true;
     for (jint i = 0; i < n && !found; i++) {
         char *name;
-        if ((*jvmti)->GetMethodName(jvmti, methods[i], &name, NULL, NULL))
+        if ((*jvmti)->GetMethodName(jvmti, methods[i], &name, nullptr, nullptr))
             continue;
         found = choose(candidate, name) >= 0;
         (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
@@ -196,14 +196,14 @@ static bool is_concerned(JNIEnv *jni, jclass class, SondeTraceFilter *const chan
         (*jvmti)->GetClassLoader(jvmti, class, &loader))
         return false;
     (*jni)->DeleteLocalRef(jni, loader);
-    if ((*jvmti)->GetClassSignature(jvmti, class, &signature, NULL))
+    if ((*jvmti)->GetClassSignature(jvmti, class, &signature, nullptr))
         return false;
 
     bool concerned = consider(&candidate, signature, !loader, changed, 2) &&
                      has_chosen_method(&candidate, class);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
 
-    const char *untouchable = concerned ? why_untouchable(candidate.name) : NULL;
+    const char *untouchable = concerned ? why_untouchable(candidate.name) : nullptr;
     if (untouchable)
         skip_class(candidate.name, untouchable);
     return concerned && !untouchable;
@@ -213,7 +213,7 @@ static void report_refusal(jclass class, jvmtiError failure)
 {
     char *signature;
 
-    if ((*jvmti)->GetClassSignature(jvmti, class, &signature, NULL))
+    if ((*jvmti)->GetClassSignature(jvmti, class, &signature, nullptr))
         return;
     skip_class(signature, failure == JVMTI_ERROR_FAILS_VERIFICATION
                               ? "the JVM could not verify it; a class that it needs may be missing"
@@ -257,13 +257,13 @@ static void rewrite_loaded(JNIEnv *jni, SondeTraceFilter *const changed[2])
             retransform(jni, classes + i, n - i < BATCH ? n - i : BATCH);
         (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
     }
-    (*jni)->PopLocalFrame(jni, NULL);
+    (*jni)->PopLocalFrame(jni, nullptr);
 }
 
 static void hear_of_classes(bool hears)
 {
     (*jvmti)->SetEventNotificationMode(jvmti, hears ? JVMTI_ENABLE : JVMTI_DISABLE,
-                                       JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL);
+                                       JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, nullptr);
 }
 
 void sonde_classes_set_filter(JNIEnv *jni, SondeProbeKind kind, SondeTraceFilter *filter)

@@ -10,6 +10,7 @@
  * compiled code away. */
 int sonde_classes_open(SondeError *error);
 
-/* Puts a filter in force, or with NULL none, and rewrites the loaded classes that this concerns.
- * The one that it replaces is no longer in use on return. `jni` is NULL to leave loaded classes. */
+/* Puts a filter in force, or with nullptr none, and rewrites the loaded classes that this concerns.
+ * The one that it replaces is no longer in use on return. `jni` is nullptr to leave loaded classes.
+ */
 void sonde_classes_set_filter(JNIEnv *jni, SondeProbeKind kind, SondeTraceFilter *filter);

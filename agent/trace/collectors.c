@@ -25,7 +25,7 @@
 
 typedef struct {
     const char *name;
-    SondeTraceFilter *filter; /* NULL while it is off */
+    SondeTraceFilter *filter; /* nullptr while it is off */
     bool is_in_force;
 } Mode;
 
@@ -205,7 +205,7 @@ static void stop(JNIEnv *jni, SondeProbeKind kind, bool exiting)
         sonde_ticker_stop();
         sonde_contexts_close(jni);
     }
-    sonde_classes_set_filter(exiting ? NULL : jni, kind, NULL);
+    sonde_classes_set_filter(exiting ? nullptr : jni, kind, nullptr);
     sonde_trace_filter_free(filter);
 
     if (kind == SONDE_PROBES_COUNTING)
@@ -217,7 +217,7 @@ static void stop(JNIEnv *jni, SondeProbeKind kind, bool exiting)
 static void load(const SondeOptions *options)
 {
     if (!sonde_agent_was_attached())
-        sonde_classes_open(NULL);
+        sonde_classes_open(nullptr);
 }
 
 static void reset(JNIEnv *jni)

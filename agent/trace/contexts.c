@@ -26,7 +26,7 @@ static struct {
 int sonde_contexts_open(JNIEnv *jni, size_t max_bytes)
 {
     jclass thread = (*jni)->FindClass(jni, "java/lang/Thread");
-    contexts.is_alive = thread ? (*jni)->GetMethodID(jni, thread, "isAlive", "()Z") : NULL;
+    contexts.is_alive = thread ? (*jni)->GetMethodID(jni, thread, "isAlive", "()Z") : nullptr;
     if (!contexts.is_alive) {
         (*jni)->ExceptionClear(jni);
         return -ENOSYS;
@@ -124,7 +124,7 @@ static bool is_open(uint32_t generation)
     return sonde_arena->generation == generation;
 }
 
-/* Holds the lock, but not while it asks Java. Returns an unassigned context, or NULL. */
+/* Holds the lock, but not while it asks Java. Returns an unassigned context, or nullptr. */
 static SondeTraceContext *take_over_ended(JNIEnv *jni, uint32_t generation)
 {
     for (int i = 0; i < CANDIDATES && contexts.oldest_virtual; i++) {
@@ -141,14 +141,14 @@ static SondeTraceContext *take_over_ended(JNIEnv *jni, uint32_t generation)
         pthread_mutex_lock(&contexts.lock);
 
         if (!is_open(generation))
-            return NULL;
+            return nullptr;
         if (has_ended) {
             unassign(context);
             return context;
         }
         enqueue_virtual(context);
     }
-    return NULL;
+    return nullptr;
 }
 
 static SondeTraceContext *create(bool is_virtual, uint32_t generation)
@@ -156,7 +156,7 @@ static SondeTraceContext *create(bool is_virtual, uint32_t generation)
     SondeRef root =
         contexts.first_free || contexts.limit < SONDE_MAX_CONTEXTS ? sonde_nodes_take(1) : 0;
     if (!root)
-        return NULL;
+        return nullptr;
 
     SondeTraceContext *context =
         contexts.first_free ? sonde_context(contexts.first_free) : sonde_contexts_end();
@@ -165,7 +165,7 @@ static SondeTraceContext *create(bool is_virtual, uint32_t generation)
     else
         contexts.limit++;
 
-    SondeVmThread *thread = is_virtual ? NULL : sonde_threads_current();
+    SondeVmThread *thread = is_virtual ? nullptr : sonde_threads_current();
     memset(context, 0, sizeof *context);
     sonde_node(root)->context = sonde_ref(context);
     context->thread_key = thread ? thread->key : 0;
@@ -177,7 +177,7 @@ static SondeTraceContext *create(bool is_virtual, uint32_t generation)
     return context;
 }
 
-/* Holds the lock. Swaps `*reference` for the one that is no longer needed, or NULL. */
+/* Holds the lock. Swaps `*reference` for the one that is no longer needed, or nullptr. */
 static SondeRef attach(JNIEnv *jni, jobject *reference, int64_t tid, uint32_t generation)
 {
     SondeRef known = *link_to(tid);
@@ -185,7 +185,7 @@ static SondeRef attach(JNIEnv *jni, jobject *reference, int64_t tid, uint32_t ge
         return known;
 
     jobject thread = *reference;
-    SondeTraceContext *context = thread ? take_over_ended(jni, generation) : NULL;
+    SondeTraceContext *context = thread ? take_over_ended(jni, generation) : nullptr;
     if (!context && is_open(generation))
         context = create(thread, generation);
     if (!context) {
@@ -203,7 +203,7 @@ static SondeRef attach(JNIEnv *jni, jobject *reference, int64_t tid, uint32_t ge
 
 SondeRef sonde_contexts_attach(JNIEnv *jni, jobject thread, int64_t tid, bool is_virtual)
 {
-    jobject reference = is_virtual ? (*jni)->NewGlobalRef(jni, thread) : NULL;
+    jobject reference = is_virtual ? (*jni)->NewGlobalRef(jni, thread) : nullptr;
     SondeRef context = 0;
 
     contexts.attaching++;

@@ -15,7 +15,7 @@
 
 typedef struct {
     _Atomic int64_t *counts; /* never unmapped: a probe may be about to write */
-    SondeCounterSlot *slot;  /* NULL while the table is free */
+    SondeCounterSlot *slot;  /* nullptr while the table is free */
     uint64_t thread_key;
 } Table;
 
@@ -63,7 +63,7 @@ static void release(Table *table)
 {
     if (table->slot)
         SONDE_STORE(table->slot->inverted_tid, 0);
-    table->slot = NULL;
+    table->slot = nullptr;
 }
 
 void sonde_counters_close(void)
@@ -97,12 +97,12 @@ static Table *take_table(void)
 
     size_t n = counters.n_tables;
     if (n == MAX_TABLES || n * sonde_sites_limit() * sizeof(int64_t) > counters.max_bytes)
-        return NULL;
+        return nullptr;
     Table *table = &counters.tables[n];
     if (!table->counts)
         table->counts = sonde_map_lazily(TABLE_BYTES);
-    counters.n_tables += table->counts != NULL;
-    return table->counts ? table : NULL;
+    counters.n_tables += table->counts != nullptr;
+    return table->counts ? table : nullptr;
 }
 
 /* The probe looks in these two. */
@@ -113,13 +113,13 @@ static SondeCounterSlot *free_slot(uint64_t tid)
         if (!slot->inverted_tid)
             return slot;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void give_table(int64_t tid, const SondeVmThread *thread)
 {
-    SondeCounterSlot *slot = counters.has_room ? free_slot(tid) : NULL;
-    Table *table = slot ? take_table() : NULL;
+    SondeCounterSlot *slot = counters.has_room ? free_slot(tid) : nullptr;
+    Table *table = slot ? take_table() : nullptr;
 
     if (table) {
         table->slot = slot;
@@ -136,7 +136,7 @@ void sonde_counters_count(int64_t tid, uint32_t site)
     atomic_fetch_add_explicit(&counters.shared[site], 1, memory_order_relaxed);
 
     /* A thread that is still constructing its own Thread object has no id. */
-    SondeVmThread *thread = tid && counters.has_room ? sonde_threads_current() : NULL;
+    SondeVmThread *thread = tid && counters.has_room ? sonde_threads_current() : nullptr;
     if (thread && pthread_mutex_trylock(&counters.lock) == 0) {
         give_table(tid, thread);
         pthread_mutex_unlock(&counters.lock);

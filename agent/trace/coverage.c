@@ -77,7 +77,7 @@ static void free_names(const SondeSiteNames *names)
 
 static char *copy_text(const char *text)
 {
-    return text ? strdup(text) : NULL;
+    return text ? strdup(text) : nullptr;
 }
 
 static void list(SondeSkip skip)
@@ -136,7 +136,7 @@ static void publish_list(void)
     char name[1024];
 
     if (!coverage.listed.n)
-        sonde_recorder_event(&type, NULL);
+        sonde_recorder_event(&type, nullptr);
     for (size_t i = 0; i < coverage.listed.n; i++) {
         const SondeSkip *skip = &coverage.listed.items[i];
         sonde_class_name(skip->names.class_name, name, sizeof name);

@@ -12,7 +12,7 @@ typedef enum {
 } SondeSkippedPart;
 
 typedef struct {
-    SondeSiteNames names; /* any but the class's may be NULL */
+    SondeSiteNames names; /* any but the class's may be nullptr */
     SondeSkippedPart part;
     uint16_t first_line, last_line; /* 0 if unknown */
     const char *reason;             /* static */

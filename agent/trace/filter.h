@@ -10,7 +10,7 @@
 typedef struct SondeTraceFilter SondeTraceFilter;
 
 int sonde_trace_filter_new(const SondeOptions *options, SondeTraceFilter **out, SondeError *error);
-void sonde_trace_filter_free(SondeTraceFilter *filter); /* accepts NULL */
+void sonde_trace_filter_free(SondeTraceFilter *filter); /* accepts nullptr */
 
 /* Names are written as in Java: "java.util.Map$Entry". */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 /* Whether it belongs to the JDK or to a well-known library, going by its name. */
 bool sonde_is_library_class(const char *name);
 
-/* False if it takes no method of the class, whatever they are called. Accepts NULL. */
+/* False if it takes no method of the class, whatever they are called. Accepts nullptr. */
 bool sonde_trace_filter_may_take(SondeTraceFilter *filter, const SondeFilteredClass *class);
 /* Only for a class that it may take. */
 bool sonde_trace_filter_takes(SondeTraceFilter *filter, const SondeFilteredClass *class,

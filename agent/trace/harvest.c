@@ -177,7 +177,7 @@ static bool is_stranded(const Harvest *harvest, SondeRef anchor)
         return false;
 
     SondeVmThread *known = sonde_threads_find(harvest->context->thread_key);
-    jobject thread = known && known->object ? (*jni)->NewLocalRef(jni, known->object) : NULL;
+    jobject thread = known && known->object ? (*jni)->NewLocalRef(jni, known->object) : nullptr;
     bool stranded = thread && sonde_step_is_stranded(jni, thread, anchor, 0);
     (*jni)->DeleteLocalRef(jni, thread);
     return stranded;
@@ -238,7 +238,7 @@ static Harvest begin(JNIEnv *jni, const SondeProbeCosts *costs, int64_t now_ns)
                      dictionary,
                      now_ns,
                      sonde_dictionary_note(dictionary, "[folded]"),
-                     sonde_recorder_get_property("paused") != NULL};
+                     sonde_recorder_get_property("paused") != nullptr};
 }
 
 void sonde_harvest_all(JNIEnv *jni, const SondeProbeCosts *costs)

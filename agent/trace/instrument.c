@@ -7,7 +7,7 @@
 
 #define MAX_ACCESSOR_INSTRUCTIONS 12
 
-/* Gives NULL, or the reason why the method is as it was. */
+/* Gives nullptr, or the reason why the method is as it was. */
 typedef const char *Inserter(SondeCode *code);
 
 static const char no_sites[] = "a million methods and lines have probes already";
@@ -25,7 +25,7 @@ static void call_with_token(SondeCode *code, const char *name)
 
 static void call_line(SondeCode *code, SondeLineProbe probe, uint16_t nth)
 {
-    static const char *const names[] = {NULL, "revisit", "arrive", "visit"};
+    static const char *const names[] = {nullptr, "revisit", "arrive", "visit"};
 
     sonde_code_load_local(code);
     sonde_code_push_int(code, nth);
@@ -41,13 +41,13 @@ static const char *delegate_at(const SondeCode *code, uint32_t position)
                    sonde_code_member(code, position, &member) &&
                    strcmp(member.class_name, "java/lang/Object") != 0
                ? member.class_name
-               : NULL;
+               : nullptr;
 }
 
 static uint32_t add_site(const SondeCode *code, const uint16_t *lines, size_t n_lines)
 {
     const SondeClassFile *file = code->file;
-    const char *delegate = NULL;
+    const char *delegate = nullptr;
 
     for (uint32_t i = 0; !delegate && i < code->n_instructions; i++)
         delegate = delegate_at(code, i);
@@ -58,12 +58,12 @@ static uint32_t add_site(const SondeCode *code, const uint16_t *lines, size_t n_
 
 static const char *reason_of(SondeRewriteResult result)
 {
-    return result ? sonde_rewrite_result_text(result) : NULL;
+    return result ? sonde_rewrite_result_text(result) : nullptr;
 }
 
 static const char *insert_at_entry(SondeCode *code, const char *probe)
 {
-    uint32_t site = add_site(code, NULL, 0);
+    uint32_t site = add_site(code, nullptr, 0);
     if (!site)
         return no_sites;
 
@@ -115,10 +115,10 @@ static void surround_delegation(SondeCode *code, uint32_t position, uint16_t nth
         call_line(code, SONDE_LINE_REVISIT, nth_line);
 }
 
-/* `plan` is NULL for a method whose lines are not timed. */
+/* `plan` is nullptr for a method whose lines are not timed. */
 static const char *insert_calls(SondeCode *code, const SondeLinePlan *plan)
 {
-    uint32_t site = add_site(code, plan ? plan->lines.items : NULL, plan ? plan->lines.n : 0);
+    uint32_t site = add_site(code, plan ? plan->lines.items : nullptr, plan ? plan->lines.n : 0);
     if (!site)
         return no_sites;
 
@@ -175,7 +175,7 @@ static bool is_accessor(const SondeCode *code)
 
 static const char *insert_tracing(SondeCode *code)
 {
-    return is_accessor(code) ? insert_at_entry(code, "pass") : insert_calls(code, NULL);
+    return is_accessor(code) ? insert_at_entry(code, "pass") : insert_calls(code, nullptr);
 }
 
 static SondeSkip skip_of(const SondeClassFile *file, const SondeClassMethod *method,
@@ -215,7 +215,7 @@ static void find_line_range(const SondeCode *code, SondeSkip *skip)
     }
 }
 
-/* Returns a skip whose reason is NULL if the probes went in. */
+/* Returns a skip whose reason is nullptr if the probes went in. */
 static SondeSkip attempt(SondeClassFile *file, SondeClassMethod *method, SondeProbeKind kind)
 {
     static Inserter *const inserters[] = {insert_counting, insert_tracing, insert_lines};

@@ -81,7 +81,7 @@ static Line *line_of(Planner *planner, uint16_t number)
     if (!known && SONDE_PUSH(planner->lines, (Line){number}) &&
         sonde_index_put(&planner->by_number, number, planner->lines.n))
         known = planner->lines.n;
-    return known ? &planner->lines.items[known - 1] : NULL;
+    return known ? &planner->lines.items[known - 1] : nullptr;
 }
 
 /* The arms of `?:` start with an empty stack too. */

@@ -6,7 +6,6 @@
 
 #include "agent.h"
 #include "bytecode/class-file.h"
-#include "embed.h"
 #include "trace/contexts.h"
 #include "trace/counters.h"
 #include "trace/sites.h"
@@ -18,7 +17,9 @@
 #define MAX_WARMING_NS (30 * SONDE_MS)
 #define MAX_CALIBRATIONS 60
 
-SONDE_EMBED_CLASS(probe);
+static const uint8_t class_file[] = {
+#embed SONDE_CLASS_FILE
+};
 
 static jclass probe;
 static jmethodID exercise, link_natives;
@@ -78,11 +79,11 @@ static SondeRewriteResult adapt(SondeBytes *out)
         java >= 13 ? "jdk/internal/vm/annotation/Hidden" : "java/lang/invoke/LambdaForm$Hidden",
         "sonde/probe/",
         java >= 9 ? "jdk/internal/vm/annotation/" : "java/lang/invoke/",
-        NULL,
+        nullptr,
     };
     SondeClassFile file;
 
-    SondeRewriteResult result = sonde_class_file_open(&file, probe_start, probe_end - probe_start);
+    SondeRewriteResult result = sonde_class_file_open(&file, class_file, sizeof class_file);
     if (!result)
         result = sonde_class_file_write_renamed(&file, pairs, out);
     sonde_class_file_close(&file);
@@ -94,16 +95,16 @@ int sonde_probe_define(JNIEnv *jni, SondeError *error)
     if (probe)
         return 0;
 
-    SondeBytes bytes = {0};
-    jclass class = adapt(&bytes) ? NULL
-                                 : (*jni)->DefineClass(jni, SONDE_PROBE_CLASS, NULL,
+    SondeBytes bytes = {};
+    jclass class = adapt(&bytes) ? nullptr
+                                 : (*jni)->DefineClass(jni, SONDE_PROBE_CLASS, nullptr,
                                                        (const jbyte *)bytes.items, bytes.n);
     free(bytes.items);
 
     /* This also initialises the class, which checks what it assumes of the JDK. */
-    exercise = class ? (*jni)->GetStaticMethodID(jni, class, "exercise", "(IZI)V") : NULL;
-    link_natives = exercise ? (*jni)->GetStaticMethodID(jni, class, "link", "()V") : NULL;
-    probe = link_natives ? (*jni)->NewGlobalRef(jni, class) : NULL;
+    exercise = class ? (*jni)->GetStaticMethodID(jni, class, "exercise", "(IZI)V") : nullptr;
+    link_natives = exercise ? (*jni)->GetStaticMethodID(jni, class, "link", "()V") : nullptr;
+    probe = link_natives ? (*jni)->NewGlobalRef(jni, class) : nullptr;
     (*jni)->ExceptionClear(jni);
     return probe ? 0
                  : sonde_fail(error, -ENOTSUP,

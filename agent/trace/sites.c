@@ -56,7 +56,7 @@ static Record *new_record(const SondeSiteNames *names, const uint16_t *lines, si
                   strlen(names->file) + strlen(names->delegate) + 5 + n_lines * sizeof *lines;
     Record *record = malloc(sizeof *record + size);
     if (!record)
-        return NULL;
+        return nullptr;
 
     char *at = record->key;
     record->size = size;
@@ -96,7 +96,7 @@ uint32_t sonde_sites_add(const SondeSiteNames *names, const uint16_t *lines, siz
             sonde_sites[site + i] = (SondeSite){&record->names, .line = lines[i - 1], .nth = i};
         sonde_index_put(&by_hash, hash, site);
         limit = site + n_lines + 1;
-        record = NULL;
+        record = nullptr;
     }
     pthread_mutex_unlock(&lock);
 

@@ -170,14 +170,14 @@ static SondeRef abandon(SondeRef constructor)
 static bool is_method(JNIEnv *jni, jmethodID method, const SondeSiteNames *names)
 {
     jvmtiEnv *jvmti = sonde_agent_jvmti();
-    char *name = NULL, *descriptor = NULL, *signature = NULL;
-    jclass owner = NULL;
+    char *name = nullptr, *descriptor = nullptr, *signature = nullptr;
+    jclass owner = nullptr;
     size_t length = strlen(names->class_name);
 
-    bool matches = !(*jvmti)->GetMethodName(jvmti, method, &name, &descriptor, NULL) &&
+    bool matches = !(*jvmti)->GetMethodName(jvmti, method, &name, &descriptor, nullptr) &&
                    !strcmp(name, names->name) && !strcmp(descriptor, names->descriptor) &&
                    !(*jvmti)->GetMethodDeclaringClass(jvmti, method, &owner) &&
-                   !(*jvmti)->GetClassSignature(jvmti, owner, &signature, NULL) &&
+                   !(*jvmti)->GetClassSignature(jvmti, owner, &signature, nullptr) &&
                    !strncmp(signature + 1, names->class_name, length) &&
                    signature[length + 1] == ';';
 
@@ -210,7 +210,7 @@ static SondeRef enter(JNIEnv *jni, SondeTraceContext *context, SondeRef *caller,
 {
     bool checks = sonde_step_is_delegating(*caller) && !is_delegate_of(*caller, &sonde_sites[site]);
 
-    if (checks && sonde_step_is_stranded(jni, NULL, *caller, ENTERING_FRAMES)) {
+    if (checks && sonde_step_is_stranded(jni, nullptr, *caller, ENTERING_FRAMES)) {
         move_to(context, *caller = abandon(*caller));
         node = 0;
     }
@@ -252,14 +252,14 @@ static SondeRef node_of_token(int64_t token)
     return ((uint64_t)token >> 40) * sizeof(SondeTraceNode);
 }
 
-/* Returns the token's context, which the caller must end the change of, or NULL. */
+/* Returns the token's context, which the caller must end the change of, or nullptr. */
 static SondeTraceContext *begin_change(int64_t token)
 {
     SondeRef context = SONDE_LOAD(sonde_node(node_of_token(token))->context);
 
     return context && sonde_context_begin_change(sonde_context(context), (uint16_t)token)
                ? sonde_context(context)
-               : NULL;
+               : nullptr;
 }
 
 void sonde_step_exit(int64_t token, bool abandons)

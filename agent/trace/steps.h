@@ -18,5 +18,5 @@ bool sonde_step_is_delegating(SondeRef node);
 
 /* No handler may cover a call of super(), so when one that is not traced throws, its caller's node
  * stays current. This tells whether that has befallen `node`, by the thread's real stack below its
- * top `skipped` frames. `thread` is NULL for the calling one. */
+ * top `skipped` frames. `thread` is nullptr for the calling one. */
 bool sonde_step_is_stranded(JNIEnv *jni, jobject thread, SondeRef node, int skipped);

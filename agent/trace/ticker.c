@@ -79,22 +79,22 @@ static void *run(void *unused)
         last_cpu_ns = cpu_ns;
         rest_ns = rest_ns < period_ns ? period_ns : rest_ns > MAX_REST_NS ? MAX_REST_NS : rest_ns;
         /* A fixed period could fall into step with a loop of the application's. */
-        nanosleep(&(struct timespec){.tv_nsec = rest_ns / 2 + rand_r(&seed) % rest_ns}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = rest_ns / 2 + rand_r(&seed) % rest_ns}, nullptr);
     }
-    return NULL;
+    return nullptr;
 }
 
 int sonde_ticker_start(void)
 {
     ticker.runs = true;
     ticker.looked_ns = sonde_now_ns();
-    return -pthread_create(&ticker.thread, NULL, run, NULL);
+    return -pthread_create(&ticker.thread, nullptr, run, nullptr);
 }
 
 void sonde_ticker_stop(void)
 {
     ticker.runs = false;
-    pthread_join(ticker.thread, NULL);
+    pthread_join(ticker.thread, nullptr);
     free(sonde_ticker_take_folded().items);
 }
 
@@ -102,7 +102,7 @@ SondeFoldedTimes sonde_ticker_take_folded(void)
 {
     pthread_mutex_lock(&ticker.lock);
     SondeFoldedTimes taken = ticker.folded;
-    ticker.folded = (SondeFoldedTimes){0};
+    ticker.folded = (SondeFoldedTimes){};
     pthread_mutex_unlock(&ticker.lock);
     return taken;
 }

@@ -26,7 +26,7 @@ static Request *next_request(void)
     for (size_t i = 0; i < SONDE_COUNT(requests); i++)
         if (requests[i].pending)
             return &requests[i];
-    return NULL;
+    return nullptr;
 }
 
 static void save_next(JNIEnv *jni, void *next)
@@ -68,7 +68,7 @@ int sonde_saver_start(JNIEnv *jni, const SondeShelf *place)
     wanted = running = true;
     pthread_mutex_unlock(&lock);
 
-    int err = was_running ? 0 : sonde_agent_spawn(jni, "Sonde triggers", run, NULL);
+    int err = was_running ? 0 : sonde_agent_spawn(jni, "Sonde triggers", run, nullptr);
     if (err) {
         pthread_mutex_lock(&lock);
         wanted = running = false;
@@ -100,7 +100,7 @@ void sonde_saver_request(const SondeTrigger *trigger, const char *reason)
 
 void sonde_saver_wait(void)
 {
-    struct timespec deadline = {time(NULL) + WAIT_SECONDS};
+    struct timespec deadline = {time(nullptr) + WAIT_SECONDS};
 
     pthread_mutex_lock(&lock);
     while (running && saver_tid != gettid() && (saving || next_request()) &&

@@ -76,7 +76,7 @@ static bool has_our_name(const char *name, const char *stem)
 /* The new file stays whatever the clock says of it. */
 static void prune(const SondeShelf *shelf, const char *stem, const char *new_name)
 {
-    SONDE_ARRAY(Saved) saved = {0};
+    SONDE_ARRAY(Saved) saved = {};
     DIR *folder = opendir(shelf->folder);
     if (!folder)
         return;

@@ -14,7 +14,7 @@ typedef struct {
     bool redacts;
 } SondeShelf;
 
-/* `folder` is NULL for the default one. */
+/* `folder` is nullptr for the default one. */
 int sonde_shelf_set_folder(SondeShelf *shelf, const char *folder, SondeError *error);
 
 /* Saves a snapshot, removes the oldest ones, and logs the outcome. Not on the agent's thread. */

@@ -34,7 +34,7 @@ static struct {
     int64_t heap_after_gc_bytes, heap_limit_bytes, cpu_ppm;
 } latest;
 
-/* `kind` may be NULL for the trigger's own. Any thread. */
+/* `kind` may be nullptr for the trigger's own. Any thread. */
 static bool fire(SondeTriggerEvent event, const char *kind, const char *reason)
 {
     Slot *slot = &slots[event];
@@ -62,7 +62,7 @@ static void JNICALL on_exhausted(jvmtiEnv *env, JNIEnv *jni, jint flags, const v
 
     snprintf(reason, sizeof reason, "OutOfMemoryError (%s)", description ? description : "?");
     if (flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR && !sonde_loop_is_current() &&
-        fire(SONDE_TRIGGER_OOM, is_heap ? NULL : "performance", reason))
+        fire(SONDE_TRIGGER_OOM, is_heap ? nullptr : "performance", reason))
         sonde_saver_wait();
 }
 
@@ -78,7 +78,7 @@ static int watch_exhaustion(bool on, SondeError *error)
     if (!jvmti || (*jvmti)->AddCapabilities(jvmti, &needs) ||
         (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) ||
         (*jvmti)->SetEventNotificationMode(jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE,
-                                           JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL))
+                                           JVMTI_EVENT_RESOURCE_EXHAUSTED, nullptr))
         return sonde_fail(error, -ENOTSUP, "This JVM does not report OutOfMemoryError to agents.");
     return 0;
 }
@@ -97,7 +97,7 @@ static void check_level(SondeTriggerEvent event, const char *what, double percen
         slot->since_ns = now_ns;
     snprintf(reason, sizeof reason, "%s at %d%%", what, (int)percent);
     if (now_ns - slot->since_ns >= hold_ns)
-        fire(event, NULL, reason);
+        fire(event, nullptr, reason);
 }
 
 static void on_gauge(const char *name, int64_t value)
@@ -125,7 +125,7 @@ static void on_check_due(uv_timer_t *handle)
     check_level(SONDE_TRIGGER_CPU, "CPU", (double)latest.cpu_ppm / 1e4);
     if (periodic->armed && passed_ns >= periodic->trigger.level) {
         periodic->since_ns += passed_ns - passed_ns % periodic->trigger.level;
-        fire(SONDE_TRIGGER_EVERY, NULL, "Periodic");
+        fire(SONDE_TRIGGER_EVERY, nullptr, "Periodic");
     }
 }
 
@@ -169,7 +169,7 @@ static int settle(JNIEnv *jni, SondeError *error)
         uv_timer_stop(&timer);
 
     sonde_triggers_describe(armed, sizeof armed);
-    int err = *armed && !*shelf.folder ? sonde_shelf_set_folder(&shelf, NULL, error) : 0;
+    int err = *armed && !*shelf.folder ? sonde_shelf_set_folder(&shelf, nullptr, error) : 0;
     if (err || !*armed)
         sonde_saver_stop();
     else if ((err = sonde_saver_start(jni, &shelf)))
@@ -183,7 +183,7 @@ int sonde_triggers_check(const SondeOptions *options, SondeError *error)
 
     if (sonde_options_number(options, "trigger-keep", 1) < 1)
         return sonde_fail(error, -EINVAL, "“trigger-keep” must be 1 or more.");
-    return folder ? sonde_shelf_set_folder(&(SondeShelf){0}, folder, error) : 0;
+    return folder ? sonde_shelf_set_folder(&(SondeShelf){}, folder, error) : 0;
 }
 
 int sonde_triggers_configure(JNIEnv *jni, const SondeOptions *options, SondeError *error)
@@ -215,11 +215,11 @@ void sonde_triggers_clear(void)
     gap_ns = DEFAULT_GAP_NS;
     pthread_mutex_unlock(&lock);
     shelf = (SondeShelf){.keep = DEFAULT_KEEP};
-    settle(NULL, NULL);
+    settle(nullptr, nullptr);
 }
 
 void sonde_triggers_exit(void)
 {
-    fire(SONDE_TRIGGER_EXIT, NULL, "Exit");
+    fire(SONDE_TRIGGER_EXIT, nullptr, "Exit");
     sonde_saver_wait();
 }

@@ -39,7 +39,7 @@ bool sonde_arch_init(SondeVmLayout *layout)
         SondeSpan span = layout->entry_codelets[i];
         void *found = memmem((void *)span.begin, span.end - span.begin, enter, sizeof enter - 1);
         frame_begun[i] = found ? (uintptr_t)found + sizeof enter - 1 : span.end;
-        is_known |= found != NULL;
+        is_known |= found != nullptr;
     }
     return is_known;
 }
@@ -228,7 +228,7 @@ SondeCursor sonde_arch_skip_intrinsic(SondeSpan stack, SondeCursor at)
         if (sonde_stack_word(stack, caller.sp - SONDE_WORD) == caller.pc)
             return caller;
     }
-    return (SondeCursor){0};
+    return (SondeCursor){};
 }
 
 /* Compiled methods */
@@ -324,7 +324,7 @@ void sonde_arch_leave_nmethod(const SondeSpot *spot, uintptr_t blob, SondeGuesse
 /* Stubs */
 
 #define PRECEDES(blob, pc, bytes)                                                                  \
-    (memmem((void *)sonde_blob_code(blob), (pc)-sonde_blob_code(blob), bytes, sizeof(bytes) - 1))
+    (memmem((void *)sonde_blob_code(blob), (pc) - sonde_blob_code(blob), bytes, sizeof(bytes) - 1))
 
 /* The way into compiled code comes first, and ends with jmp r11. The way out of it notes the
  * caller's stack pointer in r13. */

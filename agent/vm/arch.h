@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     SondeCursor at;
     SondeSpan stack;           /* what may be read */
-    const ucontext_t *context; /* NULL unless this very frame was interrupted */
+    const ucontext_t *context; /* nullptr unless this very frame was interrupted */
 } SondeSpot;
 
 typedef struct {

@@ -107,10 +107,10 @@ void sonde_continuation_init(JNIEnv *jni)
 
     heap.thread_size = sonde_vm_type_size("JavaThread");
 
-    Reflection with = {0};
+    Reflection with = {};
     if ((*jni)->PushLocalFrame(jni, 16) == 0) {
         heap.is_known = open_reflection(&with, jni) && find_fields(&with);
-        (*jni)->PopLocalFrame(jni, NULL);
+        (*jni)->PopLocalFrame(jni, nullptr);
     }
     sonde_java_failed(jni);
 }
@@ -249,7 +249,7 @@ static uintptr_t find_entry(const SondeWalk *walk, uintptr_t sp)
 SondeCursor sonde_continuation_carrier(const SondeWalk *walk, uintptr_t sp)
 {
     uintptr_t entry = find_entry(walk, sp);
-    return entry ? sonde_caller_below(walk->stack, entry + ENTRY_FRAME_SIZE) : (SondeCursor){0};
+    return entry ? sonde_caller_below(walk->stack, entry + ENTRY_FRAME_SIZE) : (SondeCursor){};
 }
 
 SondeWalkEnd sonde_walk_continuation(SondeWalk *walk, int entry_offset, SondeCursor *at)

@@ -14,7 +14,7 @@ static const char *find(const char *name, SondeCounterType type)
     size_t size;
 
     if (!start || !top || !*start)
-        return NULL;
+        return nullptr;
     return sonde_counters_find(*start, *top - *start, name, type, &size);
 }
 
@@ -40,5 +40,5 @@ const volatile uint32_t *sonde_vm_full_collections(void)
     const uintptr_t *heap = sonde_vm_static("Universe::_collectedHeap");
     int collections = sonde_vm_offset("CollectedHeap::_total_collections");
 
-    return heap && collections >= 0 ? (const uint32_t *)(*heap + collections) + 1 : NULL;
+    return heap && collections >= 0 ? (const uint32_t *)(*heap + collections) + 1 : nullptr;
 }

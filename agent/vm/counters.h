@@ -8,14 +8,14 @@
 
 typedef const volatile int64_t *SondeCounter;
 
-/* Both return NULL if there is no such counter. */
+/* Both return nullptr if there is no such counter. */
 SondeCounter sonde_vm_counter(const char *format, ...) SONDE_PRINTF(1, 2);
 const char *sonde_vm_counter_text(const char *name);
 
-/* How many full collections have begun, with -XX:-UsePerfData too. NULL on another JVM. */
+/* How many full collections have begun, with -XX:-UsePerfData too. nullptr on another JVM. */
 const volatile uint32_t *sonde_vm_full_collections(void);
 
-/* SONDE_UNKNOWN for NULL. Times are in nanoseconds on Linux. */
+/* SONDE_UNKNOWN for nullptr. Times are in nanoseconds on Linux. */
 static inline int64_t sonde_counter_read(SondeCounter counter)
 {
     return counter ? *counter : SONDE_UNKNOWN;

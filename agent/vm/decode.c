@@ -64,7 +64,7 @@ static void add_interpreted(uint64_t word, uint64_t epoch)
 
     /* A waiting frame's bytecode pointer is within its method, so this is another method. */
     if (method && bci >= method->code_size) {
-        method = sonde_raw_kind(word) == SONDE_RAW_INTERPRETED ? NULL : method;
+        method = sonde_raw_kind(word) == SONDE_RAW_INTERPRETED ? nullptr : method;
         bci = -1;
     }
     add_java(method, bci, SONDE_FRAME_INTERPRETED);
@@ -97,7 +97,7 @@ static bool add_compiled(uint64_t word)
     for (int i = 0; i < n; i++) {
         const SondeVmMethod *method = sonde_method_at(scopes[i].method, epoch);
         add_java(method, scopes[i].bci, i < n - 1 ? SONDE_FRAME_INLINED : kind);
-        is_whole &= method != NULL;
+        is_whole &= method != nullptr;
     }
     if (blob && nmethod_of(word) == blob)
         return is_whole;

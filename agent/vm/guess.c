@@ -31,7 +31,7 @@ void sonde_guess_from_frame_size(const SondeSpot *spot, uintptr_t nmethod, Sonde
 SondeCursor sonde_caller_by_fp(const SondeSpot *spot)
 {
     if (spot->at.fp - spot->at.sp >= MAX_STUB_FRAME)
-        return (SondeCursor){0};
+        return (SondeCursor){};
     return sonde_caller_below(spot->stack, spot->at.fp + 2 * SONDE_WORD);
 }
 

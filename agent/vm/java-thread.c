@@ -14,7 +14,7 @@ uintptr_t sonde_java_thread_of(JNIEnv *jni, jobject thread)
 
     if (!eetop && sonde_vm_is_hotspot()) {
         jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
-        eetop = class ? (*jni)->GetFieldID(jni, class, "eetop", "J") : NULL;
+        eetop = class ? (*jni)->GetFieldID(jni, class, "eetop", "J") : nullptr;
         if (!eetop)
             (*jni)->ExceptionClear(jni);
         (*jni)->DeleteLocalRef(jni, class);

@@ -84,5 +84,5 @@ typedef struct {
 /* Constant once loaded. */
 extern SondeVmLayout sonde_layout;
 
-/* Returns NULL, or what it could not find. */
+/* Returns nullptr, or what it could not find. */
 const char *sonde_layout_load(int java_version);

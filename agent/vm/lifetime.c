@@ -38,7 +38,7 @@ static void listen_for_unloading(void)
         jint index = events[i].extension_event_index;
         if (strcmp(events[i].id, "com.sun.hotspot.events.ClassUnload") == 0 &&
             !(*jvmti)->SetExtensionEventCallback(jvmti, index, on_class_unload))
-            (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, index, NULL);
+            (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, index, nullptr);
     }
 }
 
@@ -49,7 +49,7 @@ static jobject loader_in(JNIEnv *jni, jclass class, jobject child)
                            : (*jni)->GetStaticFieldID(jni, class, "scl", type);
     (*jni)->ExceptionClear(jni);
     if (!field)
-        return NULL;
+        return nullptr;
     return (*jni)->NewGlobalRef(jni, child ? (*jni)->GetObjectField(jni, child, field)
                                            : (*jni)->GetStaticObjectField(jni, class, field));
 }
@@ -84,7 +84,7 @@ void sonde_lifetime_init(JNIEnv *jni)
     permanent_data[SONDE_COUNT(loaders)] =
         loader_data_of((*jni)->GetMethodID(jni, class, "<init>", "()V"));
     (*jni)->ExceptionClear(jni);
-    if ((loaders[0] = loader_in(jni, class, NULL)))
+    if ((loaders[0] = loader_in(jni, class, nullptr)))
         loaders[1] = loader_in(jni, class, loaders[0]);
 }
 

@@ -55,17 +55,17 @@ static uint32_t line_at(jvmtiEnv *jvmti, jmethodID method, jlocation location)
 static uint32_t describe(JNIEnv *jni, jmethodID method, jlocation location)
 {
     jvmtiEnv *jvmti = environment();
-    char *texts[4] = {0};
+    char *texts[4] = {};
     uint32_t frame = 0;
 
     /* The reference keeps the class from being unloaded meanwhile. */
     jclass class;
     if (!method || (*jvmti)->GetMethodDeclaringClass(jvmti, method, &class))
         return 0;
-    if (!(*jvmti)->GetClassSignature(jvmti, class, &texts[0], NULL) &&
-        !(*jvmti)->GetMethodName(jvmti, method, &texts[1], &texts[2], NULL)) {
+    if (!(*jvmti)->GetClassSignature(jvmti, class, &texts[0], nullptr) &&
+        !(*jvmti)->GetMethodName(jvmti, method, &texts[1], &texts[2], nullptr)) {
         if ((*jvmti)->GetSourceFileName(jvmti, class, &texts[3]))
-            texts[3] = NULL;
+            texts[3] = nullptr;
         frame = sonde_dictionary_frame(sonde_recorder_dictionary(),
                                        sonde_method_intern(texts[0], texts[1], texts[2], texts[3]),
                                        line_at(jvmti, method, location), SONDE_FRAME_JAVA);

@@ -159,7 +159,7 @@ static void read_lines(Entry *entry)
 
     free(entry->lines);
     entry->n_line_bytes = 0;
-    entry->lines = shape->flags && size > 0 && size < MAX_LINE_BYTES ? malloc(size) : NULL;
+    entry->lines = shape->flags && size > 0 && size < MAX_LINE_BYTES ? malloc(size) : nullptr;
     if (entry->lines && sonde_peek(entry->lines, entry->method.code + shape->code_size, size))
         entry->n_line_bytes = size;
 }
@@ -209,16 +209,16 @@ static Entry *entry_at(uintptr_t address)
     uint32_t number = sonde_index_get(&by_address, address);
     if (number)
         return &entries.items[number - 1];
-    if (!SONDE_PUSH(entries, (Entry){0}) || !sonde_index_put(&by_address, address, entries.n))
-        return NULL;
+    if (!SONDE_PUSH(entries, (Entry){}) || !sonde_index_put(&by_address, address, entries.n))
+        return nullptr;
     return &entries.items[entries.n - 1];
 }
 
 static const SondeVmMethod *find(uintptr_t address, uint64_t epoch, bool was_running)
 {
-    Entry *entry = address && address % sizeof(void *) == 0 ? entry_at(address) : NULL;
+    Entry *entry = address && address % sizeof(void *) == 0 ? entry_at(address) : nullptr;
     if (!entry)
-        return NULL;
+        return nullptr;
     bool is_shared = sonde_metadata_is_shared(address);
     if (is_shared && entry->method.id)
         return &entry->method;
@@ -226,7 +226,7 @@ static const SondeVmMethod *find(uintptr_t address, uint64_t epoch, bool was_run
     if (!is_shared && holds_at(entry, epoch) && (epoch != now || entry->round == current_round))
         return &entry->method;
     if (!is_shared && epoch != now && entry->round == current_round)
-        return NULL;
+        return nullptr;
 
     /* Even when it is too late for this stack, a permanent method is then known for the next. */
     entry->round = current_round;
@@ -234,12 +234,12 @@ static const SondeVmMethod *find(uintptr_t address, uint64_t epoch, bool was_run
     if (!is_shared && now != sonde_methods_epoch())
         entry->method.id = 0;
     if (!is_shared && epoch != now)
-        return NULL;
+        return nullptr;
     if ((was_running || epoch == settled_epoch) && entry->live_epochs[1] != epoch) {
         entry->live_epochs[0] = entry->live_epochs[1];
         entry->live_epochs[1] = epoch;
     }
-    return entry->method.id ? &entry->method : NULL;
+    return entry->method.id ? &entry->method : nullptr;
 }
 
 const SondeVmMethod *sonde_method_at(uintptr_t address, uint64_t epoch)

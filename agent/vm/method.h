@@ -17,7 +17,8 @@ typedef struct {
 /* After this, each Method is compared with its memory again before it is used. */
 void sonde_methods_refresh(void);
 
-/* NULL if that is no Method, or may have been another at the epoch. Lasts until the next call. */
+/* nullptr if that is no Method, or may have been another at the epoch. Lasts until the next call.
+ */
 const SondeVmMethod *sonde_method_at(uintptr_t address, uint64_t epoch);
 
 /* The same for one that had a frame at the epoch, and so cannot have been unloaded by then. */

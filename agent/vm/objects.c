@@ -107,7 +107,7 @@ int sonde_object_offset(jfieldID field)
 
 uintptr_t sonde_object_klass(uintptr_t object)
 {
-    uintptr_t header[2] = {0};
+    uintptr_t header[2] = {};
     if (!heap.is_known ||
         !sonde_peek(header, object, sizeof header[0] * (heap.class_in_mark ? 1 : 2)))
         return 0;

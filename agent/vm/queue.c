@@ -117,7 +117,7 @@ void *sonde_queue_begin(SondeQueue *queue, size_t max_size, SondeWrite *write)
         leave(lane);
     }
     queue->lost++;
-    return NULL;
+    return nullptr;
 }
 
 void sonde_queue_commit(SondeWrite *write, size_t size)

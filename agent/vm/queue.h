@@ -22,7 +22,7 @@
 #define SONDE_QUEUE_LANES 16
 
 typedef struct {
-    _Alignas(64) atomic_bool busy;
+    alignas(64) atomic_bool busy;
     uint32_t block; /* 0 for none */
 } SondeLane;
 
@@ -37,7 +37,7 @@ typedef struct {
     SondeLane *lane;
 } SondeWrite;
 
-/* Reserves room for at most `max_size` bytes, or returns NULL and counts a loss. Signal-safe. */
+/* Reserves room for at most `max_size` bytes, or returns nullptr and counts a loss. Signal-safe. */
 void *sonde_queue_begin(SondeQueue *queue, size_t max_size, SondeWrite *write);
 
 /* Publishes the first `size` bytes; 0 gives the record up. Signal-safe. */
@@ -46,7 +46,8 @@ void sonde_queue_commit(SondeWrite *write, size_t size);
 typedef void (*SondeRecordReader)(const void *record, size_t size, void *data);
 
 /* Hands over the committed records and returns their memory to the pool. A lane that is being
- * written to is left for the next time. With a NULL reader, discards them. One thread at a time. */
+ * written to is left for the next time. With a nullptr reader, discards them. One thread at a time.
+ */
 void sonde_queue_drain(SondeQueue *queue, SondeRecordReader reader, void *data);
 
 /* The records lost since the last call. */

@@ -37,7 +37,7 @@ SondeThreadEntry *sonde_registry_find_tid(pid_t tid)
 SondeVmThread *sonde_threads_find_tid(pid_t tid)
 {
     SondeThreadEntry *entry = sonde_registry_find_tid(tid);
-    return entry && !entry->thread.has_ended ? &entry->thread : NULL;
+    return entry && !entry->thread.has_ended ? &entry->thread : nullptr;
 }
 
 SondeVmThread *sonde_threads_current(void)
@@ -48,7 +48,7 @@ SondeVmThread *sonde_threads_current(void)
 SondeVmThread *sonde_threads_find(uint64_t key)
 {
     SondeVmThread *thread = &entries[key % SONDE_MAX_THREADS].thread;
-    return key && thread->key == key ? thread : NULL;
+    return key && thread->key == key ? thread : nullptr;
 }
 
 uint32_t sonde_threads_limit(void)
@@ -58,7 +58,7 @@ uint32_t sonde_threads_limit(void)
 
 SondeVmThread *sonde_threads_at(uint32_t index)
 {
-    return index < n_entries && !entries[index].thread.has_ended ? &entries[index].thread : NULL;
+    return index < n_entries && !entries[index].thread.has_ended ? &entries[index].thread : nullptr;
 }
 
 uint64_t sonde_threads_key_at(uint32_t index)
@@ -157,7 +157,7 @@ void sonde_registry_end(SondeThreadEntry *entry)
     entry->thread.has_ended = true;
     sonde_registry.n_alive--;
 
-    entry->next_waiting = NULL;
+    entry->next_waiting = nullptr;
     *(oldest_ended ? &newest_ended->next_waiting : &oldest_ended) = entry;
     newest_ended = entry;
 }
@@ -176,14 +176,14 @@ static bool recycle_one(JNIEnv *jni, int64_t now_ns)
     SondeThreadEntry *entry = oldest_ended;
     bool is_due = entry && now_ns - entry->thread.ended_ns > KEEP_ENDED_NS &&
                   sonde_registry.round - entry->ended_round > KEEP_ENDED_ROUNDS;
-    jweak object = is_due ? entry->thread.object : NULL;
+    jweak object = is_due ? entry->thread.object : nullptr;
     if (is_due) {
         oldest_ended = entry->next_waiting;
         unlink_tid(entry);
         free(entry->name);
-        entry->name = NULL;
+        entry->name = nullptr;
         entry->thread.key = 0;
-        entry->thread.object = NULL;
+        entry->thread.object = nullptr;
         entry->next_waiting = first_free;
         first_free = entry;
     }

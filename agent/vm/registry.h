@@ -43,13 +43,13 @@ SondeThreadEntry *sonde_registry_at(uint32_t index);
 void sonde_registry_add(pid_t tid, uintptr_t java_thread, jweak object);
 void sonde_registry_end(SondeThreadEntry *entry);
 void sonde_registry_notify(const SondeThreadObserver *observer, SondeVmThread *thread, bool began);
-/* Takes over the name, and ignores NULL. */
+/* Takes over the name, and ignores nullptr. */
 void sonde_thread_rename(SondeThreadEntry *entry, char *name);
 
 /* Frees the entries of threads that ended long enough ago. For the agent's thread. */
 void sonde_registry_begin_round(JNIEnv *jni, int64_t now_ns);
 
-/* The caller frees it. NULL if the JVM does not tell. */
+/* The caller frees it. nullptr if the JVM does not tell. */
 char *sonde_thread_java_name(JNIEnv *jni, jthread object);
 
 /* Call it on a Java thread before sonde_own_java_thread() is used. */

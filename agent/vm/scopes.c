@@ -143,12 +143,12 @@ typedef struct {
 
 static Copy copy_span(SondeSpan span)
 {
-    Copy copy = {NULL, span.end - span.begin};
+    Copy copy = {nullptr, span.end - span.begin};
 
-    copy.bytes = copy.size <= MAX_DEBUG_BYTES ? malloc(copy.size + 1) : NULL;
+    copy.bytes = copy.size <= MAX_DEBUG_BYTES ? malloc(copy.size + 1) : nullptr;
     if (copy.bytes && copy.size && !sonde_peek(copy.bytes, span.begin, copy.size)) {
         free(copy.bytes);
-        copy.bytes = NULL;
+        copy.bytes = nullptr;
     }
     return copy;
 }
@@ -179,7 +179,7 @@ int sonde_nmethod_inlined(uintptr_t blob, uintptr_t *methods, int max_methods)
     DebugData data = find_debug_data(blob);
     Copy pcs = copy_span(data.pcs), scopes = copy_span(data.scopes);
     Copy metadata = copy_span(data.metadata);
-    bool *is_seen = scopes.bytes ? calloc(scopes.size + 1, sizeof *is_seen) : NULL;
+    bool *is_seen = scopes.bytes ? calloc(scopes.size + 1, sizeof *is_seen) : nullptr;
     const size_t size = sonde_layout.pc_desc.size;
     bool fits = metadata.size / sizeof *methods <= (size_t)max_methods;
     int n = pcs.bytes && metadata.bytes && is_seen && fits ? 0 : -1;

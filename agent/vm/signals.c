@@ -11,7 +11,7 @@ static const int candidates[] = {SIGSTKFLT, SIGPWR, SIGURG, SIGVTALRM, SIGIO};
 bool sonde_signal_is_held(int signo, SondeSignalHandler handler)
 {
     struct sigaction action;
-    return sigaction(signo, NULL, &action) == 0 && action.sa_sigaction == handler;
+    return sigaction(signo, nullptr, &action) == 0 && action.sa_sigaction == handler;
 }
 
 static bool is_free(int signo)
@@ -20,8 +20,8 @@ static bool is_free(int signo)
     sigset_t blocked;
 
     /* A program that blocks a signal in all its threads may be waiting for it. */
-    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    return sigaction(signo, NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    return sigaction(signo, nullptr, &action) == 0 && action.sa_handler == SIG_DFL &&
            !sigismember(&blocked, signo);
 }
 
@@ -38,7 +38,7 @@ int sonde_signal_claim(SondeSignalHandler handler)
     for (size_t i = 0; i < SONDE_COUNT(candidates); i++)
         sigaddset(&action.sa_mask, candidates[i]);
     for (size_t i = 0; i < SONDE_COUNT(candidates); i++) {
-        if (is_free(candidates[i]) && sigaction(candidates[i], &action, NULL) == 0)
+        if (is_free(candidates[i]) && sigaction(candidates[i], &action, nullptr) == 0)
             return candidates[i];
     }
     return -EBUSY;

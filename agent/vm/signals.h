@@ -2,7 +2,6 @@
 #pragma once
 
 #include <signal.h>
-#include <stdbool.h>
 
 typedef void (*SondeSignalHandler)(int signo, siginfo_t *info, void *ucontext);
 

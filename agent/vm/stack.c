@@ -49,7 +49,7 @@ static bool knows_methods(JNIEnv *jni)
 {
     jclass class = (*jni)->FindClass(jni, "java/lang/String");
     jmethodID id =
-        class ? (*jni)->GetMethodID(jni, class, "equals", "(Ljava/lang/Object;)Z") : NULL;
+        class ? (*jni)->GetMethodID(jni, class, "equals", "(Ljava/lang/Object;)Z") : nullptr;
     (*jni)->ExceptionClear(jni);
 
     const SondeVmMethod *method =
@@ -75,7 +75,7 @@ static const char *check_walker(JNIEnv *jni)
     if (!knows_methods(jni))
         return "the layout of methods";
     sonde_continuation_init(jni);
-    return NULL;
+    return nullptr;
 }
 
 bool sonde_stacks_init(JNIEnv *jni)
@@ -147,7 +147,7 @@ static size_t capture_through_jvmti(uint64_t *words, size_t max_words)
     size_t n = 1;
 
     words[0] = sonde_raw(SONDE_RAW_NOTE, SONDE_NOTE_BROKEN);
-    if (frames && !(*jvmti)->GetStackTrace(jvmti, NULL, 0, max_frames, frames, &n_frames))
+    if (frames && !(*jvmti)->GetStackTrace(jvmti, nullptr, 0, max_frames, frames, &n_frames))
         n = sonde_stack_from_jvmti(frames, n_frames, words, max_words);
     free(frames);
     return n;

@@ -17,7 +17,7 @@
  * Returns false where the walker does not work, and stacks come from JVMTI instead. */
 bool sonde_stacks_init(JNIEnv *jni);
 
-/* What the check found missing, or NULL. */
+/* What the check found missing, or nullptr. */
 const char *sonde_stacks_obstacle(void);
 
 /* Call at the top of `drain`, before decoding: it notices unloaded classes and libraries. */

@@ -43,9 +43,9 @@ static void ask_for_routines(void)
         free(routines.items[--routines.n].name);
     asker = pthread_self();
     if (!(*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) &&
-        !(*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL)) {
+        !(*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, nullptr)) {
         (*jvmti)->GenerateEvents(jvmti, event);
-        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, event, NULL);
+        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, event, nullptr);
     }
 }
 

@@ -40,7 +40,7 @@ int sonde_tasks_visit(void (*visit)(pid_t tid, void *data), void *data)
     if (!folder)
         return -errno;
     for (const struct dirent *entry; (entry = readdir(folder));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        pid_t tid = (pid_t)strtol(entry->d_name, nullptr, 10);
         if (tid > 0)
             visit(tid, data);
     }
@@ -88,13 +88,14 @@ const char *sonde_task_whole_name(const char *name)
 bool sonde_task_is_asleep(pid_t tid)
 {
     char text[64]; /* "TID (NAME) STATE NUMBERS", where the name may hold anything */
-    const char *end = read_task_file(tid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+    const char *end = read_task_file(tid, "stat", text, sizeof text) ? strrchr(text, ')') : nullptr;
     return end && end[1] && (end[2] == 'S' || end[2] == 'D');
 }
 
 int64_t sonde_task_delay_ns(pid_t tid)
 {
     char text[80]; /* "CPU DELAY TURNS" */
-    const char *at = read_task_file(tid, "schedstat", text, sizeof text) ? strchr(text, ' ') : NULL;
-    return at ? strtoll(at, NULL, 10) : SONDE_UNKNOWN;
+    const char *at =
+        read_task_file(tid, "schedstat", text, sizeof text) ? strchr(text, ' ') : nullptr;
+    return at ? strtoll(at, nullptr, 10) : SONDE_UNKNOWN;
 }

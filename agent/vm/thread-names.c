@@ -11,9 +11,9 @@ char *sonde_thread_java_name(JNIEnv *jni, jthread object)
     jvmtiEnv *jvmti = sonde_registry.jvmti;
     jvmtiThreadInfo info;
     if ((*jvmti)->GetThreadInfo(jvmti, object, &info) != JVMTI_ERROR_NONE)
-        return NULL;
+        return nullptr;
 
-    char *name = info.name ? strdup(info.name) : NULL;
+    char *name = info.name ? strdup(info.name) : nullptr;
     (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
     (*jni)->DeleteLocalRef(jni, info.thread_group);
     (*jni)->DeleteLocalRef(jni, info.context_class_loader);
@@ -23,16 +23,16 @@ char *sonde_thread_java_name(JNIEnv *jni, jthread object)
 static char *native_name(pid_t tid)
 {
     char name[32];
-    return sonde_task_name(tid, name, sizeof name) ? strdup(sonde_task_whole_name(name)) : NULL;
+    return sonde_task_name(tid, name, sizeof name) ? strdup(sonde_task_whole_name(name)) : nullptr;
 }
 
 static char *present_name(JNIEnv *jni, const SondeVmThread *thread)
 {
     if (!thread->object)
-        return thread->has_ended ? NULL : native_name(thread->tid);
+        return thread->has_ended ? nullptr : native_name(thread->tid);
 
     jthread object = (*jni)->NewLocalRef(jni, thread->object);
-    char *name = object ? sonde_thread_java_name(jni, object) : NULL;
+    char *name = object ? sonde_thread_java_name(jni, object) : nullptr;
     (*jni)->DeleteLocalRef(jni, object);
     return name;
 }

@@ -113,14 +113,14 @@ static void on_task(pid_t tid, void *unused)
 
     pthread_mutex_lock(&sonde_registry.lock);
     if (!sonde_threads_find_tid(tid))
-        sonde_registry_add(tid, 0, NULL);
+        sonde_registry_add(tid, 0, nullptr);
     pthread_mutex_unlock(&sonde_registry.lock);
 }
 
 static void scan_tasks(void)
 {
     sonde_registry.scanned_ns = sonde_now_ns();
-    int err = sonde_tasks_visit(on_task, NULL);
+    int err = sonde_tasks_visit(on_task, nullptr);
 
     pthread_mutex_lock(&sonde_registry.lock);
     sonde_registry.has_scanned = true;
@@ -154,8 +154,8 @@ void sonde_threads_refresh(JNIEnv *jni)
 static bool set_events(jvmtiEventMode mode)
 {
     jvmtiEnv *jvmti = sonde_registry.jvmti;
-    return !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL) &&
-           !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
+    return !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, nullptr) &&
+           !(*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, nullptr);
 }
 
 static int start(JNIEnv *jni)

@@ -28,7 +28,7 @@ typedef struct {
     /* HotSpot's JavaThread, or 0. It is stale if the thread ended or detached just as the registry
      * started: the thread itself asks sonde_own_java_thread(), and others read with peek.h. */
     _Atomic uintptr_t java_thread;
-    _Atomic jweak object; /* the java.lang.Thread or NULL; valid on the agent's thread */
+    _Atomic jweak object; /* the java.lang.Thread or nullptr; valid on the agent's thread */
 
     /* The part of the stack that is known to be readable. The walker extends it. */
     uintptr_t stack_low, stack_high;
@@ -57,9 +57,9 @@ uint32_t sonde_threads_id(JNIEnv *jni, uint64_t key);
 
 /* These are for any thread, and signal-safe. */
 
-SondeVmThread *sonde_threads_current(void);       /* NULL if it has not been found yet */
-SondeVmThread *sonde_threads_find_tid(pid_t tid); /* NULL unless it is alive */
-SondeVmThread *sonde_threads_find(uint64_t key);  /* it may have ended; NULL if too old */
+SondeVmThread *sonde_threads_current(void);       /* nullptr if it has not been found yet */
+SondeVmThread *sonde_threads_find_tid(pid_t tid); /* nullptr unless it is alive */
+SondeVmThread *sonde_threads_find(uint64_t key);  /* it may have ended; nullptr if too old */
 
 /* The calling thread's JavaThread, which is safe to read; 0 if it has none, or no longer. */
 uintptr_t sonde_own_java_thread(const SondeVmThread *self);
@@ -67,7 +67,7 @@ uintptr_t sonde_own_java_thread(const SondeVmThread *self);
 /* Whether it has run its last Java code: other agents may still call some just after its end. */
 bool sonde_thread_is_gone(uint64_t key);
 
-/* For loops over all threads: indices run below the limit. NULL unless it is alive. */
+/* For loops over all threads: indices run below the limit. nullptr unless it is alive. */
 uint32_t sonde_threads_limit(void);
 SondeVmThread *sonde_threads_at(uint32_t index);
 uint64_t sonde_threads_key_at(uint32_t index); /* it may have ended; 0 if too old */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* An array of entries that ends with a NULL name. libjvm exports where its columns are. */
+/* An array of entries that ends with a nullptr name. libjvm exports where its columns are. */
 typedef struct {
     uintptr_t first, stride;
     uintptr_t name, field; /* `field` only in the table of fields */
@@ -45,7 +45,7 @@ static Table open_table(const char *prefix, const char *name_column)
 static void open_tables(void)
 {
     /* A program that embeds the JVM may have kept it out of the global scope. */
-    const char *path = NULL;
+    const char *path = nullptr;
     dl_iterate_phdr(find_libjvm, &path);
     vm.library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : RTLD_DEFAULT;
 
@@ -132,14 +132,14 @@ void *sonde_vm_static(const char *names)
 {
     uintptr_t entry = find(&vm.fields, names);
     if (!entry || !SONDE_AT(int32_t, entry, vm.field_is_static))
-        return NULL;
+        return nullptr;
     return (void *)sonde_word_at(entry, vm.field_address);
 }
 
 int sonde_vm_field_size(const char *names)
 {
     uintptr_t entry = find(&vm.fields, names);
-    const char *type = entry ? text_at(entry, vm.field_type) : NULL;
+    const char *type = entry ? text_at(entry, vm.field_type) : nullptr;
     if (!type)
         return -1;
     if (strchr(type, '*'))
@@ -208,7 +208,7 @@ static uintptr_t find_flag(const char *name)
 static void *flag_value(uintptr_t flag)
 {
     int offset = sonde_vm_offset("JVMFlag::_addr Flag::_addr");
-    return flag && offset >= 0 ? (void *)sonde_word_at(flag, offset) : NULL;
+    return flag && offset >= 0 ? (void *)sonde_word_at(flag, offset) : nullptr;
 }
 
 void *sonde_vm_flag(const char *name)

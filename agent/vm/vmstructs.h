@@ -14,7 +14,7 @@ bool sonde_vm_is_hotspot(void);
 /* Names are "Type::_field". Fields move between releases, so several names may be given with
  * spaces between them, and the first that exists counts. */
 int sonde_vm_offset(const char *names);     /* -1 if there is none */
-void *sonde_vm_static(const char *names);   /* the variable's address, or NULL */
+void *sonde_vm_static(const char *names);   /* the variable's address, or nullptr */
 int sonde_vm_field_size(const char *names); /* in bytes; -1 if unknown */
 int sonde_vm_type_size(const char *names);  /* -1 if there is none */
 int64_t sonde_vm_constant(const char *names, int64_t otherwise);
@@ -26,7 +26,7 @@ int sonde_vm_need_size(const char **missing, const char *names);
 /* A variable that is missing reads as zero. */
 const void *sonde_vm_need_static(const char **missing, const char *names);
 
-/* The address of a -XX flag's value, to read or set it, or NULL if this JVM has no such flag. */
+/* The address of a -XX flag's value, to read or set it, or nullptr if this JVM has no such flag. */
 void *sonde_vm_flag(const char *name);
 bool sonde_vm_flag_bool(const char *name, bool otherwise);
 /* For integer flags of any width. */

@@ -34,7 +34,7 @@ static SondeCursor read_anchor(const SondeWalk *walk, uintptr_t anchor)
 static SondeCursor thread_anchor(const SondeWalk *walk)
 {
     if (!walk->java_thread)
-        return (SondeCursor){0};
+        return (SondeCursor){};
     return read_anchor(walk, walk->java_thread + sonde_layout.thread.anchor);
 }
 
@@ -211,7 +211,7 @@ static SondeWalkEnd leave_interpreter(SondeWalk *walk, const SondeSpot *spot)
     if (!spot->context)
         return try_from(walk, sonde_arch_skip_intrinsic(walk->stack, spot->at));
 
-    SondeGuesses guesses = {0};
+    SondeGuesses guesses = {};
     SondeRegisters registers = sonde_arch_registers(spot->context);
     SondeInterpreterPhase phase = sonde_arch_leave_interpreter(spot, &guesses);
     if (phase == SONDE_INTERPRETER_ENTERING)
@@ -243,7 +243,7 @@ static SondeWalkEnd leave_nmethod(SondeWalk *walk, const SondeSpot *spot, uintpt
             return try_from(walk, caller);
     }
 
-    SondeGuesses guesses = {0};
+    SondeGuesses guesses = {};
     bool is_entering = pc < sonde_blob_frame_complete(blob);
     sonde_walk_add(walk, compiled_word(walk->stack, blob, is_entering ? blob : pc, spot->at.sp));
     sonde_arch_leave_nmethod(spot, blob, &guesses);
@@ -272,7 +272,7 @@ static SondeWalkEnd leave_stub(SondeWalk *walk, const SondeSpot *spot, uintptr_t
         return try_from(walk, sonde_continuation_carrier(walk, spot->at.sp));
     }
 
-    SondeGuesses guesses = {0};
+    SondeGuesses guesses = {};
     SondeWalkEnd end = SONDE_WALK_LOST;
     if (sonde_stub_kind(blob) != SONDE_STUB_SAFEPOINT)
         sonde_arch_leave_stub(spot, blob, &guesses);

@@ -4,7 +4,7 @@
 #include <sonde/view.h>
 
 typedef struct {
-    const char *name; /* threads of one name share a track; NULL for all threads together */
+    const char *name; /* threads of one name share a track; nullptr for all threads together */
     int64_t total, peak;
     int64_t *bins; /* the weight in each; the count where weights are unknown */
 } SondeTrack;
@@ -24,5 +24,5 @@ typedef struct {
  * they are while a live profile grows. Call it under the profile's read lock. */
 SondeActivity *sonde_activity_new(SondeProfile *profile, const SondeQuery *query,
                                   GCancellable *cancel, GError **error);
-void sonde_activity_free(SondeActivity *activity); /* accepts NULL */
+void sonde_activity_free(SondeActivity *activity); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeActivity, sonde_activity_free)

@@ -1,7 +1,6 @@
 /* base.h: the few tools that code without GLib needs. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -32,7 +31,7 @@ typedef struct {
     char text[512];
 } SondeError;
 
-/* Fills in the error, if it is not NULL, and returns `code`, a negative errno. */
+/* Fills in the error, if it is not nullptr, and returns `code`, a negative errno. */
 int sonde_fail(SondeError *error, int code, const char *format, ...) SONDE_PRINTF(3, 4);
 
 /* CLOCK_MONOTONIC. Signal-safe. */

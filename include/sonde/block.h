@@ -36,13 +36,13 @@ typedef struct {
     uint8_t bytes[];
 } SondeBlock;
 
-/* Each returns NULL without memory, or for more than SONDE_BLOCK_MAX_BYTES. */
+/* Each returns nullptr without memory, or for more than SONDE_BLOCK_MAX_BYTES. */
 SondeBlock *sonde_block_new(SondeBlockKind kind, const void *data, size_t size, bool compress);
 SondeBlock *sonde_block_pack(SondeBlockKind kind, const ProtobufCMessage *message, bool compress);
 SondeBlock *sonde_block_copy(const SondeBlockView *view);
 
 SondeBlock *sonde_block_ref(SondeBlock *block);
-void sonde_block_unref(SondeBlock *block); /* accepts NULL */
+void sonde_block_unref(SondeBlock *block); /* accepts nullptr */
 SondeBlockView sonde_block_view(const SondeBlock *block);
 
 /* For writers that cannot allocate. Signal-safe. */
@@ -58,7 +58,7 @@ uint64_t sonde_block_expanded_size(const SondeBlockView *view);
 /* Gives the payload, expanded and checked, to be freed. Returns 0, -EBADMSG or -ENOMEM. */
 int sonde_block_expand(const SondeBlockView *view, uint8_t **data, size_t *size);
 
-/* Returns NULL if the block is damaged. Free with protobuf_c_message_free_unpacked(). */
+/* Returns nullptr if the block is damaged. Free with protobuf_c_message_free_unpacked(). */
 void *sonde_block_unpack(const SondeBlockView *view, const ProtobufCMessageDescriptor *type);
 
 /* A snapshot is this header, then blocks. */

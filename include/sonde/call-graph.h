@@ -35,7 +35,7 @@ typedef struct {
 /* Reads those options and the ones of stacks.h. Call it under the read lock. */
 SondeCallGraph *sonde_call_graph_new(SondeProfile *profile, const SondeQuery *query,
                                      GCancellable *cancel, GError **error);
-void sonde_call_graph_free(SondeCallGraph *graph); /* accepts NULL */
+void sonde_call_graph_free(SondeCallGraph *graph); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeCallGraph, sonde_call_graph_free)
 
 const char *sonde_call_graph_why_empty(const SondeCallGraph *graph);

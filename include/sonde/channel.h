@@ -13,7 +13,7 @@ typedef struct SondeChannel SondeChannel;
 typedef struct {
     /* The view lasts until the callback returns. */
     void (*block)(void *data, const SondeBlockView *block);
-    /* Some of the backlog was written. May be NULL. */
+    /* Some of the backlog was written. May be nullptr. */
     void (*wrote)(void *data);
     /* The last call; the channel is freed after it. `status` is 0 after our own close, UV_EOF after
      * the peer's, -EBADMSG for garbage, -EMSGSIZE for an oversized block, or another errno. */
@@ -21,7 +21,7 @@ typedef struct {
     size_t max_block_bytes;
 } SondeChannelHandler;
 
-/* Both return NULL on failure. The second takes over a connected socket, even then. */
+/* Both return nullptr on failure. The second takes over a connected socket, even then. */
 SondeChannel *sonde_channel_accept(uv_stream_t *listener, const SondeChannelHandler *handler,
                                    void *data);
 SondeChannel *sonde_channel_open(uv_loop_t *loop, int fd, const SondeChannelHandler *handler,

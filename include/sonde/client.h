@@ -14,9 +14,9 @@ typedef struct {
     /* A pid, a unique part of a main class or name, HOST:PORT, or ssh://[USER@]HOST/PID-OR-NAME. */
     const char *name;
     bool attach;            /* load the agent if it is not there */
-    const char *options;    /* attach with these, even if it is there; may be NULL */
-    const char *token_file; /* for HOST:PORT; may be NULL */
-    const char *via;        /* a command that runs its arguments where the JVM is; may be NULL */
+    const char *options;    /* attach with these, even if it is there; may be nullptr */
+    const char *token_file; /* for HOST:PORT; may be nullptr */
+    const char *via;        /* a command that runs its arguments where the JVM is; may be nullptr */
 } SondeTarget;
 
 typedef struct {
@@ -28,20 +28,20 @@ typedef struct {
 } SondeAgentInfo;
 
 SondeClient *sonde_client_connect(const SondeTarget *target, GCancellable *cancel, GError **error);
-void sonde_client_free(SondeClient *client); /* accepts NULL */
+void sonde_client_free(SondeClient *client); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeClient, sonde_client_free)
 
 const SondeAgentInfo *sonde_client_agent(const SondeClient *client);
 
 typedef struct {
     const char *command;          /* one of the agent's commands.def */
-    const char *const *arguments; /* "KEY" or "KEY=VALUE"; ends with NULL; may be NULL */
+    const char *const *arguments; /* "KEY" or "KEY=VALUE"; ends with nullptr; may be nullptr */
     const SondeProgress *progress;
-    /* Takes the data blocks that come before the reply. May be NULL. */
+    /* Takes the data blocks that come before the reply. May be nullptr. */
     gboolean (*block)(void *data, const SondeBlockView *block, GError **error);
     void *data;
     /* For a command that follows the recording: it ends when `finish` is cancelled, or this long
-     * after its first progress message. They may be NULL and 0. */
+     * after its first progress message. They may be nullptr and 0. */
     GCancellable *finish;
     int64_t duration_ns;
 } SondeRequest;
@@ -66,9 +66,9 @@ gboolean sonde_client_watch(SondeClient *client, SondeProfile **profile,
                             GError **error);
 
 typedef struct {
-    const char *kind;             /* "performance", "memory" or "hprof"; NULL for the first */
-    const char *name;             /* may be NULL */
-    const char *const *arguments; /* for the agent's command of that kind; may be NULL */
+    const char *kind;             /* "performance", "memory" or "hprof"; nullptr for the first */
+    const char *name;             /* may be nullptr */
+    const char *const *arguments; /* for the agent's command of that kind; may be nullptr */
     const char *path;
     bool overwrite;
     const SondeProgress *progress;
@@ -85,7 +85,7 @@ const char *sonde_client_session_command(const SondeClient *client);
 typedef struct {
     SondeSnapshotRequest file; /* its arguments are the modes and their options; it has no kind */
     int64_t duration_ns;       /* 0 for no limit */
-    GCancellable *finish;      /* saves early; may be NULL */
+    GCancellable *finish;      /* saves early; may be nullptr */
 } SondeRecordRequest;
 
 /* Starts the modes, saves what comes until the time is up or the JVM ends, and leaves the JVM as it

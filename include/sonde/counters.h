@@ -8,6 +8,6 @@ typedef enum {
     SONDE_COUNTER_NUMBER = 'J',
 } SondeCounterType;
 
-/* Returns the place of the value, and the room that it has there, or NULL. Trusts nothing. */
+/* Returns the place of the value, and the room that it has there, or nullptr. Trusts nothing. */
 const char *sonde_counters_find(const char *data, size_t size, const char *name,
                                 SondeCounterType type, size_t *value_size);

@@ -5,7 +5,8 @@
 
 typedef struct SondeDecoder SondeDecoder;
 
-/* Called in this order for each flush, with the ids of the decoder's dictionary. Any may be NULL.
+/* Called in this order for each flush, with the ids of the decoder's dictionary. Any may be
+ * nullptr.
  */
 typedef struct {
     void (*flush)(void *data, const SondeFlushInfo *info);
@@ -32,7 +33,7 @@ bool sonde_decoder_take_over(SondeDecoder *decoder, const SondeDecoder *old,
 /* Feeding in two steps, of which any thread may take the first. */
 typedef struct SondeUnpacked SondeUnpacked;
 
-SondeUnpacked *sonde_flush_unpack(const SondeBlockView *block); /* NULL if it is damaged */
-void sonde_unpacked_free(SondeUnpacked *unpacked);              /* accepts NULL */
-/* Accepts NULL. It changes the flush, which can then only be freed. */
+SondeUnpacked *sonde_flush_unpack(const SondeBlockView *block); /* nullptr if it is damaged */
+void sonde_unpacked_free(SondeUnpacked *unpacked);              /* accepts nullptr */
+/* Accepts nullptr. It changes the flush, which can then only be freed. */
 int sonde_decoder_take(SondeDecoder *decoder, SondeUnpacked *unpacked);

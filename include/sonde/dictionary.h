@@ -52,12 +52,12 @@ typedef struct {
     size_t stacks, threads;
 } SondeDictionaryLimits;
 
-/* `limits` may be NULL for none. Returns NULL without memory. */
+/* `limits` may be nullptr for none. Returns nullptr without memory. */
 SondeDictionary *sonde_dictionary_new(const SondeDictionaryLimits *limits);
 void sonde_dictionary_free(SondeDictionary *dictionary);
 
 /* Texts may be the JVM's modified UTF-8, or any bytes; they are stored as valid UTF-8.
- * NULL and "" are id 0. */
+ * nullptr and "" are id 0. */
 uint32_t sonde_dictionary_string(SondeDictionary *dictionary, const char *text);
 uint32_t sonde_dictionary_method(SondeDictionary *dictionary, const char *class_name,
                                  const char *name, const char *signature, const char *file);
@@ -85,8 +85,8 @@ uint32_t sonde_dictionary_thread(SondeDictionary *dictionary, const SondeThread 
 /* Forgets all stacks and threads. Other ids stay valid. */
 void sonde_dictionary_forget_stacks(SondeDictionary *dictionary);
 
-/* NULL for the id 0. */
+/* nullptr for the id 0. */
 static inline const char *sonde_string_or_null(const SondeDictionary *dictionary, int64_t string)
 {
-    return string ? dictionary->strings.items[string] : NULL;
+    return string ? dictionary->strings.items[string] : nullptr;
 }

@@ -6,11 +6,11 @@
 typedef struct {
     const char *name, *title;
     /* The programs to look for, and the shell words after one, in which $1 is the file and $2 the
-     * line. Both are NULL for Eclipse, whose plugin finds the source by itself. */
+     * line. Both are nullptr for Eclipse, whose plugin finds the source by itself. */
     const char *programs, *arguments;
 } SondeEditor;
 
-extern const SondeEditor sonde_editors[]; /* ends with a NULL name */
+extern const SondeEditor sonde_editors[]; /* ends with a nullptr name */
 
 /* Opens the method's costliest line, or else its first. `places` is as for sonde_source_find(). It
  * may wait for seconds, but not for the editor to end. */

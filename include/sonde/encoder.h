@@ -20,13 +20,14 @@ typedef struct {
 } SondeFlushInfo;
 
 /* With `stands_alone`, every flush decodes by itself; otherwise flushes form chunks.
- * The dictionary must outlive the encoder. Returns NULL without memory. */
+ * The dictionary must outlive the encoder. Returns nullptr without memory. */
 SondeEncoder *sonde_encoder_new(const SondeDictionary *dictionary, bool stands_alone);
 void sonde_encoder_free(SondeEncoder *encoder);
 
 /* A flush holds either samples with times or folded ones, for each measure. */
 void sonde_encoder_sample(SondeEncoder *encoder, SondeMeasure measure, const SondeSample *sample);
-/* `type` must stay valid until the flush. With NULL for `values`, the type is sent with no rows. */
+/* `type` must stay valid until the flush. With nullptr for `values`, the type is sent with no rows.
+ */
 void sonde_encoder_event(SondeEncoder *encoder, const SondeEventType *type, const int64_t *values);
 void sonde_encoder_gauge(SondeEncoder *encoder, const char *name, int64_t value);
 void sonde_encoder_property(SondeEncoder *encoder, const char *key, const char *value);
@@ -34,12 +35,14 @@ void sonde_encoder_property(SondeEncoder *encoder, const char *key, const char *
 /* How many values wait for the next flush. */
 size_t sonde_encoder_pending(const SondeEncoder *encoder);
 
-/* Returns what was gathered, compressed. If memory ran out, returns NULL and starts a new chunk. */
+/* Returns what was gathered, compressed. If memory ran out, returns nullptr and starts a new chunk.
+ */
 SondeBlock *sonde_encoder_flush(SondeEncoder *encoder, const SondeFlushInfo *info);
 
 /* Makes the next flush start a chunk. Call it right after a flush, and always when the dictionary
  * has forgotten its stacks. */
 void sonde_encoder_new_chunk(SondeEncoder *encoder);
 
-/* Ends a snapshot with its kind and its name, which may be NULL. Returns 0 or a negative errno. */
+/* Ends a snapshot with its kind and its name, which may be nullptr. Returns 0 or a negative errno.
+ */
 int sonde_file_write_label(int fd, const char *kind, const char *name);

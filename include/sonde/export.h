@@ -15,7 +15,7 @@ typedef struct {
                       GCancellable *cancel, GError **error);
 } SondeExporter;
 
-extern const SondeExporter *const sonde_exporters[]; /* ends with NULL */
+extern const SondeExporter *const sonde_exporters[]; /* ends with nullptr */
 
 /* The error lists the formats. */
 const SondeExporter *sonde_exporter_find(const char *name, GError **error);

@@ -18,13 +18,13 @@ typedef enum {
 
 typedef struct {
     const char *name;    /* "hot-lock" */
-    const char *subject; /* the class, method or thread that it is about; may be NULL */
+    const char *subject; /* the class, method or thread that it is about; may be nullptr */
     SondeSeverity severity;
     const char *text;     /* "Threads spend much of their time waiting for a Cache lock." */
     const char *evidence; /* a sentence with the figures */
     const char *view;     /* the arguments of `sonde report SOURCE` that show more: "locks" */
     const char *page;     /* the same in the window: "threads/locks" */
-    const char *method;   /* to select there; may be NULL */
+    const char *method;   /* to select there; may be nullptr */
 } SondeFinding;
 
 typedef struct SondeFindings SondeFindings;
@@ -39,7 +39,7 @@ void sonde_findings_add(SondeFindings *findings, const SondeFinding *finding);
 const char *sonde_findings_printf(SondeFindings *findings, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 const char *sonde_findings_figure(SondeFindings *findings, SondeColumnType type, int64_t value);
-/* Runs a view with the check's query; NULL if it fails. */
+/* Runs a view with the check's query; nullptr if it fails. */
 SondeTable *sonde_findings_view_of(SondeFindings *findings, const char *view);
 /* The length of the query's range within the recording. */
 int64_t sonde_findings_duration(const SondeFindings *findings);

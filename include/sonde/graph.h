@@ -15,9 +15,9 @@ typedef struct SondeGraphWriter SondeGraphWriter;
 /* Takes a whole block, header included, that lasts until it returns 0 or a negative errno. */
 typedef int (*SondeGraphSink)(void *data, const uint8_t *block, size_t size);
 
-/* Takes about 8 MB. Returns NULL without memory. */
+/* Takes about 8 MB. Returns nullptr without memory. */
 SondeGraphWriter *sonde_graph_writer_new(SondeGraphSink sink, void *data);
-void sonde_graph_writer_free(SondeGraphWriter *writer); /* accepts NULL */
+void sonde_graph_writer_free(SondeGraphWriter *writer); /* accepts nullptr */
 
 /* Returns 0, or the first failure. */
 int sonde_graph_status(const SondeGraphWriter *writer);

@@ -9,9 +9,7 @@
 /* The options that every view of a heap takes, for the start of a SondeViewOption list. */
 #define SONDE_HEAP_OPTIONS                                                                         \
     {"memory-limit", "SIZE", "Work from disk past this much memory; by default, what is free"},    \
-    {                                                                                              \
-        "dump", "N", "Which dump of a file that holds several; by default the first"               \
-    }
+        {"dump", "N", "Which dump of a file that holds several; by default the first"}
 
 /* Whether it is an HPROF file or a memory snapshot. Cheap. */
 bool sonde_profile_has_heap(SondeProfile *profile);
@@ -40,6 +38,6 @@ GPtrArray *sonde_heap_suspects(SondeProfile *profile, const SondeQuery *query, G
                                GError **error);
 
 /* What holds most of the instances of each named class. The array has an entry for each name: a
- * SondeSuspect, or NULL if no instance is strongly reachable. */
+ * SondeSuspect, or nullptr if no instance is strongly reachable. */
 GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query,
                               const char *const *class_names, GCancellable *cancel, GError **error);

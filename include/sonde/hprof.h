@@ -32,7 +32,7 @@ static inline unsigned sonde_java_width(unsigned type, unsigned reference_bytes)
     return type >= SONDE_JAVA_BOOLEAN && type <= SONDE_JAVA_LONG ? 1u << (type & 3) : 0;
 }
 
-/* "int"; NULL for what is not primitive. */
+/* "int"; nullptr for what is not primitive. */
 const char *sonde_java_type_name(unsigned type);
 
 /* The element type of a class named as in Java, "int[]"; 0 if it is not an array. */
@@ -132,7 +132,7 @@ static inline uint64_t sonde_hprof_tell(const SondeHprofCursor *cursor)
     return cursor->end_offset - (cursor->end - cursor->at);
 }
 
-/* The next bytes, which last until the next peek; NULL if the file does not have them. */
+/* The next bytes, which last until the next peek; nullptr if the file does not have them. */
 static inline const uint8_t *sonde_hprof_peek(SondeHprofCursor *cursor, size_t size)
 {
     return (size_t)(cursor->end - cursor->at) >= size ? cursor->at
@@ -253,7 +253,7 @@ typedef struct {
 } SondeHprofFrame;
 
 SondeHprofNames *sonde_hprof_names_new(unsigned id_size);
-void sonde_hprof_names_free(SondeHprofNames *names); /* accepts NULL */
+void sonde_hprof_names_free(SondeHprofNames *names); /* accepts nullptr */
 bool sonde_hprof_is_name(uint8_t tag);
 /* Makes room for that many texts, with bodies of that size in all, so that adding them is fast. */
 void sonde_hprof_names_expect(SondeHprofNames *names, size_t n_texts, size_t bytes);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gio/gio.h>
-#include <stdbool.h>
 
 /* Changes to files, which are made all together or not at all. */
 typedef struct SondePlan SondePlan;
@@ -19,11 +18,11 @@ typedef struct {
     gboolean (*plan)(SondePlan *plan, const SondeIntegration *request, GError **error);
 } SondeHost;
 
-extern const SondeHost *const sonde_hosts[]; /* ends with NULL */
+extern const SondeHost *const sonde_hosts[]; /* ends with nullptr */
 
 /* Reads the host's files, and changes nothing. */
 SondePlan *sonde_integrate(const SondeHost *host, const SondeIntegration *request, GError **error);
-void sonde_plan_free(SondePlan *plan); /* accepts NULL */
+void sonde_plan_free(SondePlan *plan); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondePlan, sonde_plan_free)
 
 bool sonde_plan_is_empty(const SondePlan *plan);

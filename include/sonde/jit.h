@@ -32,10 +32,10 @@ typedef struct {
 
 SondeJit *sonde_jit_new(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                         GError **error);
-void sonde_jit_free(SondeJit *jit); /* accepts NULL */
+void sonde_jit_free(SondeJit *jit); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeJit, sonde_jit_free)
 
-/* What is wrong with a method and what to do, to be freed; NULL if nothing is. */
+/* What is wrong with a method and what to do, to be freed; nullptr if nothing is. */
 char *sonde_jit_advice(const SondeJit *jit, const SondeJitMethod *method);
 
 /* A segment of the code cache. */
@@ -47,5 +47,5 @@ typedef struct {
 /* Of SondeCodeSegment, within the range. */
 GArray *sonde_code_segments(SondeProfile *profile, SondeRange range);
 
-/* A sentence if the code cache has been full, to be freed; or NULL. */
+/* A sentence if the code cache has been full, to be freed; or nullptr. */
 char *sonde_code_cache_warning(SondeProfile *profile, SondeRange range);

@@ -22,5 +22,5 @@ char **sonde_jvms_offered(const char *message);
 int sonde_jvms_dial(int pid, GError **error);
 
 /* Loads the agent into that JVM, or gives these options to the one that is there. `options` is a
- * list as after -agentpath, or NULL. A process is signalled only if that is known to be safe. */
+ * list as after -agentpath, or nullptr. A process is signalled only if that is known to be safe. */
 gboolean sonde_jvms_attach(int pid, const char *options, GCancellable *cancel, GError **error);

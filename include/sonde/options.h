@@ -24,7 +24,7 @@ typedef struct {
     const char *help;
 } SondeOptionInfo;
 
-/* Ends with a NULL name. */
+/* Ends with a nullptr name. */
 extern const SondeOptionInfo sonde_option_table[];
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef SONDE_ARRAY(SondeOption) SondeOptions;
 
 /* Adds "KEY" or "KEY=VALUE", ours or YourKit's. The error names the nearest valid option. */
 int sonde_options_add(SondeOptions *options, const char *item, SondeError *error);
-/* Adds a list with commas between the items; ",," is a comma within a value. Accepts NULL. */
+/* Adds a list with commas between the items; ",," is a comma within a value. Accepts nullptr. */
 int sonde_options_parse(SondeOptions *options, const char *list, SondeError *error);
 /* Returns the list that parses to these options, to be freed. */
 char *sonde_options_format(const SondeOptions *options);
@@ -48,5 +48,5 @@ void sonde_options_clear(SondeOptions *options);
 
 /* Where an option is repeated, these give the last one. */
 bool sonde_options_has(const SondeOptions *options, const char *name);
-const char *sonde_options_text(const SondeOptions *options, const char *name); /* or NULL */
+const char *sonde_options_text(const SondeOptions *options, const char *name); /* or nullptr */
 int64_t sonde_options_number(const SondeOptions *options, const char *name, int64_t otherwise);

@@ -15,6 +15,6 @@ gboolean sonde_output_write(SondeOutput *output, const void *data, size_t size, 
 /* Turns the negative errno of a direct write into an error; 0 gives TRUE. */
 gboolean sonde_output_check(SondeOutput *output, int status, GError **error);
 gboolean sonde_output_commit(SondeOutput *output, GError **error);
-/* Removes what was not committed. Accepts NULL. */
+/* Removes what was not committed. Accepts nullptr. */
 void sonde_output_free(SondeOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeOutput, sonde_output_free)

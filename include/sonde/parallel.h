@@ -6,7 +6,6 @@
 
 #include <gio/gio.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 #include <sonde/profile.h>
 
@@ -33,28 +32,28 @@ void sonde_lock_wake_all(SondeLock *lock);
 typedef struct SondePool SondePool;
 
 SondePool *sonde_pool_new(const char *name, unsigned n_threads, GFunc run, void *data);
-/* Calls run(task, data). `task` is not NULL, and differs from all that are unfinished. */
+/* Calls run(task, data). `task` is not nullptr, and differs from all that are unfinished. */
 void sonde_pool_add(SondePool *pool, void *task);
 void sonde_pool_await(SondePool *pool, void *task);
 void sonde_pool_await_all(SondePool *pool);
 /* Finishes the tasks that have started, and drops the others. */
 void sonde_pool_free(SondePool *pool);
 
-/* What long work reports to, and what stops it. Any member may be NULL. */
+/* What long work reports to, and what stops it. Any member may be nullptr. */
 typedef struct {
     const SondeProgress *progress;
     GCancellable *cancel;
 } SondeWatch;
 
 typedef struct {
-    const char *stage; /* for progress; NULL reports none */
+    const char *stage; /* for progress; nullptr reports none */
     size_t n_jobs;
     /* Jobs start in order, and one that has started is finished. `scratch` is the worker's own,
      * zeroed at first. */
     void (*run)(void *data, size_t job, void *scratch);
     void *data;
     size_t scratch_bytes;
-    /* Called for each worker's scratch after all jobs, on the calling thread. May be NULL. */
+    /* Called for each worker's scratch after all jobs, on the calling thread. May be nullptr. */
     void (*finish)(void *data, void *scratch);
 } SondeJobs;
 

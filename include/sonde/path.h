@@ -6,7 +6,7 @@
 #define SONDE_SHORT_NAME_BYTES 64
 
 /* A name that is safe within a file's: "Bootstrap" for "org.apache.catalina.startup.Bootstrap",
- * "shop" for "/srv/shop.jar", and "java" for NULL. */
+ * "shop" for "/srv/shop.jar", and "java" for nullptr. */
 void sonde_path_short_name(const char *application, char name[SONDE_SHORT_NAME_BYTES]);
 
 /* In `pattern`, %p is the pid, %n the application's short name, %t the time and %% a percent sign.

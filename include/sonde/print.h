@@ -14,7 +14,7 @@ typedef enum {
     SONDE_PRINT_HTML,
 } SondePrintFormat;
 
-extern const char *const sonde_print_formats[]; /* their names; ends with NULL */
+extern const char *const sonde_print_formats[]; /* their names; ends with nullptr */
 
 typedef struct {
     SondePrintFormat format;

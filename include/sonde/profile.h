@@ -41,11 +41,11 @@ typedef struct {
 } SondeProgress;
 
 void sonde_progress_report(const SondeProgress *progress, const char *stage, uint64_t done,
-                           uint64_t total); /* accepts NULL */
+                           uint64_t total); /* accepts nullptr */
 
 SondeProfile *sonde_profile_new(void);
 SondeProfile *sonde_profile_ref(SondeProfile *profile);
-void sonde_profile_unref(SondeProfile *profile); /* accepts NULL */
+void sonde_profile_unref(SondeProfile *profile); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeProfile, sonde_profile_unref)
 
 /* The G_IO_ERROR for a file that is in none of the formats. */
@@ -55,7 +55,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeProfile, sonde_profile_unref)
 SondeProfile *sonde_profile_load(const char *path, const SondeProgress *progress,
                                  GCancellable *cancel, GError **error);
 /* The same where only the samples of one measure are needed, which is faster for some formats.
- * A NULL `measure` is the default one. */
+ * A nullptr `measure` is the default one. */
 SondeProfile *sonde_profile_load_samples(const char *path, const char *measure,
                                          const SondeProgress *progress, GCancellable *cancel,
                                          GError **error);
@@ -87,7 +87,7 @@ const SondeSample *sonde_profile_samples(SondeProfile *profile, SondeMeasure mea
 const SondePoint *sonde_profile_gauge(SondeProfile *profile, const char *name, size_t *n);
 const char *const *sonde_profile_gauge_names(SondeProfile *profile, size_t *n);
 
-/* Returns NULL if the type was never recorded; the next two accept that. */
+/* Returns nullptr if the type was never recorded; the next two accept that. */
 const SondeEvents *sonde_profile_events(SondeProfile *profile, const char *type);
 size_t sonde_events_count(const SondeEvents *events);
 /* One value for each row. A field that the recording lacks, or has with another type, reads as
@@ -95,7 +95,7 @@ size_t sonde_events_count(const SondeEvents *events);
 const int64_t *sonde_events_column(const SondeEvents *events, const char *field,
                                    SondeFieldType type);
 
-const char *sonde_profile_property(SondeProfile *profile, const char *key); /* or NULL */
+const char *sonde_profile_property(SondeProfile *profile, const char *key); /* or nullptr */
 const SondeProperty *sonde_profile_properties(SondeProfile *profile, size_t *n);
 
 /* What the user must know about this data, such as that the file was cut short. */

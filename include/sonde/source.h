@@ -1,7 +1,6 @@
 /* source.h: finds the source file of a class on this machine. Any thread. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include <gio/gio.h>
@@ -14,8 +13,8 @@ typedef struct {
     const uint32_t *lines;
     size_t n_lines;
 
-    const char *const *places; /* the user's folders and jars; ends with NULL */
-    /* Of the JVM that was recorded; each may be NULL. */
+    const char *const *places; /* the user's folders and jars; ends with nullptr */
+    /* Of the JVM that was recorded; each may be nullptr. */
     const char *java_home, *java_version, *class_path;
 } SondeSourceRequest;
 
@@ -30,5 +29,5 @@ typedef struct {
  * that fits or else the first of that name. With none, the error is G_IO_ERROR_NOT_FOUND. */
 SondeSource *sonde_source_find(const SondeSourceRequest *request, GCancellable *cancel,
                                GError **error);
-void sonde_source_free(SondeSource *source); /* accepts NULL */
+void sonde_source_free(SondeSource *source); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeSource, sonde_source_free)

@@ -15,18 +15,18 @@
     {"focus", "METHOD", "Only what happens in and under this method; repeatable"},                 \
     {"hide", "METHOD", "What if it cost nothing: leave out it and its callees; repeatable"},       \
     {"package", "NAME", "Only frames of this package or class; repeatable"},                       \
-    {"fold", NULL, "Of library frames in a row, keep the first"},                                  \
+    {"fold", nullptr, "Of library frames in a row, keep the first"},                                  \
     {"library", "NAME", "Fold this package too; repeatable"},                                      \
     {"frames", "KIND", "all (the default), java or native"},                                       \
-    {"merge-overloads", NULL, "Take the methods of one name as one"}, \
-    {"stable-names", NULL, "Drop the parts of generated names that differ between runs"}
+    {"merge-overloads", nullptr, "Take the methods of one name as one"}, \
+    {"stable-names", nullptr, "Drop the parts of generated names that differ between runs"}
 // clang-format on
 
 /* A method, or one line of it. */
 typedef struct {
     const char *name;      /* "java.util.HashMap.get" */
-    const char *signature; /* may be NULL */
-    const char *file;      /* may be NULL */
+    const char *signature; /* may be nullptr */
+    const char *file;      /* may be nullptr */
     uint32_t method;       /* in the profile's dictionary */
     uint32_t line;         /* 0 if unknown, or unless built by line */
 } SondeSite;
@@ -61,7 +61,7 @@ typedef struct {
     SondeSite *sites; /* from 1 */
     size_t n_sites;
     SondeCallTree tree;
-    char *note; /* why it is empty or incomplete; may be NULL */
+    char *note; /* why it is empty or incomplete; may be nullptr */
     struct SondeSelection *selection;
     int references;
 } SondeStacks;
@@ -70,11 +70,12 @@ typedef struct {
  * stacks again, so do not change them. */
 SondeStacks *sonde_stacks_new(SondeProfile *profile, const SondeQuery *query, bool by_line,
                               GCancellable *cancel, GError **error);
-void sonde_stacks_free(SondeStacks *stacks); /* accepts NULL */
+void sonde_stacks_free(SondeStacks *stacks); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeStacks, sonde_stacks_free)
 
 /* The node that a sample was charged to, or SONDE_NO_NODE if it was filtered out. Use it only
- * under the lock that the tree was built under. `cost` gets what was charged, and may be NULL. */
+ * under the lock that the tree was built under. `cost` gets what was charged, and may be nullptr.
+ */
 uint32_t sonde_stacks_node_of(const SondeStacks *stacks, const SondeSample *sample,
                               SondeCost *cost);
 
@@ -127,7 +128,7 @@ bool sonde_method_name_matches(const char *wanted, const char *full_name);
 bool sonde_is_library(const char *full_name);
 
 /* A class or method name without the numbers and addresses that the JVM and frameworks put in
- * generated names. To be freed; NULL if it has none. */
+ * generated names. To be freed; nullptr if it has none. */
 char *sonde_stable_name(const char *name);
 
 /* "java", "interpreted", "c1", "c2", "inlined", "native", "jvm", "kernel", "note". */

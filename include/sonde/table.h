@@ -6,11 +6,12 @@
 #pragma once
 
 #include <glib.h>
+#include <stdckdint.h>
 
 #include <sonde/base.h>
 
 typedef enum {
-    /* Held in `text`; NULL is unknown. */
+    /* Held in `text`; nullptr is unknown. */
     SONDE_COLUMN_TEXT,
     SONDE_COLUMN_METHOD, /* package.Class.name, or a native symbol */
     SONDE_COLUMN_CLASS,
@@ -54,7 +55,7 @@ typedef struct SondeTable SondeTable;
 typedef struct SondeRow SondeRow;
 
 struct SondeRow {
-    SondeRow *parent; /* NULL for a top row */
+    SondeRow *parent; /* nullptr for a top row */
     unsigned index;   /* among its siblings */
     uint64_t tag;     /* the view's own, for its expander */
     /* Private. */
@@ -70,11 +71,11 @@ typedef void (*SondeExpander)(SondeTable *table, SondeRow *row, void *data);
 
 /* Building. The columns are copied. */
 SondeTable *sonde_table_new(const char *name, const SondeColumn *columns, unsigned n_columns);
-/* Appends a row whose cells are all unknown. `parent` is NULL for a top row. */
+/* Appends a row whose cells are all unknown. `parent` is nullptr for a top row. */
 SondeRow *sonde_table_add(SondeTable *table, SondeRow *parent);
-const char *sonde_table_text(SondeTable *table, const char *text); /* a copy; accepts NULL */
+const char *sonde_table_text(SondeTable *table, const char *text); /* a copy; accepts nullptr */
 const char *sonde_table_printf(SondeTable *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Makes the table a tree. `expander` may be NULL if all rows are added at once. */
+/* Makes the table a tree. `expander` may be nullptr if all rows are added at once. */
 void sonde_table_set_tree(SondeTable *table, SondeExpander expander, void *data,
                           GDestroyNotify destroy);
 /* Says that the row has children, which the expander will add. */
@@ -90,12 +91,12 @@ void sonde_table_sort(SondeTable *table, unsigned column, bool descending);
 void sonde_table_sort_by_size(SondeTable *table, unsigned column);
 
 SondeTable *sonde_table_ref(SondeTable *table);
-void sonde_table_unref(SondeTable *table); /* accepts NULL */
+void sonde_table_unref(SondeTable *table); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeTable, sonde_table_unref)
 
-/* Reading. A NULL `parent` stands for the top. */
+/* Reading. A nullptr `parent` stands for the top. */
 const char *sonde_table_name(const SondeTable *table);
-const char *sonde_table_note(const SondeTable *table); /* or NULL */
+const char *sonde_table_note(const SondeTable *table); /* or nullptr */
 bool sonde_table_is_tree(const SondeTable *table);
 const SondeColumn *sonde_table_columns(const SondeTable *table, unsigned *n);
 int sonde_table_find_column(const SondeTable *table, const char *name); /* or -1 */
@@ -121,7 +122,8 @@ typedef struct {
 bool sonde_table_walk(SondeTable *table, SondeWalk *walk);
 
 /* Returns a table of the first `rows` top rows and the `rows` heaviest ones beneath them, to a
- * depth of `levels`; 0 is no limit. `*cut` tells whether anything was left out, and may be NULL. */
+ * depth of `levels`; 0 is no limit. `*cut` tells whether anything was left out, and may be nullptr.
+ */
 SondeTable *sonde_table_limit(SondeTable *table, size_t rows, size_t levels, bool *cut);
 
 /* Frees `data` with the table: for what its cells point into. */
@@ -131,14 +133,15 @@ void sonde_table_keep(SondeTable *table, void *data, GDestroyNotify destroy);
 SondeTable *sonde_pairs_new(const char *name);
 /* Sets the type of a key's number. Returns the length of the key without its unit. */
 size_t sonde_pairs_unit(const char *key, SondeColumnType *type);
-void sonde_pairs_add(SondeTable *table, const char *key, const char *value); /* NULL is unknown */
+void sonde_pairs_add(SondeTable *table, const char *key,
+                     const char *value); /* nullptr is unknown */
 void sonde_pairs_add_number(SondeTable *table, const char *key, int64_t value);
 
 /* Adds figures that may come from a damaged file: the sum stops at the limits of its type. */
 static inline int64_t sonde_sum(int64_t a, int64_t b)
 {
     int64_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? (b < 0 ? -INT64_MAX : INT64_MAX) : sum;
+    return ckd_add(&sum, a, b) ? (b < 0 ? -INT64_MAX : INT64_MAX) : sum;
 }
 
 static inline bool sonde_column_is_text(SondeColumnType type)

@@ -13,7 +13,8 @@ int sonde_edit_distance(const char *a, const char *b);
 
 /* Whether the whole text matches a pattern in which `*` stands for anything. */
 bool sonde_pattern_matches(const char *pattern, const char *text);
-bool sonde_any_pattern_matches(const char *const *patterns, const char *text); /* ends with NULL */
+bool sonde_any_pattern_matches(const char *const *patterns,
+                               const char *text); /* ends with nullptr */
 
 /* For sorting an array of texts. */
 int sonde_compare_texts(const void *left, const void *right);

@@ -13,8 +13,8 @@ typedef struct SondeThreadLane SondeThreadLane;
 struct SondeThreadLane {
     const char *name;
     uint32_t thread;       /* 0 for a pool */
-    SondeThreadLane *pool; /* of a thread; NULL if it is alone */
-    GPtrArray *members;    /* of a pool, by name; NULL for a thread */
+    SondeThreadLane *pool; /* of a thread; nullptr if it is alone */
+    GPtrArray *members;    /* of a pool, by name; nullptr for a thread */
     int64_t active_ns;     /* running, runnable or blocked */
     int most_threads;      /* that were alive at once */
     struct SondeCurve *curve;
@@ -22,7 +22,7 @@ struct SondeThreadLane {
 
 typedef struct {
     GPtrArray *lanes;            /* pools and lone threads, the most active first */
-    SondeThreadLane **by_thread; /* NULL where a thread has none */
+    SondeThreadLane **by_thread; /* nullptr where a thread has none */
     size_t n_threads;
     bool has_states; /* or else there are only CPU samples and waits for locks to go by */
 } SondeLanes;
@@ -30,7 +30,7 @@ typedef struct {
 /* It covers the whole recording, and the threads that the query lets through. */
 SondeLanes *sonde_lanes_new(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                             GError **error);
-void sonde_lanes_free(SondeLanes *timeline); /* accepts NULL */
+void sonde_lanes_free(SondeLanes *timeline); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeLanes, sonde_lanes_free)
 
 /* How many threads were in each state, on average. */
@@ -57,7 +57,7 @@ typedef struct {
     uint32_t stack;
 
     /* If it was waiting for a lock, and that was recorded. */
-    GArray *holds; /* of SondeHold, in order; or NULL */
+    GArray *holds; /* of SondeHold, in order; or nullptr */
     uint32_t lock_class;
 } SondeMoment;
 

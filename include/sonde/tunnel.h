@@ -28,9 +28,9 @@ bool sonde_address_parse(const char *text, SondeAddress *address);
 
 typedef struct SondeTunnel SondeTunnel;
 
-/* Takes over a connected socket, even when it returns NULL. */
+/* Takes over a connected socket, even when it returns nullptr. */
 SondeTunnel *sonde_tunnel_new(int network, const SondeKey *key, bool server);
-void sonde_tunnel_free(SondeTunnel *tunnel); /* accepts NULL */
+void sonde_tunnel_free(SondeTunnel *tunnel); /* accepts nullptr */
 
 /* Goes on with the handshake. When that is done, returns the local socket, which is the caller's.
  * Otherwise -EAGAIN, -EACCES if the tokens differ, -ECONNRESET if the peer hung up, or -EPROTO. */

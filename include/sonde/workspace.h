@@ -10,7 +10,7 @@
 
 #define SONDE_WORKSPACE_FILE "sonde-workspace.ini"
 
-/* In all of these, a text that is not set is NULL. A target has either `command` or `jvm`. */
+/* In all of these, a text that is not set is nullptr. A target has either `command` or `jvm`. */
 typedef struct {
     char *name;
     char *command;                /* words, quoted as in a shell */
@@ -51,10 +51,10 @@ typedef struct {
 bool sonde_is_workspace(const char *path);
 char *sonde_workspace_folder(const char *path); /* absolute; to be freed */
 SondeWorkspace *sonde_workspace_open(const char *path, GError **error);
-void sonde_workspace_free(SondeWorkspace *workspace); /* accepts NULL */
+void sonde_workspace_free(SondeWorkspace *workspace); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeWorkspace, sonde_workspace_free)
 
-/* The errors list what there is. A NULL name stands for the only one. */
+/* The errors list what there is. A nullptr name stands for the only one. */
 SondeSession *sonde_workspace_session(const SondeWorkspace *workspace, const char *name,
                                       GError **error);
 SondeSessionTarget *sonde_session_target(const SondeSession *session, const char *name,
@@ -69,12 +69,12 @@ SondeTable *sonde_session_table(const SondeSession *session);
 /* Where a run's snapshot is, to be freed. */
 char *sonde_run_path(const char *folder, const char *id);
 
-/* Saves a session's name and settings, and a target if that is not NULL. The old names are NULL
- * for what is new. The folder and its key file are made if need be. */
+/* Saves a session's name and settings, and a target if that is not nullptr. The old names are
+ * nullptr for what is new. The folder and its key file are made if need be. */
 gboolean sonde_workspace_save(const char *folder, const char *old_name, const SondeSession *session,
                               const char *old_target, const SondeSessionTarget *target,
                               GError **error);
-/* Removes a target, or with NULL the session and all its runs. */
+/* Removes a target, or with nullptr the session and all its runs. */
 gboolean sonde_workspace_remove(const char *folder, const char *session, const char *target,
                                 GError **error);
 

@@ -7,11 +7,10 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Callable, Iterable, Mapping, Sequence, TypeVar
+from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from harness.product import CACHE
-
-T = TypeVar("T")
 
 
 def _peer(name: str) -> Path:
@@ -49,7 +48,7 @@ def measure(command: Sequence[object], **options: Any) -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
-def interleave(rounds: int, trials: Mapping[str, Callable[[], T]]) -> dict[str, list[T]]:
+def interleave[T](rounds: int, trials: Mapping[str, Callable[[], T]]) -> dict[str, list[T]]:
     """Runs the trials in turn, each round from another one, so that drift hits all alike."""
     names = list(trials)
     results: dict[str, list[T]] = {name: [] for name in names}

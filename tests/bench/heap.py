@@ -7,7 +7,7 @@ import shutil
 import statistics
 import tempfile
 from pathlib import Path
-from typing import Callable, Iterable
+from collections.abc import Callable, Iterable
 
 from bench.common import Cost, hprof_analyzer, interleave, measure, spread, table
 from harness.java import default_jdk

@@ -1,6 +1,6 @@
 """Small and large inputs, made by real JVMs.
 
-    cd tests && python3 -m bench.inputs FOLDER [NAME...]
+    cd tests && ../scripts/python -m bench.inputs FOLDER [NAME...]
 """
 
 import contextlib
@@ -11,7 +11,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
-from typing import Callable, ContextManager, Iterator
+from collections.abc import Callable, Iterator
 
 from harness.java import Jvm, default_jdk
 from harness.product import CLASSES, sonde
@@ -75,7 +75,7 @@ def sprawl(methods: int, modes: str, seconds: float, file: Path) -> Iterator[Jvm
             yield jvm
 
 
-def crowd(threads: int, seconds: float, file: Path) -> ContextManager[Jvm]:
+def crowd(threads: int, seconds: float, file: Path) -> contextlib.AbstractContextManager[Jvm]:
     return running(default_jdk().command("Crowd", threads, agent=f"cpu,wall,locks,file={file}",
                                          flags=["-Xmx512m"]), seconds)
 
@@ -105,7 +105,7 @@ def tomcat(seconds: float, file: Path) -> Iterator[Jvm]:
 SAMPLED = "cpu,interval=200us,alloc,exceptions"
 
 # Each writes the file that it is given, and its JVM still runs inside the context.
-INPUTS: dict[str, Callable[[Path], ContextManager[Jvm]]] = {
+INPUTS: dict[str, Callable[[Path], contextlib.AbstractContextManager[Jvm]]] = {
     "tomcat-minute": partial(tomcat, 60),
     "tomcat-hour": partial(tomcat, 3600),
     "methods-10k": partial(sprawl, 10_000, SAMPLED, 6),

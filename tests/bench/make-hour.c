@@ -33,7 +33,7 @@ static void add_second(SondeEncoder *encoder, SondeDictionary *dictionary, GRand
 
 int main(int argc, char **argv)
 {
-    SondeDictionary *dictionary = sonde_dictionary_new(NULL);
+    SondeDictionary *dictionary = sonde_dictionary_new(nullptr);
     SondeEncoder *encoder = sonde_encoder_new(dictionary, false);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int fd = argc == 2 ? open(argv[1], O_WRONLY | O_CREAT | O_EXCL, 0600) : -1;
@@ -52,5 +52,5 @@ int main(int argc, char **argv)
     }
     sonde_encoder_free(encoder);
     sonde_dictionary_free(dictionary);
-    return err || sonde_file_write_label(fd, "performance", NULL);
+    return err || sonde_file_write_label(fd, "performance", nullptr);
 }

@@ -19,7 +19,7 @@ static uint32_t make_frame(SondeDictionary *dictionary, unsigned number)
     g_autofree char *class_name =
         g_strdup_printf("com.shop.part%u.Service%u", number % 50, number / 8);
     g_autofree char *name = g_strdup_printf("step%u", number % 8);
-    uint32_t method = sonde_dictionary_method(dictionary, class_name, name, "()V", NULL);
+    uint32_t method = sonde_dictionary_method(dictionary, class_name, name, "()V", nullptr);
 
     return sonde_dictionary_frame(dictionary, method, 10 + number % 300, SONDE_FRAME_C2);
 }
@@ -60,8 +60,8 @@ static int flush(SondeEncoder *encoder, int64_t second)
 int main(int argc, char **argv)
 {
     static uint32_t frames[METHODS];
-    int64_t seconds = (argc > 1 ? g_ascii_strtoll(argv[1], NULL, 10) : 0) / SAMPLES_A_SECOND;
-    SondeDictionary *dictionary = sonde_dictionary_new(NULL);
+    int64_t seconds = (argc > 1 ? g_ascii_strtoll(argv[1], nullptr, 10) : 0) / SAMPLES_A_SECOND;
+    SondeDictionary *dictionary = sonde_dictionary_new(nullptr);
     SondeEncoder *encoder = sonde_encoder_new(dictionary, false);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int err = sonde_file_write_header(STDOUT_FILENO);

@@ -6,7 +6,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
-from typing import Callable
+from collections.abc import Callable
 
 from bench.common import async_profiler, interleave, spread, table
 from bench.sampling import new_path, requests_per_second, throughput_under

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness.product import ROOT
 
-TABLE = re.compile(r"(?:^\|.*\|\n)+", re.MULTILINE)
+TABLE = re.compile(r"(?:^\|.*\|\n)+", re.M)
 
 Header = tuple[str, ...]
 

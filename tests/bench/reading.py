@@ -11,7 +11,7 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
-from typing import Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from bench.common import Cost, async_profiler, interleave, measure, spread, table
 from harness.java import all_jdks

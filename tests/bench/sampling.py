@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import Callable, Optional
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from bench.common import async_profiler, interleave, measure, spread, table
@@ -32,11 +32,11 @@ def new_path() -> Path:
     return Path(SCRATCH.name) / str(next(NUMBERS))
 
 
-def sonde_flags(interval: str, file: Optional[Path] = None) -> list[str]:
+def sonde_flags(interval: str, file: Path | None = None) -> list[str]:
     return agent_flags(f"cpu,interval={interval},file={file or new_path()}")
 
 
-def peer_flags(interval: str, file: Optional[Path] = None, event: str = "cpu") -> list[str]:
+def peer_flags(interval: str, file: Path | None = None, event: str = "cpu") -> list[str]:
     return [f"-agentpath:{async_profiler()}=start,event={event},interval={interval},collapsed,"
             f"threads,dot,loglevel=none,file={file or new_path()}"]
 

@@ -1,6 +1,6 @@
 """The modes wall and locks beside async-profiler, virtual threads, and the timeline's frame rate.
 
-    cd tests && python3 -m bench.threads [wall] [locks] [deadlock] [virtual] [timeline]
+    cd tests && ../scripts/python -m bench.threads [wall] [locks] [deadlock] [virtual] [timeline]
 """
 
 import functools
@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Callable, Optional, Sequence
+from collections.abc import Callable, Sequence
 
 from bench.common import async_profiler, interleave, spread, table
 from harness.java import Jdk, Jvm, agent_flags, all_jdks, default_jdk
@@ -21,7 +21,7 @@ from harness.scenes import play
 ROUNDS = int(os.environ.get("SONDE_ROUNDS", 5))
 
 
-def start(main: str, flags: Sequence[str], jdk: Optional[Jdk] = None,
+def start(main: str, flags: Sequence[str], jdk: Jdk | None = None,
           classpath: Sequence[object] = ()) -> Jvm:
     jvm = Jvm((jdk or default_jdk()).command(main, agent=None, flags=flags, classpath=classpath))
     jvm.expect("ready")

@@ -10,7 +10,7 @@ import tempfile
 import zipfile
 from functools import partial
 from pathlib import Path
-from typing import Optional, Sequence
+from collections.abc import Sequence
 
 from bench.common import interleave, measure, spread, table
 from harness.java import agent_flags, all_jdks
@@ -22,7 +22,7 @@ TREE = "CallCost$Tree"
 
 
 def calls(folder: Path) -> None:
-    def cost(threads: int, agent: Optional[str], flags: Sequence[str] = ()) -> float:
+    def cost(threads: int, agent: str | None, flags: Sequence[str] = ()) -> float:
         return float(JDK.run("CallCost", threads, agent=agent, flags=flags).split()[-1])
 
     jfr = [f"-XX:StartFlightRecording:method-timing={TREE},filename={folder}/a.jfr"]
@@ -43,7 +43,7 @@ def javac(folder: Path) -> None:
     zipfile.ZipFile(library("commons-math3-sources")).extractall(folder)
     (folder / "files").write_text("\n".join(map(str, sorted(folder.rglob("*.java")))))
 
-    def seconds(mode: Optional[str]) -> float:
+    def seconds(mode: str | None) -> float:
         (folder / "a.sonde").unlink(missing_ok=True)
         agent = mode and f"{mode},include=com.sun.tools.javac.*,file={folder}/a.sonde"
         cost = measure([JDK.tool("javac"), *(f"-J{flag}" for flag in agent_flags(agent)), "-nowarn",

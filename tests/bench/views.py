@@ -1,6 +1,6 @@
 """Every view through the command line, saved and live, on small and large inputs.
 
-    cd tests && python3 -m bench.views [--folder INPUTS] [saved] [live] [heaps]
+    cd tests && ../scripts/python -m bench.views [--folder INPUTS] [saved] [live] [heaps]
 
 The folder keeps the inputs for the next time.
 """
@@ -13,7 +13,7 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Callable, Sequence
+from collections.abc import Callable, Sequence
 
 from bench.common import Cost, measure, table
 from bench.inputs import INPUTS, saved
@@ -40,7 +40,7 @@ FORMS = {
 
 @functools.cache
 def is_for_heaps() -> dict[str, bool]:
-    names = re.findall(r"^  ([a-z][a-z-]+)  ", sonde("report", "--help").stdout, re.MULTILINE)
+    names = re.findall(r"^  ([a-z][a-z-]+)  ", sonde("report", "--help").stdout, re.M)
     return {name: "--memory-limit" in sonde("report", name, "--help").stdout for name in names}
 
 

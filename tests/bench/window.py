@@ -1,6 +1,6 @@
 """How the window keeps up: with a million samples, on large inputs, and left connected.
 
-    cd tests && python3 -m bench.window [--folder INPUTS] [PART...]
+    cd tests && ../scripts/python -m bench.window [--folder INPUTS] [PART...]
 """
 
 import argparse
@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Callable, Iterator
+from collections.abc import Callable, Iterator
 
 from bench.common import spread, table
 from bench.inputs import INPUTS, running, saved

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import zipfile
 
 import pytest
 
@@ -38,27 +37,25 @@ def test_every_mode_runs_beside_the_flight_recorder_and_a_debugger(tmp_path):
 
 @pytest.mark.slow
 def test_a_real_test_suite_gives_the_same_results_in_every_mode(tmp_path):
-    jars = [library("commons-lang3"), library("commons-lang3-tests")]
-    suites = [
-        name.removesuffix(".class").replace("/", ".")
-        for name in zipfile.ZipFile(jars[1]).namelist()
-        if re.search(r"/lang3/(builder|exception|math|mutable|text|tuple)/\w+Test.class", name)
-    ]
+    jars = list(map(library, ["commons-lang3", "commons-lang3-tests", "junit-pioneer",
+                              "junit-platform-console-standalone"]))
+    packages = [f"--select-package=org.apache.commons.lang3.{name}"
+                for name in ("builder", "exception", "math", "mutable", "text", "tuple")]
 
     # Without these many tests fail, and what they leave in a weak map makes others depend on GC.
     opens = [f"--add-opens=java.base/java.{name}=ALL-UNNAMED"
-             for name in ("lang", "lang.reflect", "util", "math", "text", "io")]
+             for name in ("lang", "lang.reflect", "util", "math", "text", "io", "time")]
 
     def results(agent):
         command = default_jdk().command(
-            "org.junit.runner.JUnitCore", *suites, agent=agent, flags=opens,
-            classpath=[*jars, "/usr/share/java/junit4.jar"],
+            "org.junit.platform.console.ConsoleLauncher", "execute", "--details=summary", *packages,
+            agent=agent, flags=opens, classpath=jars,
         )
         output = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE).stdout
-        return re.findall(r"^(?:\d+\) .*|Tests run.*|OK .*)$", output, re.MULTILINE)
+        return re.findall(r"^(?:  JUnit .*|\[ +\d+ tests .*)$", output, re.M)
 
     plain = results(None)
-    assert re.search(r"\b\d{4}\b", plain[-1]), plain
+    assert re.search(r"\b\d{4} tests successful", "".join(plain)), plain
     for mode in MODES:
         path = tmp_path / f"{mode}.sonde"
         agent = f"{mode},interval=1ms,include=org.apache.commons.*,file={path}"

@@ -6,7 +6,7 @@
 static void rewrite(const uint8_t *data, size_t size, SondeProbeKind kind)
 {
     SondeClassFile file, again;
-    SondeBytes out = {0};
+    SondeBytes out = {};
 
     if (sonde_class_file_open(&file, data, size) == SONDE_REWRITE_OK) {
         for (unsigned i = 0; i < file.n_methods; i++)

@@ -13,7 +13,7 @@ static void on_block(void *data, const SondeBlockView *block)
     g_assert_cmpuint(block->size, <=, MAX_BLOCK_BYTES);
     ProtobufCMessage *message = sonde_block_unpack(block, &sonde__control__descriptor);
     if (message)
-        protobuf_c_message_free_unpacked(message, NULL);
+        protobuf_c_message_free_unpacked(message, nullptr);
 }
 
 static void on_closed(void *is_closed, int status)
@@ -24,7 +24,7 @@ static void on_closed(void *is_closed, int status)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const SondeChannelHandler handler = {on_block, NULL, on_closed, MAX_BLOCK_BYTES};
+    static const SondeChannelHandler handler = {on_block, nullptr, on_closed, MAX_BLOCK_BYTES};
     uv_loop_t *loop = uv_default_loop();
     bool is_closed = false;
     int ends[2];

@@ -14,11 +14,12 @@ void fuzz_run_views(SondeProfile *profile)
     if (!nowhere)
         nowhere = fopen("/dev/null", "we");
     for (size_t i = 0; sonde_views[i]; i++) {
-        g_autoptr(GError) error = NULL;
-        g_autoptr(SondeTable) table = sonde_view_run(sonde_views[i], profile, query, NULL, &error);
+        g_autoptr(GError) error = nullptr;
+        g_autoptr(SondeTable) table =
+            sonde_view_run(sonde_views[i], profile, query, nullptr, &error);
         g_assert_true(table || error);
         if (table)
-            sonde_table_print(table, &(SondePrintOptions){i % 3, 20, 3}, nowhere, NULL, NULL);
+            sonde_table_print(table, &(SondePrintOptions){i % 3, 20, 3}, nowhere, nullptr, nullptr);
     }
 }
 
@@ -26,11 +27,11 @@ void fuzz_open(const void *data, size_t size)
 {
     int fd = memfd_create("input", 0);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     g_setenv("SONDE_CACHE_LIMIT", "0", FALSE);
     g_assert_cmpint(sonde_write_all(fd, data, size), ==, 0);
-    SondeProfile *profile = sonde_profile_load(path, NULL, NULL, &error);
+    SondeProfile *profile = sonde_profile_load(path, nullptr, nullptr, &error);
     g_assert_true(profile || error);
     if (profile) {
         fuzz_run_views(profile);
@@ -43,7 +44,7 @@ SondeBlock *fuzz_take_block(const uint8_t **data, size_t *size)
 {
     const uint8_t *head = *data;
     if (*size < 4)
-        return NULL;
+        return nullptr;
 
     size_t wanted = head[1] | head[2] << 8 | head[3] << 16, length = MIN(wanted, *size - 4);
     *data += 4 + length;

@@ -12,5 +12,5 @@ void fuzz_run_views(SondeProfile *profile);
 void fuzz_open(const void *data, size_t size);
 
 /* Takes a kind's byte, a 24-bit size and that payload from the input, and gives them as a block. So
- * mutations reach the payload, and do not die at a checksum. NULL at the end. */
+ * mutations reach the payload, and do not die at a checksum. nullptr at the end. */
 SondeBlock *fuzz_take_block(const uint8_t **data, size_t *size);

@@ -5,7 +5,7 @@ import struct
 import subprocess
 import sys
 from pathlib import Path
-from typing import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from harness.java import default_jdk
 from harness.product import BUILD, CLASSES, ROOT, SAMPLES

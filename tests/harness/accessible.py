@@ -2,7 +2,8 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, Iterator, Optional
+from typing import Any
+from collections.abc import Iterator
 
 from gi.repository import Gio, GLib
 
@@ -33,7 +34,7 @@ def _call(bus: Any, owner: str, path: str, method: str, types: str = "", *values
 
 
 @functools.cache
-def _role(node: "Node") -> str:
+def _role(node: Node) -> str:
     """A path is never given to another widget."""
     return str(node.ask("Accessible.GetRoleName").get_string())
 
@@ -54,7 +55,7 @@ class Node:
         return _ask(self.bus, self.owner, self.path, "org.freedesktop.DBus.Properties.Get", "ss",
                     f"org.a11y.atspi.{interface}", name).get_variant().unpack()
 
-    def _node(self, reference: Any) -> "Node":
+    def _node(self, reference: Any) -> Node:
         return Node(self.bus, self.owner, reference.get_child_value(1).get_string())
 
     @property
@@ -74,15 +75,15 @@ class Node:
         return bool(self.ask("Accessible.GetState").get_child_value(0).get_uint32()
                     >> STATES[state] & 1)
 
-    def children(self) -> list["Node"]:
+    def children(self) -> list[Node]:
         found = self.ask("Accessible.GetChildren")
         return [self._node(found.get_child_value(i)) for i in range(found.n_children())]
 
-    def row(self, index: int) -> list["Node"]:
+    def row(self, index: int) -> list[Node]:
         return [self._node(self.ask("Table.GetAccessibleAt", "ii", index, column))
                 for column in range(self.get("Table", "NColumns"))]
 
-    def walk(self, role: Optional[str] = None) -> Iterator["Node"]:
+    def walk(self, role: str | None = None) -> Iterator[Node]:
         """What is on screen inside it, perhaps of one role only. Tables are not entered."""
         for child in self.children():
             own = child.role
@@ -100,7 +101,7 @@ def connect(address: str) -> Any:
         address, flags.AUTHENTICATION_CLIENT | flags.MESSAGE_BUS_CONNECTION)
 
 
-def application(bus: Any, pid: int) -> Optional[Node]:
+def application(bus: Any, pid: int) -> Node | None:
     daemon = (bus, "org.freedesktop.DBus", "/")
     for owner in _call(*daemon, "org.freedesktop.DBus.ListNames"):
         if _call(*daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", "s", owner) == pid:

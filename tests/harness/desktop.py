@@ -6,7 +6,8 @@ import os
 import shutil
 import subprocess
 import tempfile
-from typing import Any, Sequence
+from typing import Any
+from collections.abc import Sequence
 
 from harness.product import PATIENCE, wait_for
 

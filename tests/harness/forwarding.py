@@ -6,7 +6,8 @@ import re
 import subprocess
 import threading
 import urllib.request
-from typing import Any, Iterator, Optional, Sequence
+from typing import Any
+from collections.abc import Iterator, Sequence
 
 from harness.product import PATIENCE
 
@@ -60,6 +61,6 @@ def get(url: str) -> str:
     return ""
 
 
-def metric(process: Any, name: str) -> Optional[float]:
+def metric(process: Any, name: str) -> float | None:
     found = re.search(rf"^{name}{{.*}} (\S+)$", get(f"http://{process.address}/metrics"), re.M)
     return float(found[1]) if found else None

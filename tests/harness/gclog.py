@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Optional
 
 from harness.java import Jdk
 
@@ -11,9 +10,9 @@ from harness.java import Jdk
 @dataclass(frozen=True)
 class Logged:
     text: str
-    before_mb: Optional[int]
-    after_mb: Optional[int]
-    ms: Optional[float]
+    before_mb: int | None
+    after_mb: int | None
+    ms: float | None
 
 
 def log_flags(jdk: Jdk, path: Path) -> list[str]:

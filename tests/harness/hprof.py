@@ -1,7 +1,7 @@
 """Writes small HPROF files, for what no JVM would write on request."""
 
 import struct
-from typing import Sequence
+from collections.abc import Sequence
 
 OBJECT, BYTE, INT = 2, 8, 10
 

@@ -9,12 +9,13 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Optional, Sequence
+from typing import Any
+from collections.abc import Sequence
 
 from harness.product import AGENT, CACHE, CLASSES, PATIENCE, ROOT, wait_for
 
 
-def agent_flags(options: Optional[str]) -> list[str]:
+def agent_flags(options: str | None) -> list[str]:
     return [] if options is None else [f"-agentpath:{AGENT}" + (options and f"={options}")]
 
 
@@ -30,7 +31,7 @@ class Jdk:
         self,
         main: str,
         *arguments: object,
-        agent: Optional[str] = "",
+        agent: str | None = "",
         flags: Sequence[str] = (),
         classpath: Sequence[object] = (),
     ) -> list[str]:
@@ -59,7 +60,7 @@ class Jdk:
         return folder
 
 
-def _read_jdk(home: Path) -> Optional[Jdk]:
+def _read_jdk(home: Path) -> Jdk | None:
     if (home / "lib" / "jvm" / "bin" / "java").exists():
         home = home / "lib" / "jvm"
     if not (home / "bin" / "java").exists():

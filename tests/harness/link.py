@@ -5,7 +5,7 @@ import queue
 import socket
 import threading
 import time
-from typing import Callable
+from collections.abc import Callable
 
 
 def _start(task: Callable[..., None], *arguments: object) -> None:
@@ -62,7 +62,7 @@ class Link:
         for end in self._ends:
             _hang_up(end)
 
-    def __enter__(self) -> "Link":
+    def __enter__(self) -> Link:
         return self
 
     def __exit__(self, *unused: object) -> None:

@@ -5,7 +5,8 @@ import os
 import subprocess
 import time
 from pathlib import Path
-from typing import Any, Callable, Optional, TypeVar
+from typing import Any
+from collections.abc import Callable
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SONDE_BUILD", ROOT / "build")).resolve()
@@ -20,11 +21,10 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "sonde"
 PATIENCE = int(os.environ.get("SONDE_PATIENCE", 120))
 
 Row = dict[str, Any]
-T = TypeVar("T")
 
 
 def sonde(
-    *arguments: object, status: Optional[int] = 0, **options: Any
+    *arguments: object, status: int | None = 0, **options: Any
 ) -> subprocess.CompletedProcess[str]:
     """Runs the command line, and checks its exit status unless that is None."""
     command = [str(SONDE), *map(str, arguments)]
@@ -46,7 +46,7 @@ def by_class(source: object, *arguments: object) -> dict[str, Row]:
     return {row["class"]: row for row in report(source, "classes", *arguments)}
 
 
-def wait_for(condition: Callable[[], Optional[T]], what: str = "a condition") -> T:
+def wait_for[T](condition: Callable[[], T | None], what: str = "a condition") -> T:
     """Polls until the condition gives something true, and returns that."""
     deadline = time.monotonic() + PATIENCE
     pause = 0.01

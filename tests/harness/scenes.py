@@ -1,6 +1,7 @@
 """Drives the workloads that play scenes on request."""
 
-from typing import Any, Callable
+from typing import Any
+from collections.abc import Callable
 
 from pytest import approx
 

@@ -4,7 +4,8 @@ import re
 import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any, Callable, Iterable, Optional
+from typing import Any
+from collections.abc import Callable, Iterable
 
 from harness.java import Jdk
 from harness.product import BUILD, CLASSES, sonde
@@ -69,7 +70,7 @@ def _invocations(jdk: Jdk, classes: Iterable[str]) -> dict[str, set[str]]:
     return invoked
 
 
-def _class_of(frame: str) -> Optional[str]:
+def _class_of(frame: str) -> str | None:
     return frame.rsplit(".", 1)[0] if re.fullmatch(r"[\w.$]+\.[\w$<>]+", frame) else None
 
 

@@ -3,7 +3,7 @@
 import os
 import urllib.request
 from pathlib import Path
-from typing import Optional, Sequence
+from collections.abc import Sequence
 
 from harness.java import Jdk, Jvm, agent_flags, default_jdk
 from harness.product import BUILD, PATIENCE, ROOT
@@ -15,9 +15,9 @@ class Tomcat(Jvm):
     def __init__(
         self,
         folder: Path,
-        agent: Optional[str] = "",
+        agent: str | None = "",
         flags: Sequence[str] = (),
-        jdk: Optional[Jdk] = None,
+        jdk: Jdk | None = None,
     ) -> None:
         home = (jdk or default_jdk()).home
         super().__init__(
@@ -25,7 +25,7 @@ class Tomcat(Jvm):
             env={**os.environ, "JAVA_HOME": str(home), "SONDE_BUILD": str(BUILD)},
         )
         self.folder = folder
-        self._load: Optional[Jvm] = None
+        self._load: Jvm | None = None
         try:
             self.url = self.expect("ready").split()[1]
         except AssertionError:

@@ -1,7 +1,8 @@
 """Reading traced profiles, and the libraries that tests instrument."""
 
 from pathlib import Path
-from typing import Any, Iterator, Sequence
+from typing import Any
+from collections.abc import Iterator, Sequence
 
 import pytest
 

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import Callable, Iterator, Mapping, Optional, TypeVar, Union
+from collections.abc import Callable, Iterator, Mapping
 
 from PIL import Image, ImageGrab
 
@@ -14,8 +14,7 @@ from harness import accessible, desktop
 from harness.accessible import Node
 from harness.product import BUILD, PATIENCE, ROOT, VIEWER, wait_for
 
-T = TypeVar("T")
-Name = Union[str, re.Pattern[str], None]
+type Name = str | re.Pattern[str] | None
 
 # All other roles need a name. A menu is named by the item that opens it.
 LAYOUT = {"filler", "panel", "viewport", "scroll pane", "separator", "label", "icon", "menu bar",
@@ -41,7 +40,7 @@ class Viewer:
 
     def __init__(self, folder: Path, *arguments: object, dark: bool = False, scale: int = 1,
                  size: tuple[int, int] = desktop.LAPTOP,
-                 environment: Optional[Mapping[str, str]] = None) -> None:
+                 environment: Mapping[str, str] | None = None) -> None:
         bus = desktop.accessibility_bus()
         self._bus = accessible.connect(bus)
         self.display = desktop.screen(size[0] * scale, size[1] * scale)
@@ -73,9 +72,9 @@ class Viewer:
         warnings = WARNING.findall(self._log.read_text(errors="replace"))
         assert all(map(STALE_TAB.search, warnings)), "\n".join(warnings)
 
-    def wait(self, condition: Callable[[], Optional[T]], what: str = "the window") -> T:
+    def wait[T](self, condition: Callable[[], T | None], what: str = "the window") -> T:
         """As wait_for(), but fails at once if the viewer has died or warned."""
-        def attempt() -> Optional[T]:
+        def attempt() -> T | None:
             assert self.process.poll() is None, f"The viewer ended:\n{self._log.read_text()}"
             self._check_log()
             try:
@@ -88,20 +87,20 @@ class Viewer:
         except TimeoutError as error:
             raise TimeoutError(f"{error}; see {self.screenshot('timeout')}") from None
 
-    def _all(self, name: Name, role: Optional[str], within: Optional[Node] = None
+    def _all(self, name: Name, role: str | None, within: Node | None = None
              ) -> Iterator[Node]:
         return (node for node in (within or self._root).walk(role)
                 if name is None or _matches(name, node.name))
 
-    def _one(self, name: Name, role: Optional[str], within: Optional[Node] = None) -> Node:
+    def _one(self, name: Name, role: str | None, within: Node | None = None) -> Node:
         for node in self._all(name, role, within):
             return node
         raise LookupError(name)
 
-    def find(self, name: Name, role: Optional[str] = None, within: Optional[Node] = None) -> Node:
+    def find(self, name: Name, role: str | None = None, within: Node | None = None) -> Node:
         return self.wait(lambda: self._one(name, role, within), f"{role or 'a widget'} {name!r}")
 
-    def shows(self, name: Name, role: Optional[str] = None, within: Optional[Node] = None) -> bool:
+    def shows(self, name: Name, role: str | None = None, within: Node | None = None) -> bool:
         """Whether it is on screen now."""
         return self.wait(lambda: [any(self._all(name, role, within))])[0]
 
@@ -110,12 +109,12 @@ class Viewer:
         self.wait(lambda: any(_matches(title, each.name) and each.has("active")
                               for each in self._root.children()), f"the window {title!r}")
 
-    def gone(self, name: Name, role: Optional[str] = None) -> None:
+    def gone(self, name: Name, role: str | None = None) -> None:
         self.wait(lambda: not any(self._all(name, role)), f"{name!r} to go")
 
     def description(self, name: Name, containing: str = "") -> str:
         """What a chart or a flame graph tells a screen reader."""
-        def read() -> Optional[str]:
+        def read() -> str | None:
             text = str(self._one(name, "drawing area").get("Accessible", "Description"))
             return text if containing in text else None
         return self.wait(read, f"{name!r} to say {containing!r}")
@@ -161,7 +160,7 @@ class Viewer:
                                     for length in node.call("Component.GetExtents", "u", 0))
         return left, top, width, height
 
-    def point(self, target: Union[Name, Node], role: Optional[str] = None,
+    def point(self, target: Name | Node, role: str | None = None,
               at: tuple[float, float] = (0.5, 0.5)) -> None:
         """Moves the pointer to a fraction of a widget's size, once that is enabled and at rest."""
         boxes = [(0, 0, 0, 0)]
@@ -175,7 +174,7 @@ class Viewer:
         left, top, width, height = boxes[-1]
         self._xdotool("mousemove", int(left + width * at[0]), int(top + height * at[1]))
 
-    def click(self, target: Union[Name, Node], role: Optional[str] = None, button: int = 1,
+    def click(self, target: Name | Node, role: str | None = None, button: int = 1,
               times: int = 1, at: tuple[float, float] = (0.5, 0.5)) -> None:
         self.point(target, role, at)
         self._xdotool("click", "--repeat", times, "--delay", 20, button)
@@ -188,14 +187,14 @@ class Viewer:
 
     def sort(self, table: Name, title: str) -> None:
         """Clicks on a column's header."""
-        def header() -> Optional[Node]:
+        def header() -> Node | None:
             node = self._one(table, "table")
             headers = (Node(self._bus, *node.call("Table.GetColumnHeader", "i", column))
                        for column in range(node.get("Table", "NColumns")))
             return next((each for each in headers if each.name == title), None)
         self.click(self.wait(header, f"the column {title!r}"))
 
-    def drag(self, target: Union[Name, Node], start: float, end: float) -> None:
+    def drag(self, target: Name | Node, start: float, end: float) -> None:
         """Drags across a chart, between two fractions of its width."""
         self.point(target, at=(start, 0.3))
         self._xdotool("mousedown", 1)
@@ -213,7 +212,7 @@ class Viewer:
             self.click(tab, "page tab")
             self.wait(lambda: self._one(tab, "page tab").has("selected"), f"the page {tab}")
 
-    def tour(self, within: Optional[Node] = None) -> Iterator[str]:
+    def tour(self, within: Node | None = None) -> Iterator[str]:
         """Turns to every page and to every tab within it, and gives the path of each."""
         tabs = self.wait(lambda: [next(self._all(None, "page tab list", within), None)])[0]
         for tab in self.tabs(tabs) if tabs else []:
@@ -229,7 +228,7 @@ class Viewer:
         self.click(menu, "menu")
         self.click(self.find(item, within=self.find(menu, "menu")))
 
-    def context_menu(self, target: Union[Name, Node], item: Name,
+    def context_menu(self, target: Name | Node, item: Name,
                      at: tuple[float, float] = (0.5, 0.5)) -> None:
         self.click(target, button=3, at=at)
         self.click(item, "menu item")
@@ -273,7 +272,7 @@ class Viewer:
     def grab(self) -> Image.Image:
         return ImageGrab.grab(xdisplay=self.display)
 
-    def screenshot(self, name: Union[str, Path]) -> Path:
+    def screenshot(self, name: str | Path) -> Path:
         """Saves the screen, once it is still, to a path or to build/screenshots/NAME.png."""
         path = name if isinstance(name, Path) else BUILD / "screenshots" / f"{name}.png"
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,10 +3,10 @@
 import struct
 import subprocess
 from pathlib import Path
-from typing import Iterator, Optional
+from collections.abc import Iterator
 
 
-def block(payload: bytes, kind: int = 1, size: Optional[int] = None, compressed: int = 0) -> bytes:
+def block(payload: bytes, kind: int = 1, size: int | None = None, compressed: int = 0) -> bytes:
     header = struct.pack("<IBB", len(payload) if size is None else size, kind, compressed)
     check = 0x50DE
     for byte in header:

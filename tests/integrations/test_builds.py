@@ -70,7 +70,7 @@ def test_maven_profiles_tests_and_a_main_class_and_fails_on_a_regression(project
         return run("mvn", "-B", f"-Dsonde.version={version}", "-Dsonde.options=counting",
                    *arguments, cwd=project, status=status)
 
-    run("mvn", "-B", "org.apache.maven.plugins:maven-install-plugin:3.1.1:install-file",
+    run("mvn", "-B", "install:install-file",
         f"-Dfile={JARS}/sonde-maven-plugin.jar", cwd=project.parent)
     assert "Nothing was recorded" in maven("sonde:check", "-Dsonde.baseline=x", status=1)
     assert "Tests run: 1" in maven("sonde:tests", "test")

@@ -1,15 +1,19 @@
 """The installed tree, completion, and the packages on a fresh Debian."""
 
 import os
+import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from harness.java import default_jdk
 from harness.product import BUILD, CACHE, CLASSES, ROOT, SONDE
 from harness.steering import needs_root
 from harness.tools import needed, output
 
+TOOLCHAIN = "cc gcc cmake ctest cpack java javac jar mvn python3.15".split()
 PROFILE = """cd "$(mktemp -d)" && "$SONDE" run -o a.sonde -- java -cp /work Busy 1 &&
     "$SONDE" report a.sonde methods | grep Busy.hot"""
 
@@ -73,6 +77,7 @@ class Debian:
 
     def __init__(self, root):
         self.root = root
+        self.lent = []
         self.log = root.with_suffix(".log")
         mirror, release = output("apt-get", "indextargets", "--format", "$(REPO_URI) $(RELEASE)",
                                  "Created-By: Packages", "Label: Debian").split()[:2]
@@ -91,8 +96,10 @@ class Debian:
         self.run("apt-get update")
 
     def run(self, script, user="root"):
-        enter = """mount --rbind "$0" "$0" && mount -t proc none "$0/proc" &&
-            mount --rbind /dev "$0/dev" &&
+        lend = "".join(f'mount --bind -m -o ro {quoted} "$0"{quoted} && '
+                       for quoted in map(shlex.quote, self.lent))
+        enter = f"""mount --rbind "$0" "$0" && mount -t proc none "$0/proc" &&
+            mount --rbind /dev "$0/dev" && {lend}
             exec chroot "$0" su -w SONDE_PATIENCE,PYTEST_ADDOPTS - "$1" --session-command "$2" """
         with self.log.open("a+", errors="replace") as log:
             print(f"{user}$ {script}", file=log, flush=True)
@@ -105,6 +112,14 @@ class Debian:
             printed = log.read()
         assert status == 0, f"{printed[-6000:]}\nThe rest is in {self.log}"
         return printed
+
+    def lend_toolchain(self):
+        """Debian's own is too old. This machine's is looked for in /usr/local/bin and /opt."""
+        self.lent = ["/opt", str(default_jdk().home)]
+        for name in TOOLCHAIN:
+            if not (tool := Path("/usr/local/bin", name)).exists():
+                pytest.skip(f"needs {tool}")
+            shutil.copy(tool, self.root / "usr/local/bin", follow_symlinks=False)
 
     def install(self, *packages):
         self.run("apt-get install -y --no-install-recommends " + " ".join(packages))
@@ -146,6 +161,7 @@ def test_the_packages_on_a_fresh_debian(debian):
 @needs_root
 def test_a_user_with_sudo_builds_from_git_and_runs_the_readmes_commands(debian):
     debian.install("sudo", "git")
+    debian.lend_toolchain()
     output("git", "clone", "--bare", "--no-local", ROOT, debian.root / "work/sonde.git")
     debian.run("useradd -m ann; echo 'ann ALL=NOPASSWD: ALL' > /etc/sudoers.d/ann")
     debian.run("chown -R ann /work")

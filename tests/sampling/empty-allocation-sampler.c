@@ -17,7 +17,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     return !options || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) ||
            (*jvmti)->AddCapabilities(jvmti, &wanted) ||
            (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) ||
-           (*jvmti)->SetHeapSamplingInterval(jvmti, (jint)strtol(options, NULL, 10)) ||
+           (*jvmti)->SetHeapSamplingInterval(jvmti, (jint)strtol(options, nullptr, 10)) ||
            (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
-                                              NULL);
+                                              nullptr);
 }

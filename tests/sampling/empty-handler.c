@@ -21,7 +21,7 @@ static int start_timer(void)
 
     event._sigev_un._tid = gettid();
     return timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) ||
-           timer_settime(timer, 0, &(struct itimerspec){{0, INTERVAL_NS}, {0, 1}}, NULL);
+           timer_settime(timer, 0, &(struct itimerspec){{0, INTERVAL_NS}, {0, 1}}, nullptr);
 }
 
 static int start_perf_event(void)
@@ -38,5 +38,5 @@ static int start_perf_event(void)
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    return sigaction(SIGPROF, &action, NULL) || (options ? start_timer() : start_perf_event());
+    return sigaction(SIGPROF, &action, nullptr) || (options ? start_timer() : start_perf_event());
 }

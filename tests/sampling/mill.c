@@ -10,7 +10,7 @@
 
 #define KEPT __attribute__((noinline))
 
-static _Thread_local int64_t end_ns;
+static thread_local int64_t end_ns;
 
 static int64_t cpu_ns(void)
 {
@@ -42,7 +42,7 @@ KEPT static int compare(const void *a, const void *b)
 /* Its frame is aligned at run time and of no fixed size, which takes DWARF expressions. */
 KEPT static void sort(size_t n)
 {
-    _Alignas(64) volatile long seed = 7;
+    alignas(64) volatile long seed = 7;
     long *values = alloca(n * sizeof *values);
     for (size_t i = 0; i < n; i++)
         values[i] = seed++;
@@ -69,20 +69,20 @@ JNIEXPORT void JNICALL Java_Mill_bounce(JNIEnv *jni, jclass class, jlong duratio
 KEPT static void *run_alone(void *duration_ns)
 {
     pthread_setname_np(pthread_self(), "miller");
-    Java_Mill_grind(NULL, NULL, *(jlong *)duration_ns);
-    return NULL;
+    Java_Mill_grind(nullptr, nullptr, *(jlong *)duration_ns);
+    return nullptr;
 }
 
 JNIEXPORT void JNICALL Java_Mill_grindOnThread(JNIEnv *jni, jclass class, jlong duration_ns)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, run_alone, &duration_ns) == 0)
-        pthread_join(thread, NULL);
+    if (pthread_create(&thread, nullptr, run_alone, &duration_ns) == 0)
+        pthread_join(thread, nullptr);
 }
 
 JNIEXPORT void JNICALL Java_Mill_plug(JNIEnv *jni, jclass class, jstring path, jlong duration_ns)
 {
-    const char *text = (*jni)->GetStringUTFChars(jni, path, NULL);
+    const char *text = (*jni)->GetStringUTFChars(jni, path, nullptr);
     void *library = dlopen(text, RTLD_NOW);
     (*jni)->ReleaseStringUTFChars(jni, path, text);
     if (!library)
@@ -106,6 +106,6 @@ static void ignore(int signo)
 JNIEXPORT void JNICALL Java_Mill_takeSignals(JNIEnv *jni, jclass class)
 {
     struct sigaction action = {.sa_handler = ignore, .sa_flags = SA_RESTART};
-    sigaction(SIGSTKFLT, &action, NULL);
-    sigaction(SIGPROF, &action, NULL);
+    sigaction(SIGSTKFLT, &action, nullptr);
+    sigaction(SIGPROF, &action, nullptr);
 }

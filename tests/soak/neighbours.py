@@ -1,6 +1,6 @@
 """Other tools in the same JVM: JFR, async-profiler and a debugger."""
 
-from typing import Sequence
+from collections.abc import Sequence
 
 from harness.product import CACHE
 

@@ -13,7 +13,7 @@ import time
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Mapping, Optional, Sequence
+from collections.abc import Mapping, Sequence
 
 from harness.java import Jdk, Jvm, chosen_jdks
 from harness.product import AGENT, ROOT, report, sonde, summary
@@ -60,7 +60,7 @@ class Soak:
 
     def __init__(
         self, jdk: Jdk, flags: Sequence[str], folder: Path, beside: Sequence[str] = (),
-        seed: int = 1, agent: Path = AGENT, environment: Optional[Mapping[str, str]] = None,
+        seed: int = 1, agent: Path = AGENT, environment: Mapping[str, str] | None = None,
     ) -> None:
         jar = folder / "torment.jar"
         with zipfile.ZipFile(jar, "w") as archive:
@@ -73,7 +73,7 @@ class Soak:
         self.modes = [mode for mode in MODES if mode != "alloc" or jdk.version > 8]
         self.folder, self.random, self.tally = folder, random.Random(seed), Tally()
         self.beside = beside
-        self.debugger: Optional[Debugger] = None
+        self.debugger: Debugger | None = None
 
     def wait_until_ready(self) -> None:
         if "debugger" in self.beside:
@@ -169,7 +169,7 @@ class Soak:
         notes = sonde("report", self.folder / "whole.sonde", "methods").stderr
         assert "partial" not in notes and "damaged" not in notes, notes
 
-    def __enter__(self) -> "Soak":
+    def __enter__(self) -> Soak:
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -8,9 +8,10 @@ static uint32_t frame_of(SondeDictionary *dictionary, char *name)
         *line++ = '\0';
     if (dot)
         *dot++ = '\0';
-    uint32_t method =
-        sonde_dictionary_method(dictionary, dot ? name : NULL, dot ? dot : name, NULL, NULL);
-    return sonde_dictionary_frame(dictionary, method, line ? g_ascii_strtoull(line, NULL, 10) : 0,
+    uint32_t method = sonde_dictionary_method(dictionary, dot ? name : nullptr, dot ? dot : name,
+                                              nullptr, nullptr);
+    return sonde_dictionary_frame(dictionary, method,
+                                  line ? g_ascii_strtoull(line, nullptr, 10) : 0,
                                   dot ? SONDE_FRAME_JAVA : SONDE_FRAME_NATIVE);
 }
 
@@ -49,8 +50,9 @@ SondeQuery *handmade_query(const char *options)
 SondeTable *handmade_view(SondeProfile *profile, const char *view, const char *options)
 {
     g_autoptr(SondeQuery) query = handmade_query(options);
-    g_autoptr(GError) error = NULL;
-    SondeTable *table = sonde_view_run(sonde_view_find(view, NULL), profile, query, NULL, &error);
+    g_autoptr(GError) error = nullptr;
+    SondeTable *table =
+        sonde_view_run(sonde_view_find(view, nullptr), profile, query, nullptr, &error);
 
     g_assert_no_error(error);
     return table;
@@ -66,7 +68,7 @@ static void append_rows(GString *text, SondeTable *table, SondeRow *parent, char
             int column = sonde_table_find_column(table, *name);
             g_assert_cmpint(column, >=, 0);
 
-            SondeColumnType type = sonde_table_columns(table, NULL)[column].type;
+            SondeColumnType type = sonde_table_columns(table, nullptr)[column].type;
             g_string_append(text, name > names ? " " : "");
             if (!sonde_cell_is_known(type, row->cells[column]))
                 g_string_append(text, "?");
@@ -83,8 +85,8 @@ static void append_rows(GString *text, SondeTable *table, SondeRow *parent, char
 char *handmade_rows(SondeTable *table, const char *columns)
 {
     g_auto(GStrv) names = g_strsplit(columns, " ", -1);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
-    append_rows(text, table, NULL, names);
+    append_rows(text, table, nullptr, names);
     return g_string_free(text, FALSE);
 }

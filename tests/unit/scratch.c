@@ -18,16 +18,16 @@ static void remove_folder(void)
 /* G_TEST_OPTION_ISOLATE_DIRS does the like, but leaks in GLib 2.74, which fails the sanitizer. */
 void scratch_test_init(int *argc, char ***argv)
 {
-    folder = g_dir_make_tmp("sonde-test-XXXXXX", NULL);
+    folder = g_dir_make_tmp("sonde-test-XXXXXX", nullptr);
     g_assert_nonnull(folder);
     atexit(remove_folder);
     g_setenv("XDG_CACHE_HOME", folder, TRUE);
-    g_test_init(argc, argv, NULL);
+    g_test_init(argc, argv, nullptr);
 }
 
 char *scratch_path(const char *name)
 {
-    char *path = g_build_filename(folder, name, NULL);
+    char *path = g_build_filename(folder, name, nullptr);
 
     remove(path);
     return path;
@@ -36,6 +36,7 @@ char *scratch_path(const char *name)
 char *scratch_file(const char *name, const void *data, gssize size)
 {
     char *path = scratch_path(name);
-    g_assert_true(g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(
+        g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0600, nullptr));
     return path;
 }

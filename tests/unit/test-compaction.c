@@ -10,14 +10,15 @@ static const char recording[] = "tests/formats/performance-1.sonde";
 static char *printed(SondeProfile *profile, const SondeView *view)
 {
     g_autoptr(SondeQuery) query = sonde_query_new();
-    g_autoptr(SondeTable) table = sonde_view_run(view, profile, query, NULL, NULL);
-    char *text = NULL;
+    g_autoptr(SondeTable) table = sonde_view_run(view, profile, query, nullptr, nullptr);
+    char *text = nullptr;
     size_t size;
     FILE *out = open_memstream(&text, &size);
 
     if (table)
-        g_assert_true(sonde_table_print(
-            table, &(SondePrintOptions){SONDE_PRINT_JSON, SIZE_MAX, SIZE_MAX}, out, NULL, NULL));
+        g_assert_true(sonde_table_print(table,
+                                        &(SondePrintOptions){SONDE_PRINT_JSON, SIZE_MAX, SIZE_MAX},
+                                        out, nullptr, nullptr));
     fclose(out);
     return text;
 }
@@ -37,20 +38,20 @@ static void assert_same_views(SondeProfile *got, SondeProfile *expected)
 
 static void a_copy_after_each_flush_goes_on_where_the_old_one_was(void)
 {
-    g_autoptr(SondeProfile) whole = sonde_profile_load(recording, NULL, NULL, NULL);
+    g_autoptr(SondeProfile) whole = sonde_profile_load(recording, nullptr, nullptr, nullptr);
     g_autoptr(SondeProfile) copied = sonde_profile_new();
-    g_autofree char *file = NULL;
+    g_autofree char *file = nullptr;
     SondeBlockView block;
     size_t size;
 
-    g_assert_true(g_file_get_contents(recording, &file, &size, NULL));
+    g_assert_true(g_file_get_contents(recording, &file, &size, nullptr));
     for (size_t at = SONDE_FILE_HEADER_BYTES;
          !sonde_block_parse((uint8_t *)file + at, size - at, &block) &&
          block.kind == SONDE_BLOCK_FLUSH;
          at += SONDE_BLOCK_HEADER_BYTES + block.size) {
         g_autoptr(SondeProfile) old = copied;
 
-        g_assert_true(sonde_profile_feed(old, &block, NULL));
+        g_assert_true(sonde_profile_feed(old, &block, nullptr));
         copied = sonde_profile_copy(old);
     }
     assert_same_views(copied, whole);
@@ -59,19 +60,19 @@ static void a_copy_after_each_flush_goes_on_where_the_old_one_was(void)
 
 static void a_saved_profile_opens_the_same(void)
 {
-    g_autoptr(SondeProfile) profile = sonde_profile_load(recording, NULL, NULL, NULL);
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
-    g_autofree char *path = g_build_filename(folder, "again.sonde", NULL);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(SondeProfile) profile = sonde_profile_load(recording, nullptr, nullptr, nullptr);
+    g_autofree char *folder = g_dir_make_tmp(nullptr, nullptr);
+    g_autofree char *path = g_build_filename(folder, "again.sonde", nullptr);
+    g_autoptr(GError) error = nullptr;
 
     sonde_profile_set_property(profile, "snapshot_kind", "performance");
     sonde_profile_bound(profile, 1024, SIZE_MAX);
     g_assert_nonnull(sonde_profile_property(profile, "detail_since_ns"));
-    g_assert_true(sonde_profile_save(profile, path, NULL, NULL));
-    g_assert_false(sonde_profile_save(profile, path, NULL, &error));
+    g_assert_true(sonde_profile_save(profile, path, nullptr, nullptr));
+    g_assert_false(sonde_profile_save(profile, path, nullptr, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS);
 
-    g_autoptr(SondeProfile) again = sonde_profile_load(path, NULL, NULL, NULL);
+    g_autoptr(SondeProfile) again = sonde_profile_load(path, nullptr, nullptr, nullptr);
     assert_same_views(again, profile);
     g_remove(path);
     g_rmdir(folder);
@@ -131,7 +132,7 @@ static void endless_new_stacks_take_bounded_room_and_lose_no_time(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/compaction/copy", a_copy_after_each_flush_goes_on_where_the_old_one_was);
     g_test_add_func("/compaction/save", a_saved_profile_opens_the_same);
     g_test_add_func("/compaction/endless", endless_new_stacks_take_bounded_room_and_lose_no_time);

@@ -27,13 +27,13 @@ static SondeComparison *compare(GPtrArray *runs, const char *view, const char *o
     SondeProfile **profiles = (SondeProfile **)runs->pdata;
     size_t half = runs->len / 2;
 
-    return sonde_comparison_new(sonde_view_find(view, NULL), profiles, half, profiles + half,
-                                runs->len - half, query, NULL, error);
+    return sonde_comparison_new(sonde_view_find(view, nullptr), profiles, half, profiles + half,
+                                runs->len - half, query, nullptr, error);
 }
 
 static SondeTable *diff(GPtrArray *runs, const char *view, const char *options)
 {
-    g_autoptr(SondeComparison) comparison = compare(runs, view, options, NULL);
+    g_autoptr(SondeComparison) comparison = compare(runs, view, options, nullptr);
     return sonde_comparison_table(comparison);
 }
 
@@ -66,8 +66,8 @@ static void each_run_has_its_own_range(void)
     handmade_sample(profile, SONDE_MEASURE_CPU, "main", "a.A.work", (SondeSample){1, 30, 1});
     handmade_sample(profile, SONDE_MEASURE_CPU, "main", "a.A.work", (SondeSample){7, 40, 1});
     g_autoptr(SondeComparison) comparison = sonde_comparison_of_ranges(
-        sonde_view_find("methods", NULL), (SondeProfile *[]){profile, profile}, ranges, 1, 2, query,
-        NULL, NULL);
+        sonde_view_find("methods", nullptr), (SondeProfile *[]){profile, profile}, ranges, 1, 2,
+        query, nullptr, nullptr);
     g_autoptr(SondeTable) table = sonde_comparison_table(comparison);
     assert_rows(table, "time_ns_before time_ns_after", "30 40");
 }
@@ -98,7 +98,7 @@ static void unlike_things_are_refused(void)
     handmade_sample(add_run(runs), SONDE_MEASURE_TRACED, "main", "a.A.work",
                     (SondeSample){0, 1, 1});
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         g_assert_null(compare(runs, cases[i][0], cases[i][1], &error));
         g_assert_nonnull(strstr(error->message, cases[i][2]));
     }
@@ -130,8 +130,8 @@ static bool raises_alarm(const Trial *trial, double growth)
         handmade_sample(add_run(runs), trial->measure, "main", "a.A.main;a.A.work",
                         (SondeSample){0, count * 1000, count});
     }
-    g_autoptr(SondeComparison) comparison = compare(runs, "tree", trial->options, NULL);
-    g_autofree char *verdict = sonde_comparison_judge(comparison, LIMIT_PERCENT, &over, NULL);
+    g_autoptr(SondeComparison) comparison = compare(runs, "tree", trial->options, nullptr);
+    g_autofree char *verdict = sonde_comparison_judge(comparison, LIMIT_PERCENT, &over, nullptr);
     g_assert_nonnull(verdict);
     return over;
 }
@@ -170,19 +170,19 @@ static void great_noise_raises_few_alarms(void)
 static void a_mistyped_row_does_not_pass(void)
 {
     g_autoptr(GPtrArray) runs = new_runs();
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     bool over;
 
     handmade_cpu(add_run(runs), "a.A.work", 100);
     handmade_cpu(add_run(runs), "a.A.work", 900);
-    g_autoptr(SondeComparison) comparison = compare(runs, "methods", "method=wrok", NULL);
+    g_autoptr(SondeComparison) comparison = compare(runs, "methods", "method=wrok", nullptr);
     g_assert_null(sonde_comparison_judge(comparison, LIMIT_PERCENT, &over, &error));
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/compare/join", trees_join_by_path_and_stable_name);
     g_test_add_func("/compare/ranges", each_run_has_its_own_range);
     g_test_add_func("/compare/interval", the_interval_is_welchs);

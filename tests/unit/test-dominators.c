@@ -20,11 +20,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Case, free_case)
 
 static void solve(Case *test)
 {
-    const SondeWatch watch = {0};
+    const SondeWatch watch = {};
 
     test->store = sonde_store_new(0);
     g_assert_true(sonde_dominators_compute(
-        &test->graph, &(SondeDominatorRequest){test->store, &watch}, &test->tree, NULL));
+        &test->graph, &(SondeDominatorRequest){test->store, &watch}, &test->tree, nullptr));
 }
 
 /* Near targets make chains, and far ones tangles. */
@@ -166,7 +166,7 @@ static void sums_pass_32_bits(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/dominators/random", random_graphs_match_the_definition);
     g_test_add_func("/dominators/long-list", a_long_list_with_shared_elements_is_solved);
     g_test_add_func("/dominators/sums", sums_pass_32_bits);

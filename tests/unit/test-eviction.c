@@ -50,7 +50,7 @@ static char *tree_of(SondeProfile *profile, SondeRange range)
 
     sonde_query_set_range(query, range);
     g_autoptr(SondeTable) table =
-        sonde_view_run(sonde_view_find("tree", NULL), profile, query, NULL, NULL);
+        sonde_view_run(sonde_view_find("tree", nullptr), profile, query, nullptr, nullptr);
     return handmade_rows(table, "method time_ns samples");
 }
 
@@ -58,7 +58,8 @@ static void totals_and_the_latest_detail_stay_exact(void)
 {
     g_autoptr(SondeProfile) whole = record(false);
     g_autoptr(SondeProfile) bounded = record(true);
-    int64_t since = g_ascii_strtoll(sonde_profile_property(bounded, "detail_since_ns"), NULL, 10);
+    int64_t since =
+        g_ascii_strtoll(sonde_profile_property(bounded, "detail_since_ns"), nullptr, 10);
     const SondeRange ranges[] = {SONDE_RANGE_ALL, {since, INT64_MAX}};
     size_t n;
 
@@ -89,7 +90,8 @@ static size_t check_latest_rows(SondeProfile *profile, const char *type)
 static void the_oldest_events_and_points_go(void)
 {
     g_autoptr(SondeProfile) profile = record(true);
-    int64_t since = g_ascii_strtoll(sonde_profile_property(profile, "detail_since_ns"), NULL, 10);
+    int64_t since =
+        g_ascii_strtoll(sonde_profile_property(profile, "detail_since_ns"), nullptr, 10);
     size_t n;
 
     g_assert_cmpuint(check_latest_rows(profile, "frequent"), ==,
@@ -133,7 +135,7 @@ static void what_died_young_is_told_of_the_whole_run(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/eviction/samples", totals_and_the_latest_detail_stay_exact);
     g_test_add_func("/eviction/events", the_oldest_events_and_points_go);
     g_test_add_func("/eviction/garbage", what_died_young_is_told_of_the_whole_run);

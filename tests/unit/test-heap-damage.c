@@ -77,7 +77,7 @@ static void write_entry(SondeGraphWriter *writer, uint64_t id)
 static int keep_payload(void *payload, const uint8_t *block, size_t size)
 {
     SondeBlockView view;
-    g_autofree uint8_t *bytes = NULL;
+    g_autofree uint8_t *bytes = nullptr;
 
     g_assert_cmpint(sonde_block_parse(block, size, &view), ==, 0);
     g_assert_cmpint(sonde_block_expand(&view, &bytes, &size), ==, 0);
@@ -120,7 +120,7 @@ static SondeProfile *open_graph(const GByteArray *payload)
     SondeBlock *block = sonde_block_new(SONDE_BLOCK_HEAP, payload->data, payload->len, true);
     const SondeBlockView view = sonde_block_view(block);
 
-    g_assert_true(sonde_profile_feed(profile, &view, NULL));
+    g_assert_true(sonde_profile_feed(profile, &view, nullptr));
     sonde_block_unref(block);
     return profile;
 }
@@ -129,7 +129,7 @@ static SondeProfile *open_hprof(const GByteArray *bytes)
 {
     g_autofree char *path = scratch_file("heap.hprof", bytes->data, bytes->len);
 
-    return sonde_profile_load(path, NULL, NULL, NULL);
+    return sonde_profile_load(path, nullptr, nullptr, nullptr);
 }
 
 static GByteArray *make_hprof(void)
@@ -142,9 +142,9 @@ static GByteArray *make_hprof(void)
     char *bytes;
     size_t size;
 
-    g_assert_true(sonde_heap_write_hprof(profile, query, fd, NULL, NULL));
+    g_assert_true(sonde_heap_write_hprof(profile, query, fd, nullptr, nullptr));
     close(fd);
-    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    g_assert_true(g_file_get_contents(path, &bytes, &size, nullptr));
     return g_byte_array_new_take((uint8_t *)bytes, size);
 }
 
@@ -161,18 +161,18 @@ static unsigned run_views(SondeProfile *profile)
 
     for (size_t i = 0; profile && i < G_N_ELEMENTS(runs); i++) {
         g_autoptr(SondeQuery) query = sonde_query_new();
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         sonde_query_set(query, "scope", "all");
         sonde_query_set(query, "class", "*");
         sonde_query_set(query, "page", "15");
         sonde_query_set(query, runs[i][1] ? runs[i][1] : "plain", "");
 
         g_autoptr(SondeTable) table =
-            sonde_view_run(sonde_view_find(runs[i][0], NULL), profile, query, NULL, &error);
+            sonde_view_run(sonde_view_find(runs[i][0], nullptr), profile, query, nullptr, &error);
         g_assert_true(!table != !error);
         if (table)
-            sonde_table_unref(sonde_table_limit(table, ROWS_LOOKED_AT, 0, NULL));
-        n_answered += table && sonde_table_count(table, NULL);
+            sonde_table_unref(sonde_table_limit(table, ROWS_LOOKED_AT, 0, nullptr));
+        n_answered += table && sonde_table_count(table, nullptr);
     }
     return n_answered;
 }

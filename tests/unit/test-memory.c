@@ -175,7 +175,7 @@ static void young_collections_only_raise_suspicion(void)
     *census = (SondeCensus){
         .survivors_ns = census->checked_ns, .seen_baseline_ns = census->baseline_ns, .n_sites = 1};
     site->seen = site->checked;
-    site->checked = (SondeEvidence){0};
+    site->checked = (SondeEvidence){};
     g_assert_cmpuint(count_suspects(census), ==, 0); /* all were in use at their collection */
     site->early_bytes = site->seen.samples * MB / 2;
     g_assert_cmpuint(count_suspects(census), ==, 1);
@@ -226,7 +226,7 @@ static void time_is_left_only_while_the_heap_rises(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/gc/statistics", percentiles_and_rates_are_exact);
     g_test_add_func("/telemetry/unknown", what_was_not_read_is_unknown);
     g_test_add_func("/ledger/container", a_full_container_is_a_finding);

@@ -14,7 +14,7 @@ static void mistakes_are_named(void)
     };
 
     for (size_t i = 0; i < SONDE_COUNT(cases); i++) {
-        SondeOptions options = {0};
+        SondeOptions options = {};
         SondeError error;
         g_assert_cmpint(sonde_options_parse(&options, cases[i][0], &error), ==, -EINVAL);
         g_assert_nonnull(strstr(error.text, cases[i][1]));
@@ -24,9 +24,10 @@ static void mistakes_are_named(void)
 
 static void the_last_value_counts(void)
 {
-    SondeOptions options = {0};
+    SondeOptions options = {};
 
-    g_assert_cmpint(sonde_options_parse(&options, "interval=1ms, cpu,interval=2ms,", NULL), ==, 0);
+    g_assert_cmpint(sonde_options_parse(&options, "interval=1ms, cpu,interval=2ms,", nullptr), ==,
+                    0);
     g_assert_true(sonde_options_has(&options, "cpu"));
     g_assert_cmpint(sonde_options_number(&options, "interval", 0), ==, 2 * SONDE_MS);
     g_assert_cmpint(sonde_options_number(&options, "history", 7), ==, 7);
@@ -40,11 +41,11 @@ static void any_text_survives_a_list(void)
         for (int j = g_test_rand_int_range(1, 6); j > 0; j--)
             item[4 + j] = ",= a"[g_test_rand_int_range(0, 4)];
 
-        SondeOptions options = {0}, parsed = {0};
-        g_assert_cmpint(sonde_options_add(&options, item, NULL), ==, 0);
-        g_assert_cmpint(sonde_options_add(&options, "cpu", NULL), ==, 0);
+        SondeOptions options = {}, parsed = {};
+        g_assert_cmpint(sonde_options_add(&options, item, nullptr), ==, 0);
+        g_assert_cmpint(sonde_options_add(&options, "cpu", nullptr), ==, 0);
         g_autofree char *list = sonde_options_format(&options);
-        g_assert_cmpint(sonde_options_parse(&parsed, list, NULL), ==, 0);
+        g_assert_cmpint(sonde_options_parse(&parsed, list, nullptr), ==, 0);
         g_assert_cmpstr(sonde_options_text(&parsed, "name"), ==, item + 5);
         g_assert_true(sonde_options_has(&parsed, "cpu"));
         sonde_options_clear(&options);
@@ -54,7 +55,7 @@ static void any_text_survives_a_list(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/options/mistakes-are-named", mistakes_are_named);
     g_test_add_func("/options/the-last-value-counts", the_last_value_counts);
     g_test_add_func("/options/any-text-survives-a-list", any_text_survives_a_list);

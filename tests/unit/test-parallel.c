@@ -17,8 +17,8 @@ static void add_one(void *task, void *unused)
 static void a_pool_runs_each_task_once(void)
 {
     for (unsigned n_threads = 0; n_threads < 4; n_threads++) {
-        SondePool *pool = sonde_pool_new("test", n_threads, add_one, NULL);
-        int runs[N_TASKS] = {0};
+        SondePool *pool = sonde_pool_new("test", n_threads, add_one, nullptr);
+        int runs[N_TASKS] = {};
 
         for (int i = 0; i < N_TASKS; i++)
             sonde_pool_add(pool, &runs[i]);
@@ -33,7 +33,7 @@ static void a_pool_runs_each_task_once(void)
 
 static void a_wait_ends_at_its_deadline(void)
 {
-    SondeLock lock = {0};
+    SondeLock lock = {};
     const int64_t deadline = g_get_monotonic_time() + 2000;
     int waits = 0;
 
@@ -46,19 +46,19 @@ static void a_wait_ends_at_its_deadline(void)
 static char *print_view(SondeProfile *profile, const SondeView *view)
 {
     g_autoptr(SondeQuery) query = sonde_query_new();
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     char *text;
     size_t size;
 
     sonde_query_set(query, "method", "Busy.hot");
     sonde_query_set(query, "class", "Customers$Customer");
-    g_autoptr(SondeTable) table = sonde_view_run(view, profile, query, NULL, &error);
+    g_autoptr(SondeTable) table = sonde_view_run(view, profile, query, nullptr, &error);
     if (!table)
         return g_strdup(error->message);
 
     FILE *out = open_memstream(&text, &size);
-    g_assert_true(
-        sonde_table_print(table, &(SondePrintOptions){SONDE_PRINT_JSON, 20, 3}, out, NULL, NULL));
+    g_assert_true(sonde_table_print(table, &(SondePrintOptions){SONDE_PRINT_JSON, 20, 3}, out,
+                                    nullptr, nullptr));
     fclose(out);
     return text;
 }
@@ -84,7 +84,7 @@ static void read_all_views(void *task, void *unused)
 
 static SondePool *start_readers(Reader *readers, SondeProfile *profile)
 {
-    SondePool *pool = sonde_pool_new("test", N_READERS, read_all_views, NULL);
+    SondePool *pool = sonde_pool_new("test", N_READERS, read_all_views, nullptr);
 
     for (int i = 0; i < N_READERS; i++) {
         readers[i] = (Reader){profile, g_test_rand_int_range(0, 25)};
@@ -95,12 +95,12 @@ static SondePool *start_readers(Reader *readers, SondeProfile *profile)
 
 static void threads_see_what_one_sees(const void *path)
 {
-    g_autoptr(SondeProfile) shared = sonde_profile_load(path, NULL, NULL, NULL);
-    g_autoptr(SondeProfile) own = sonde_profile_load(path, NULL, NULL, NULL);
+    g_autoptr(SondeProfile) shared = sonde_profile_load(path, nullptr, nullptr, nullptr);
+    g_autoptr(SondeProfile) own = sonde_profile_load(path, nullptr, nullptr, nullptr);
     Reader readers[N_READERS], alone = {own};
 
     /* This also has GLib look up the user's folders, which it does under a lock of its own. */
-    read_all_views(&alone, NULL);
+    read_all_views(&alone, nullptr);
     SondePool *pool = start_readers(readers, shared);
     sonde_pool_await_all(pool);
     sonde_pool_free(pool);
@@ -121,7 +121,7 @@ static void feed(SondeProfile *profile, GBytes *file)
     for (size_t at = SONDE_FILE_HEADER_BYTES;
          !sonde_block_parse(data + at, size - at, &block) && block.kind == SONDE_BLOCK_FLUSH;
          at += SONDE_BLOCK_HEADER_BYTES + block.size)
-        g_assert_true(sonde_profile_feed(profile, &block, NULL));
+        g_assert_true(sonde_profile_feed(profile, &block, nullptr));
 }
 
 static size_t count_samples(SondeProfile *profile)
@@ -135,9 +135,9 @@ static size_t count_samples(SondeProfile *profile)
 static void a_profile_grows_while_it_is_read(const void *path)
 {
     g_autoptr(GFile) place = g_file_new_for_path(path);
-    g_autoptr(GBytes) file = g_file_load_bytes(place, NULL, NULL, NULL);
+    g_autoptr(GBytes) file = g_file_load_bytes(place, nullptr, nullptr, nullptr);
     g_autoptr(SondeProfile) live = sonde_profile_new();
-    g_autoptr(SondeProfile) saved = sonde_profile_load(path, NULL, NULL, NULL);
+    g_autoptr(SondeProfile) saved = sonde_profile_load(path, nullptr, nullptr, nullptr);
     Reader readers[N_READERS];
     SondePool *pool = start_readers(readers, live);
 

@@ -32,7 +32,7 @@ static void *write_records(void *writer)
         sonde_queue_commit(&write, sizeof *record + filling_bytes(number));
     }
     n_finished++;
-    return NULL;
+    return nullptr;
 }
 
 static void read_record(const void *bytes, size_t size, void *n_read)
@@ -53,12 +53,12 @@ static void each_record_is_read_once_or_counted_as_lost(void)
     uint64_t n_read = 0;
 
     for (unsigned i = 0; i < WRITERS; i++)
-        g_assert_cmpint(pthread_create(&writers[i], NULL, write_records, GUINT_TO_POINTER(i)), ==,
-                        0);
+        g_assert_cmpint(pthread_create(&writers[i], nullptr, write_records, GUINT_TO_POINTER(i)),
+                        ==, 0);
     while (n_finished < WRITERS)
         sonde_queue_drain(&queue, read_record, &n_read);
     for (int i = 0; i < WRITERS; i++)
-        pthread_join(writers[i], NULL);
+        pthread_join(writers[i], nullptr);
     sonde_queue_drain(&queue, read_record, &n_read);
 
     g_assert_cmpuint(n_read, >, 0);
@@ -67,7 +67,7 @@ static void each_record_is_read_once_or_counted_as_lost(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/queue/each-record-is-read-once-or-counted-as-lost",
                     each_record_is_read_once_or_counted_as_lost);
     return g_test_run();

@@ -78,7 +78,7 @@ static size_t check(SondeProfile *profile, Totals expected)
 static int feed(void *profile, SondeBlock *block)
 {
     SondeBlockView view = sonde_block_view(block);
-    g_assert_true(sonde_profile_feed(profile, &view, NULL));
+    g_assert_true(sonde_profile_feed(profile, &view, nullptr));
     return 0;
 }
 
@@ -89,7 +89,7 @@ static void catch_up(SondeProfile *profile)
 
 static void totals_outlive_their_detail(void)
 {
-    Totals totals = {0};
+    Totals totals = {};
     g_autoptr(SondeProfile) late = sonde_profile_new();
 
     sonde_recorder_reset();
@@ -102,7 +102,7 @@ static void totals_outlive_their_detail(void)
 
 static void a_reader_that_returns_counts_nothing_twice(void)
 {
-    Totals totals = {0};
+    Totals totals = {};
     g_autoptr(SondeProfile) reader = sonde_profile_new();
 
     sonde_recorder_reset();
@@ -124,18 +124,18 @@ static GBytes *record_file(Totals totals, int flushes, int samples)
     size_t size;
 
     sonde_recorder_reset();
-    g_assert_cmpint(sonde_recording_create(path, NULL), ==, 0);
+    g_assert_cmpint(sonde_recording_create(path, nullptr), ==, 0);
     sonde_recording_begin();
     record_flushes(totals, flushes, samples);
     sonde_recording_end();
-    g_assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+    g_assert_true(g_file_get_contents(path, &bytes, &size, nullptr));
     return g_bytes_new_take(bytes, size);
 }
 
 static SondeProfile *open_bytes(const void *bytes, size_t size, GError **error)
 {
     g_autofree char *path = scratch_file("copy.sonde", bytes, (gssize)size);
-    SondeProfile *profile = sonde_profile_load(path, NULL, NULL, error);
+    SondeProfile *profile = sonde_profile_load(path, nullptr, nullptr, error);
 
     unlink(path);
     return profile;
@@ -150,10 +150,10 @@ static size_t count_notes(SondeProfile *profile)
 
 static void a_file_keeps_all_detail(void)
 {
-    Totals totals = {0};
+    Totals totals = {};
     g_autoptr(GBytes) file = record_file(totals, 100, 200);
     g_autoptr(SondeProfile) profile =
-        open_bytes(g_bytes_get_data(file, NULL), g_bytes_get_size(file), NULL);
+        open_bytes(g_bytes_get_data(file, nullptr), g_bytes_get_size(file), nullptr);
 
     g_assert_cmpuint(check(profile, totals), ==, 0);
     g_assert_cmpuint(count_notes(profile), ==, 0);
@@ -163,21 +163,21 @@ static void a_file_keeps_all_detail(void)
 static void a_bounded_file_keeps_its_newest_part_whole(void)
 {
     g_autofree char *path = scratch_path("bounded.sonde");
-    g_autofree char *next = g_strconcat(path, ".next", NULL);
-    Totals totals = {0}, found;
+    g_autofree char *next = g_strconcat(path, ".next", nullptr);
+    Totals totals = {}, found;
     int64_t last_begin_ns = 0;
     int n_shrinks = 0;
     struct stat file;
 
     g_assert_cmpint(
-        sonde_options_parse((SondeOptions *)sonde_agent_options(), "max-size=64k", NULL), ==, 0);
+        sonde_options_parse((SondeOptions *)sonde_agent_options(), "max-size=64k", nullptr), ==, 0);
     sonde_recorder_reset();
-    g_assert_cmpint(sonde_recording_create(path, NULL), ==, 0);
+    g_assert_cmpint(sonde_recording_create(path, nullptr), ==, 0);
     sonde_recording_begin();
     for (int i = 0; i < 200; i++) {
         record_flushes(totals, 1, 200);
         sonde_recording_tend();
-        g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, NULL);
+        g_autoptr(SondeProfile) profile = sonde_profile_load(path, nullptr, nullptr, nullptr);
         g_assert_cmpint(stat(path, &file), ==, 0);
         g_assert_cmpint(file.st_size, <=, 64 << 10);
         g_assert_true(!n_shrinks || file.st_size > 28 << 10);
@@ -186,7 +186,7 @@ static void a_bounded_file_keeps_its_newest_part_whole(void)
     }
     sonde_recording_end();
 
-    g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, NULL);
+    g_autoptr(SondeProfile) profile = sonde_profile_load(path, nullptr, nullptr, nullptr);
     g_assert_cmpint(n_shrinks, >, 1);
     g_assert_cmpuint(count_notes(profile), ==, 0);
     g_assert_cmpuint(add_up(profile, found), ==, 0);
@@ -196,7 +196,7 @@ static void a_bounded_file_keeps_its_newest_part_whole(void)
 /* Harm may lose data, and must then say so. It never invents any. */
 static void check_harmed(const uint8_t *bytes, size_t size, Totals whole)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(SondeProfile) profile = open_bytes(bytes, size, &error);
     Totals found;
 
@@ -212,7 +212,7 @@ static void check_harmed(const uint8_t *bytes, size_t size, Totals whole)
 
 static void a_harmed_file_gives_what_survived(void)
 {
-    Totals totals = {0};
+    Totals totals = {};
     size_t size;
     g_autofree uint8_t *bytes = g_bytes_unref_to_data(record_file(totals, 10, 20), &size);
 
@@ -225,14 +225,14 @@ static void a_harmed_file_gives_what_survived(void)
         bytes[at] ^= flip;
     }
 
-    g_autoptr(SondeProfile) unfinished = open_bytes(bytes, size - 1, NULL);
+    g_autoptr(SondeProfile) unfinished = open_bytes(bytes, size - 1, nullptr);
     check(unfinished, totals);
     g_assert_cmpuint(count_notes(unfinished), ==, 1);
 }
 
 static void a_newer_format_asks_for_an_upgrade(void)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     g_assert_null(open_bytes("\x89SONDE\r\n\x63\0\0\0", SONDE_FILE_HEADER_BYTES, &error));
     g_assert_nonnull(strstr(error->message, "version 99"));
@@ -241,11 +241,11 @@ static void a_newer_format_asks_for_an_upgrade(void)
 
 int main(int argc, char **argv)
 {
-    SondeOptions options = {0};
+    SondeOptions options = {};
 
     scratch_test_init(&argc, &argv);
     g_assert_cmpint(sonde_recorder_init(), ==, 0);
-    g_assert_cmpint(sonde_options_parse(&options, "history=32k", NULL), ==, 0);
+    g_assert_cmpint(sonde_options_parse(&options, "history=32k", nullptr), ==, 0);
     sonde_history_configure(&options);
     sonde_options_clear(&options);
 

@@ -18,8 +18,8 @@ static void yourkits_options_become_ours(void)
         {"disablestacktelemetry,exceptions=disable", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        SondeOptions options = {0};
-        g_assert_cmpint(sonde_options_parse(&options, cases[i][0], NULL), ==, 0);
+        SondeOptions options = {};
+        g_assert_cmpint(sonde_options_parse(&options, cases[i][0], nullptr), ==, 0);
         g_autofree char *list = sonde_options_format(&options);
         g_assert_cmpstr(list, ==, cases[i][1]);
         sonde_options_clear(&options);
@@ -66,7 +66,7 @@ static void no_name_leads_out_of_the_folder(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/yourkit", yourkits_options_become_ours);
     g_test_add_func("/addresses", addresses_are_told_from_names);
     g_test_add_func("/triggers", triggers_have_a_level_and_a_kind);

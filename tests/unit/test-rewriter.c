@@ -27,7 +27,7 @@ static void untouched_class_is_copied_exactly(void)
     size_t size;
     const uint8_t *data = g_bytes_get_data(sample, &size);
     SondeClassFile file;
-    SondeBytes out = {0};
+    SondeBytes out = {};
 
     g_assert_cmpint(sonde_class_file_open(&file, data, size), ==, SONDE_REWRITE_OK);
     g_assert_cmpint(sonde_class_file_write(&file, &out), ==, SONDE_REWRITE_OK);
@@ -42,7 +42,7 @@ static void rewritten_class_can_be_rewritten_again(void)
     const uint8_t *data = g_bytes_get_data(sample, &size);
 
     for (SondeProbeKind kind = 0; kind < SONDE_N_PROBE_KINDS; kind++) {
-        SondeBytes once = {0}, twice = {0};
+        SondeBytes once = {}, twice = {};
         int n = rewrite(data, size, kind, &once);
         g_assert_cmpint(n, >, 10);
         g_assert_cmpint(rewrite(once.items, once.n, SONDE_PROBES_COUNTING, &twice), ==, n);
@@ -58,7 +58,7 @@ static void every_truncation_is_refused(void)
 
     for (size_t length = 1; length < size; length++) {
         g_autofree uint8_t *cut = g_memdup2(data, length);
-        SondeBytes out = {0};
+        SondeBytes out = {};
         g_assert_cmpint(rewrite(cut, length, SONDE_PROBES_COUNTING, &out), ==, -1);
         free(out.items);
     }
@@ -71,7 +71,7 @@ static void damaged_class_is_refused_or_stays_readable(void)
 
     for (int i = 0; i < DAMAGED_COPIES; i++) {
         g_autofree uint8_t *damaged = g_memdup2(data, size);
-        SondeBytes out = {0};
+        SondeBytes out = {};
         SondeClassFile file;
 
         /* The methods are in the second half. */
@@ -88,9 +88,10 @@ static void damaged_class_is_refused_or_stays_readable(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
-    g_autofree char *path = g_test_build_filename(G_TEST_BUILT, "classes", "Awkward.class", NULL);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_test_init(&argc, &argv, nullptr);
+    g_autofree char *path =
+        g_test_build_filename(G_TEST_BUILT, "classes", "Awkward.class", nullptr);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, nullptr);
     g_assert_nonnull(file);
     sample = g_mapped_file_get_bytes(file);
     g_assert_cmpint(sonde_sites_open(), ==, 0);

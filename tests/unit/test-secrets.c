@@ -25,7 +25,7 @@ static void command_lines_keep_their_other_options(void)
 {
     check("Main --token abc --port 80", false, "Main --token *** --port 80");
     check("Main --db.password=a b --verbose", false, "Main --db.password=*** --verbose");
-    check("Main --ask-password --verbose", false, NULL);
+    check("Main --ask-password --verbose", false, nullptr);
 }
 
 static void credentials_in_urls_are_masked(void)
@@ -51,7 +51,7 @@ static void other_texts_stay(void)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        check(texts[i], true, NULL);
+        check(texts[i], true, nullptr);
 }
 
 static void no_random_secret_survives(void)
@@ -59,7 +59,7 @@ static void no_random_secret_survives(void)
     static const char letters[] = "Z -=:,;&\"'/@";
 
     for (int round = 0; round < 2000; round++) {
-        char noise[2][12] = {0};
+        char noise[2][12] = {};
         for (int i = 0; i < 2; i++)
             for (int n = g_test_rand_int_range(0, 11); n-- > 0;)
                 noise[i][n] = letters[g_test_rand_int_range(0, sizeof letters - 1)];
@@ -71,7 +71,7 @@ static void no_random_secret_survives(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/secrets/names", values_of_secret_names_are_masked);
     g_test_add_func("/secrets/command-lines", command_lines_keep_their_other_options);
     g_test_add_func("/secrets/urls", credentials_in_urls_are_masked);

@@ -20,7 +20,7 @@ static SondeTable *random_table(int n)
     SondeTable *table = sonde_table_new("random", columns, N_COLUMNS);
 
     for (int i = 0; i < n; i++) {
-        SondeRow *row = sonde_table_add(table, NULL);
+        SondeRow *row = sonde_table_add(table, nullptr);
         const int64_t value =
             g_test_rand_int_range(-9, 9) * (INT64_C(1) << g_test_rand_int_range(0, 50));
         row->tag = i;
@@ -57,8 +57,8 @@ static void check(int n, unsigned column, int sign, bool by_size)
     else
         sonde_table_sort(table, column, sign < 0);
     for (int i = 1; i < n; i++) {
-        const SondeRow *a = sonde_table_row(table, NULL, i - 1),
-                       *b = sonde_table_row(table, NULL, i);
+        const SondeRow *a = sonde_table_row(table, nullptr, i - 1),
+                       *b = sonde_table_row(table, nullptr, i);
         const int order = compare(a, b, column, sign, by_size);
         g_assert_true(order < 0 || (order == 0 && a->tag < b->tag));
         g_assert_cmpint(b->index, ==, i);
@@ -78,7 +78,7 @@ static void sorting_is_stable_with_the_unknown_last(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/table/sorting", sorting_is_stable_with_the_unknown_last);
     return g_test_run();
 }

@@ -99,14 +99,14 @@ static SondeProfile *random_profile(Truth *truth)
     SondeProfile *profile = sonde_profile_new();
 
     for (int i = 0; i < N_STACKS; i++) {
-        GString *stack = g_string_new(NULL);
+        GString *stack = g_string_new(nullptr);
         for (int depth = g_test_rand_int_range(1, 8); depth > 0; depth--)
             g_string_append_printf(stack, "%s%c", stack->len ? ";" : "",
                                    g_test_rand_int_range('a', 'e'));
         truth->counts[i] = g_test_rand_int_range(1, 100);
         handmade_sample(profile, SONDE_MEASURE_CPU, i % 2 ? "odd" : "even", stack->str,
                         (SondeSample){i * SONDE_SECOND, truth->counts[i], truth->counts[i]});
-        truth->stacks[i] = g_strconcat("^;", stack->str, ";$", NULL);
+        truth->stacks[i] = g_strconcat("^;", stack->str, ";$", nullptr);
         g_string_free(stack, TRUE);
     }
     return profile;
@@ -152,7 +152,7 @@ static void views_agree_with_counting_by_hand(void)
         check_paths(&truth, profile, "callers", "method=a", ";a;", true);
 
         g_autoptr(SondeQuery) query = handmade_query("bins=16 focus=b");
-        g_autoptr(SondeActivity) activity = sonde_activity_new(profile, query, NULL, NULL);
+        g_autoptr(SondeActivity) activity = sonde_activity_new(profile, query, nullptr, nullptr);
         g_assert_cmpuint(activity->n_bins, <=, 16);
         g_assert_cmpint(activity->all.total, ==, samples_with(&truth, ";b;"));
         g_assert_cmpint(activity->tracks[0].total + activity->tracks[1].total, ==,
@@ -180,9 +180,9 @@ static void generated_names_lose_what_varies(void)
          "sun.reflect.GeneratedMethodAccessor.invoke"},
         {"a.B$$EnhancerBySpringCGLIB$$5f1a3c.get", "a.B$$EnhancerBySpringCGLIB.get"},
         {"a.B$HibernateProxy$Xy12abCD.get", "a.B$HibernateProxy.get"},
-        {"a.B.lambda$main$0", NULL},
-        {"a.B$1.run", NULL},
-        {"a.Base64$Encoder.encode0", NULL},
+        {"a.B.lambda$main$0", nullptr},
+        {"a.B$1.run", nullptr},
+        {"a.Base64$Encoder.encode0", nullptr},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -217,7 +217,7 @@ static void only_a_busy_and_lopsided_program_has_a_dominant_method(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/stacks/filters", filters_do_what_they_say);
     g_test_add_func("/stacks/exact-name", an_exact_name_stands_for_nothing_else);
     g_test_add_func("/stacks/empty-view", an_empty_view_says_why);

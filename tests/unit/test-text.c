@@ -70,8 +70,8 @@ static void any_bytes_become_valid_utf8(void)
         fill_randomly(text, sizeof text, "a\x80\xa0\xb8\xbf\xc0\xc3\xe0\xed\xef\xf0\xf4\xff");
         g_autofree char *before = g_strdup(text);
         sonde_text_clean(text);
-        g_assert_true(g_utf8_validate(text, -1, NULL));
-        if (g_utf8_validate(before, -1, NULL))
+        g_assert_true(g_utf8_validate(text, -1, nullptr));
+        if (g_utf8_validate(before, -1, nullptr))
             g_assert_cmpstr(text, ==, before);
     }
 }
@@ -91,8 +91,8 @@ static void classes_read_as_in_java(void)
 
 static void an_index_agrees_with_an_array(void)
 {
-    uint32_t model[500] = {0};
-    SondeIndex index = {0};
+    uint32_t model[500] = {};
+    SondeIndex index = {};
 
     for (uint32_t step = 1; step < 50000; step++) {
         uint64_t key = g_test_rand_int_range(0, SONDE_COUNT(model));
@@ -108,7 +108,7 @@ static void an_index_agrees_with_an_array(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/text/durations-need-a-unit", durations_need_a_unit);
     g_test_add_func("/text/sizes-are-powers-of-1024", sizes_are_powers_of_1024);
     g_test_add_func("/text/patterns-agree-with-glib", patterns_agree_with_glib);

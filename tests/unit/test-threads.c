@@ -11,7 +11,7 @@ static void add_sample(SondeProfile *profile, SondeMeasure measure, SondeSample 
                        const char *label)
 {
     SondeDictionary *dictionary = sonde_profile_edit_dictionary(profile);
-    uint32_t method = sonde_dictionary_method(dictionary, "shop.Cart", "add", "()V", NULL);
+    uint32_t method = sonde_dictionary_method(dictionary, "shop.Cart", "add", "()V", nullptr);
 
     sample.label = sonde_dictionary_string(dictionary, label);
     sample.stack = sonde_dictionary_push(
@@ -23,12 +23,12 @@ static SondeTable *run(SondeProfile *profile, const char *view, SondeRange range
 {
     g_autoptr(SondeQuery) query = sonde_query_new();
     sonde_query_set_range(query, range);
-    return sonde_view_run(sonde_view_find(view, NULL), profile, query, NULL, NULL);
+    return sonde_view_run(sonde_view_find(view, nullptr), profile, query, nullptr, nullptr);
 }
 
 static SondeCell cell(SondeTable *table, unsigned row, const char *column)
 {
-    return sonde_table_row(table, NULL, row)->cells[sonde_table_find_column(table, column)];
+    return sonde_table_row(table, nullptr, row)->cells[sonde_table_find_column(table, column)];
 }
 
 static void pools_differ_in_their_last_number(void)
@@ -70,7 +70,7 @@ static void a_pool_s_lane_agrees_with_the_totals_over_any_range(void)
 
     for (int i = 0; i < 5; i++)
         add_random_life(profile, "worker");
-    g_autoptr(SondeLanes) lanes = sonde_lanes_new(profile, query, NULL, NULL);
+    g_autoptr(SondeLanes) lanes = sonde_lanes_new(profile, query, nullptr, nullptr);
     g_assert_cmpuint(lanes->lanes->len, ==, 1);
 
     for (int trial = 0; trial < 200; trial++) {
@@ -83,8 +83,8 @@ static void a_pool_s_lane_agrees_with_the_totals_over_any_range(void)
         g_autoptr(SondeTable) totals =
             run(profile, "threads", (SondeRange){begin_ns + 2 * step_ns, begin_ns + 3 * step_ns});
         for (int state = 0; state < SONDE_N_STATES; state++) {
-            g_autofree char *column = g_strconcat(sonde_state_names[state], "_ns", NULL);
-            int64_t ns = sonde_table_count(totals, NULL) ? cell(totals, 0, column).number : 0;
+            g_autofree char *column = g_strconcat(sonde_state_names[state], "_ns", nullptr);
+            int64_t ns = sonde_table_count(totals, nullptr) ? cell(totals, 0, column).number : 0;
             g_assert_cmpfloat_with_epsilon(mixes[2].threads[state], (double)ns / step_ns, 1e-5);
         }
     }
@@ -107,7 +107,7 @@ static void absurd_times_do_no_harm(void)
         g_autoptr(SondeTable) table = run(profile, views[i], SONDE_RANGE_ALL);
         g_assert_nonnull(table);
     }
-    g_autoptr(SondeLanes) lanes = sonde_lanes_new(profile, query, NULL, NULL);
+    g_autoptr(SondeLanes) lanes = sonde_lanes_new(profile, query, nullptr, nullptr);
     SondeMix mix;
     sonde_lane_mix(lanes->lanes->pdata[0], (SondeRange){0, 100}, 1, &mix);
     g_assert_cmpfloat(mix.threads[SONDE_STATE_BLOCKED], >=, 1);
@@ -130,7 +130,7 @@ static char *findings_at(int64_t level)
 {
     g_autoptr(SondeProfile) profile = sonde_profile_new();
     uint32_t thread = add_thread(profile, "main");
-    GString *names = g_string_new(NULL);
+    GString *names = g_string_new(nullptr);
 
     for (int64_t second = 0; second < 60; second++) {
         int64_t time_ns = second * SONDE_SECOND;
@@ -144,7 +144,7 @@ static char *findings_at(int64_t level)
     }
     sonde_profile_cover(profile, (SondeRange){0, 60 * SONDE_SECOND});
     g_autoptr(SondeTable) table = run(profile, "findings", SONDE_RANGE_ALL);
-    for (unsigned i = 0; i < sonde_table_count(table, NULL); i++)
+    for (unsigned i = 0; i < sonde_table_count(table, nullptr); i++)
         g_string_append_printf(names, "%s ", cell(table, i, "finding").text);
     return g_string_free(names, FALSE);
 }
@@ -159,7 +159,7 @@ static void only_real_trouble_is_a_finding(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/threads/pools", pools_differ_in_their_last_number);
     g_test_add_func("/threads/lanes", a_pool_s_lane_agrees_with_the_totals_over_any_range);
     g_test_add_func("/threads/absurd", absurd_times_do_no_harm);

@@ -47,7 +47,7 @@ __attribute__((noinline)) static int compare_walks(const void *a, const void *b)
 
 static void a_walk_agrees_with_the_compilers_own(void)
 {
-    int values[2] = {0};
+    int values[2] = {};
     program();
     qsort(values, SONDE_COUNT(values), sizeof *values, compare_walks);
 }
@@ -101,20 +101,20 @@ static void symbols_are_found_before_and_after_sorting(void)
 static void a_damaged_file_gives_a_name_or_none(void)
 {
     SondeLibrary library = *program();
-    g_autofree char *path = NULL, *bytes = NULL;
+    g_autofree char *path = nullptr, *bytes = nullptr;
     g_autoptr(GRand) dice = g_rand_new_with_seed(2);
     size_t size;
     char name[16];
 
-    g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
-    g_assert_true(g_file_get_contents(library.path, &bytes, &size, NULL));
+    g_close(g_file_open_tmp(nullptr, &path, nullptr), nullptr);
+    g_assert_true(g_file_get_contents(library.path, &bytes, &size, nullptr));
     library.path = path;
     for (int round = 0; round < 60; round++) {
         /* The section headers come last. */
         for (int i = 0; i < 10; i++)
             bytes[size - 1 - g_rand_int(dice) % 2500] = (char)g_rand_int(dice);
         g_assert_true(g_file_set_contents_full(path, bytes, size - (round % 10 == 9) * 100,
-                                               G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+                                               G_FILE_SET_CONTENTS_NONE, 0600, nullptr));
         SondeSymbols *symbols = sonde_symbols_load(&library);
         bool is_found =
             sonde_symbols_find(symbols, (uintptr_t)compare_walks - library.bias, name, sizeof name);
@@ -126,7 +126,7 @@ static void a_damaged_file_gives_a_name_or_none(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, NULL);
+    g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/unwinding/agrees", a_walk_agrees_with_the_compilers_own);
     g_test_add_func("/unwinding/damaged-tables", damaged_tables_are_read_within_bounds);
     g_test_add_func("/symbols/found", symbols_are_found_before_and_after_sorting);

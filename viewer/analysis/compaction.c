@@ -63,7 +63,7 @@ static GArray *rank_totals(const SondeProfile *profile)
 static void copy_totals(SondeCopier *copier, const SondeProfile *from, SondeProfile *to)
 {
     g_autoptr(GArray) ranks = rank_totals(from);
-    SondeFolding sums[SONDE_N_MEASURES] = {0};
+    SondeFolding sums[SONDE_N_MEASURES] = {};
     size_t n_sums = 0;
 
     sonde_copier_limit(copier, SONDE_MAX_TOTAL_STACKS, SONDE_MAX_TOTAL_THREADS);

@@ -86,7 +86,7 @@ const int64_t *sonde_events_column(const SondeEvents *events, const char *field,
                                    SondeFieldType type)
 {
     if (!events)
-        return NULL;
+        return nullptr;
 
     SondeEvents *shared = (SondeEvents *)events;
     SONDE_HOLD(&shared->lock);
@@ -100,7 +100,7 @@ size_t sonde_events_bytes(const SondeEvents *events)
 
 void sonde_events_drop_before(SondeEvents *events, int64_t time_ns)
 {
-    const int64_t *times = NULL;
+    const int64_t *times = nullptr;
     size_t n_kept = 0;
 
     for (unsigned i = 0; i < events->columns->len; i++) {

@@ -16,7 +16,7 @@ static size_t event_bytes(const SondeProfile *profile, SondeRetention retention)
     void *events;
 
     for (g_hash_table_iter_init(&each, profile->events);
-         g_hash_table_iter_next(&each, NULL, &events);)
+         g_hash_table_iter_next(&each, nullptr, &events);)
         bytes += sonde_events_retention(events) == retention ? sonde_events_bytes(events) : 0;
     return bytes;
 }
@@ -27,7 +27,7 @@ static void drop_events(SondeProfile *profile, SondeRetention retention, int64_t
     void *events;
 
     for (g_hash_table_iter_init(&each, profile->events);
-         g_hash_table_iter_next(&each, NULL, &events);)
+         g_hash_table_iter_next(&each, nullptr, &events);)
         if (sonde_events_retention(events) == retention)
             sonde_events_drop_before(events, before_ns);
 }
@@ -45,7 +45,7 @@ static size_t measure_detail(const SondeProfile *profile)
 static void fold_samples(GArray *samples, int64_t before_ns)
 {
     SondeSample *all = (SondeSample *)samples->data;
-    SondeFolding folding = {0};
+    SondeFolding folding = {};
     unsigned n_kept = 0;
 
     for (unsigned i = 0; i < samples->len; i++) {
@@ -72,7 +72,7 @@ static int64_t detail_since(SondeProfile *profile)
 {
     const char *since = sonde_profile_property(profile, "detail_since_ns");
 
-    return MAX(since ? g_ascii_strtoll(since, NULL, 10) : 0, profile->span.begin_ns);
+    return MAX(since ? g_ascii_strtoll(since, nullptr, 10) : 0, profile->span.begin_ns);
 }
 
 static GArray *gauge_at(const SondeProfile *profile, unsigned index)

@@ -12,7 +12,7 @@ typedef struct {
     const uint8_t *head; /* its first few kilobytes, decompressed */
     size_t head_size;
     bool only_samples;   /* then a format may leave out all but those of `measure` */
-    const char *measure; /* NULL for the default one */
+    const char *measure; /* nullptr for the default one */
     const SondeProgress *progress;
     GCancellable *cancel;
 } SondeInput;

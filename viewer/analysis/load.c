@@ -55,15 +55,15 @@ GBytes *sonde_input_contents(const SondeInput *input, SondeProfile *profile, GEr
         return g_bytes_ref(input->bytes);
 
     size_t most = sonde_most_expanded(g_bytes_get_size(input->bytes));
-    g_autoptr(GString) contents = g_string_new(NULL);
+    g_autoptr(GString) contents = g_string_new(nullptr);
     bool whole = gunzip(input, contents, most);
     if (g_cancellable_set_error_if_cancelled(input->cancel, error))
-        return NULL;
+        return nullptr;
     if (contents->len == most) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                     "it expands to over %d times its size. If that is right, decompress it first",
                     SONDE_MAX_EXPANSION);
-        return NULL;
+        return nullptr;
     }
     if (!whole)
         sonde_profile_add_note(profile,
@@ -75,7 +75,7 @@ static GBytes *read_pipe(GInputStream *in, GCancellable *cancel, GError **error)
 {
     g_autoptr(GOutputStream) out = g_memory_output_stream_new_resizable();
     if (g_output_stream_splice(out, in, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, cancel, error) < 0)
-        return NULL;
+        return nullptr;
     return g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(out));
 }
 
@@ -83,18 +83,18 @@ static GBytes *read_file(const char *path, GCancellable *cancel, GError **error)
 {
     struct stat status;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    g_autoptr(GInputStream) in = fd >= 0 ? g_unix_input_stream_new(fd, TRUE) : NULL;
+    g_autoptr(GInputStream) in = fd >= 0 ? g_unix_input_stream_new(fd, TRUE) : nullptr;
 
     int err = fd < 0 || fstat(fd, &status) ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
     if (err) {
         g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(err), g_strerror(err));
-        return NULL;
+        return nullptr;
     }
     if (S_ISFIFO(status.st_mode))
         return read_pipe(in, cancel, error);
 
     g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, error);
-    return file ? g_mapped_file_get_bytes(file) : NULL;
+    return file ? g_mapped_file_get_bytes(file) : nullptr;
 }
 
 static gboolean check_depth(SondeProfile *profile, GError **error)
@@ -115,7 +115,7 @@ static gboolean check_depth(SondeProfile *profile, GError **error)
 
 static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
 {
-    g_autoptr(GString) head = g_string_new(NULL);
+    g_autoptr(GString) head = g_string_new(nullptr);
     input.head = g_bytes_get_data(input.bytes, &input.head_size);
     input.head_size = MIN(input.head_size, SONDE_INPUT_HEAD_BYTES);
     input.gzip = input.head_size >= 2 && input.head[0] == 0x1f && input.head[1] == 0x8b;
@@ -125,7 +125,7 @@ static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
         input.head_size = head->len;
     }
 
-    g_autoptr(GString) known = g_string_new(NULL);
+    g_autoptr(GString) known = g_string_new(nullptr);
     for (size_t i = 0; input.head_size && i < G_N_ELEMENTS(formats); i++) {
         if (formats[i]->recognises(input.head, input.head_size))
             return formats[i]->load(profile, &input, error) && check_depth(profile, error);
@@ -141,7 +141,7 @@ static gboolean load(SondeProfile *profile, SondeInput input, GError **error)
 
 static SondeProfile *load_path(SondeInput input, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
+    g_autoptr(GError) cause = nullptr;
     g_autoptr(SondeProfile) profile = sonde_profile_new();
     g_autoptr(GBytes) bytes = input.bytes = read_file(input.path, input.cancel, &cause);
 
@@ -151,7 +151,7 @@ static SondeProfile *load_path(SondeInput input, GError **error)
     g_autofree char *name = g_filename_display_name(input.path);
     g_set_error(error, cause->domain, cause->code, "Could not read “%s”: %s%s", name,
                 cause->message, g_str_has_suffix(cause->message, ".") ? "" : ".");
-    return NULL;
+    return nullptr;
 }
 
 SondeProfile *sonde_profile_load(const char *path, const SondeProgress *progress,

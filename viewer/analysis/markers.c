@@ -42,7 +42,7 @@ GArray *sonde_markers(SondeProfile *profile)
 static void refuse(const GArray *markers, const char *text, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
 
     for (unsigned i = 0; i < markers->len && g_hash_table_size(seen) < NAMES_IN_AN_ERROR; i++) {
         const char *name = g_array_index(markers, SondeMarker, i).name;
@@ -76,7 +76,7 @@ size_t sonde_markers_find(SondeProfile *profile, const char *text, SondeMarker *
     size_t n = pick(markers, text, 0, found);
     guint64 ordinal;
 
-    if (!n && hash && g_ascii_string_to_unsigned(hash + 1, 10, 1, G_MAXUINT, &ordinal, NULL)) {
+    if (!n && hash && g_ascii_string_to_unsigned(hash + 1, 10, 1, G_MAXUINT, &ordinal, nullptr)) {
         g_autofree char *name = g_strndup(text, hash - text);
         n = pick(markers, name, ordinal, found);
     }
@@ -129,7 +129,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         const SondeMarker *marker = &g_array_index(markers, SondeMarker, i);
         if (!passes(marker, query))
             continue;
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[0].number = marker->range.begin_ns;
         cells[1].text = marker->name;
         cells[2].number = length_ns(marker->range);

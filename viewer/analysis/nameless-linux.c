@@ -10,7 +10,7 @@ int sonde_nameless_open(const char *folder, char **path)
     if (fd >= 0)
         return fd;
 
-    g_autofree char *hidden = g_build_filename(folder, ".sonde-partial-XXXXXX", NULL);
+    g_autofree char *hidden = g_build_filename(folder, ".sonde-partial-XXXXXX", nullptr);
     fd = g_mkstemp_full(hidden, O_RDWR | O_CLOEXEC, 0600);
     if (fd >= 0 && path)
         *path = g_steal_pointer(&hidden);

@@ -10,7 +10,7 @@
 
 struct SondeOutput {
     char *path;
-    char *partial_path; /* NULL while nameless, once committed, and for a device */
+    char *partial_path; /* nullptr while nameless, once committed, and for a device */
     int fd;
     bool overwrite, is_nameless;
 };
@@ -53,7 +53,7 @@ SondeOutput *sonde_output_open(const char *path, bool overwrite, GError **error)
 {
     g_autoptr(SondeOutput) output = g_new(SondeOutput, 1);
     *output = (SondeOutput){.path = g_strdup(path), .fd = -1, .overwrite = overwrite};
-    return sonde_output_check(output, create(output), error) ? g_steal_pointer(&output) : NULL;
+    return sonde_output_check(output, create(output), error) ? g_steal_pointer(&output) : nullptr;
 }
 
 int sonde_output_fd(const SondeOutput *output)

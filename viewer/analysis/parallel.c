@@ -63,7 +63,7 @@ static void *serve(void *data)
 
     while (!pool->ending)
         run_next_or_wait(pool);
-    return NULL;
+    return nullptr;
 }
 
 SondePool *sonde_pool_new(const char *name, unsigned n_threads, GFunc run, void *data)
@@ -71,7 +71,7 @@ SondePool *sonde_pool_new(const char *name, unsigned n_threads, GFunc run, void 
     SondePool *pool = g_new(SondePool, 1);
 
     *pool = (SondePool){run, data, g_ptr_array_new()};
-    for (GThread *thread; n_threads-- && (thread = g_thread_try_new(name, serve, pool, NULL));)
+    for (GThread *thread; n_threads-- && (thread = g_thread_try_new(name, serve, pool, nullptr));)
         g_ptr_array_add(pool->threads, thread);
     return pool;
 }
@@ -117,7 +117,7 @@ typedef struct {
     const SondeWatch *watch;
     atomic_size_t *next;
     void *scratch;
-    GThread *thread; /* NULL for the caller, which alone reports progress */
+    GThread *thread; /* nullptr for the caller, which alone reports progress */
 } Worker;
 
 static void work(const Worker *worker, bool reports)
@@ -140,7 +140,7 @@ static void work(const Worker *worker, bool reports)
 static void *work_quietly(void *worker)
 {
     work(worker, false);
-    return NULL;
+    return nullptr;
 }
 
 bool sonde_parallel_run(const SondeJobs *jobs, const SondeWatch *watch, GError **error)
@@ -153,7 +153,7 @@ bool sonde_parallel_run(const SondeJobs *jobs, const SondeWatch *watch, GError *
         workers[i] = (Worker){jobs, watch, &next, g_malloc0(jobs->scratch_bytes)};
         /* Where no thread can be had, the others do its share. */
         if (i)
-            workers[i].thread = g_thread_try_new("sonde-jobs", work_quietly, &workers[i], NULL);
+            workers[i].thread = g_thread_try_new("sonde-jobs", work_quietly, &workers[i], nullptr);
     }
     work(&workers[0], true);
     for (size_t i = 0; i < n; i++)

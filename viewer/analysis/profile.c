@@ -115,7 +115,7 @@ static void on_flush(void *data, const SondeFlushInfo *info)
     if (info->discard != SONDE_DISCARD_NOTHING) {
         for (int i = 0; i < SONDE_N_MEASURES; i++)
             g_array_set_size(profile->samples[i], 0);
-        g_hash_table_foreach_remove(profile->events, is_statistic, NULL);
+        g_hash_table_foreach_remove(profile->events, is_statistic, nullptr);
     }
     if (info->discard == SONDE_DISCARD_EVERYTHING) {
         g_hash_table_remove_all(profile->events);
@@ -123,7 +123,7 @@ static void on_flush(void *data, const SondeFlushInfo *info)
         g_hash_table_remove_all(profile->property_places);
         g_ptr_array_set_size(profile->gauge_names, 0);
         g_array_set_size(profile->properties, 0);
-        profile->span = (SondeRange){0};
+        profile->span = (SondeRange){};
         profile->sequence = 0;
     }
     profile->sequence = MAX(profile->sequence, info->sequence);
@@ -180,7 +180,7 @@ SondeProfile *sonde_profile_new(void)
     SondeProfile *profile = g_atomic_rc_box_new0(SondeProfile);
 
     g_rw_lock_init(&profile->lock);
-    profile->dictionary = sonde_dictionary_new(NULL);
+    profile->dictionary = sonde_dictionary_new(nullptr);
     profile->decoder = sonde_decoder_new(profile->dictionary, &sink, profile);
     if (!profile->dictionary || !profile->decoder)
         g_error("Out of memory");
@@ -188,9 +188,9 @@ SondeProfile *sonde_profile_new(void)
     for (int i = 0; i < SONDE_N_MEASURES; i++)
         profile->samples[i] = g_array_new(FALSE, FALSE, sizeof(SondeSample));
     profile->events =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)sonde_events_free);
+        g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)sonde_events_free);
     profile->gauges =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_array_unref);
     profile->gauge_names = g_ptr_array_new();
     profile->notes = g_ptr_array_new();
     profile->properties = g_array_new(FALSE, FALSE, sizeof(SondeProperty));
@@ -289,7 +289,7 @@ void sonde_profile_forget(SondeProfile *profile)
     for (int i = 0; i < SONDE_N_MEASURES; i++)
         g_array_set_size(profile->samples[i], 0);
     g_hash_table_remove_all(profile->events);
-    g_hash_table_foreach(profile->gauges, keep_last_point, NULL);
+    g_hash_table_foreach(profile->gauges, keep_last_point, nullptr);
     profile->span.begin_ns = profile->span.end_ns;
     sonde_profile_end_change(profile);
 }
@@ -309,7 +309,7 @@ void sonde_profile_add_note(SondeProfile *profile, const char *format, ...)
     va_end(arguments);
 
     g_rw_lock_writer_lock(&profile->lock);
-    if (!g_ptr_array_find(profile->notes, keep(profile, note), NULL))
+    if (!g_ptr_array_find(profile->notes, keep(profile, note), nullptr))
         g_ptr_array_add(profile->notes, keep(profile, note));
     sonde_profile_end_change(profile);
 }
@@ -321,7 +321,7 @@ static void *find_attachment(const SondeProfile *profile, const char *name)
         if (g_str_equal(attachment->name, name))
             return attachment->data;
     }
-    return NULL;
+    return nullptr;
 }
 
 void *sonde_profile_attach(SondeProfile *profile, const char *name, void *data,
@@ -407,7 +407,7 @@ SondeRange sonde_profile_sampled_span(SondeProfile *profile)
 static const void *contents(const GArray *array, size_t *n)
 {
     *n = array ? array->len : 0;
-    return array ? array->data : NULL;
+    return array ? array->data : nullptr;
 }
 
 const SondeSample *sonde_profile_samples(SondeProfile *profile, SondeMeasure measure, size_t *n)
@@ -434,7 +434,7 @@ const SondeEvents *sonde_profile_events(SondeProfile *profile, const char *type)
 const char *sonde_profile_property(SondeProfile *profile, const char *key)
 {
     unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(profile->property_places, key));
-    return place ? g_array_index(profile->properties, SondeProperty, place - 1).value : NULL;
+    return place ? g_array_index(profile->properties, SondeProperty, place - 1).value : nullptr;
 }
 
 const SondeProperty *sonde_profile_properties(SondeProfile *profile, size_t *n)

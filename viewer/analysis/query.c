@@ -4,7 +4,7 @@
 
 struct SondeQuery {
     SondeRange range;
-    GHashTable *options; /* from a name to a GPtrArray of values that ends with NULL */
+    GHashTable *options; /* from a name to a GPtrArray of values that ends with nullptr */
     SondeProgress progress;
 };
 
@@ -26,7 +26,8 @@ SondeQuery *sonde_query_copy(const SondeQuery *query)
 
     copy->range = query->range;
     copy->progress = query->progress;
-    for (g_hash_table_iter_init(&iter, query->options); g_hash_table_iter_next(&iter, &name, NULL);)
+    for (g_hash_table_iter_init(&iter, query->options);
+         g_hash_table_iter_next(&iter, &name, nullptr);)
         for (const char *const *value = sonde_query_get_all(query, name); *value; value++)
             sonde_query_add(copy, name, *value);
     return copy;
@@ -84,7 +85,7 @@ void sonde_query_add(SondeQuery *query, const char *name, const char *value)
 
     if (!values) {
         values = g_ptr_array_new_with_free_func(g_free);
-        g_ptr_array_add(values, NULL);
+        g_ptr_array_add(values, nullptr);
         g_hash_table_insert(query->options, g_strdup(name), values);
     }
     g_ptr_array_insert(values, values->len - 1, g_strdup(value));
@@ -93,12 +94,12 @@ void sonde_query_add(SondeQuery *query, const char *name, const char *value)
 const char *sonde_query_get(const SondeQuery *query, const char *name)
 {
     const GPtrArray *values = g_hash_table_lookup(query->options, name);
-    return values ? values->pdata[values->len - 2] : NULL;
+    return values ? values->pdata[values->len - 2] : nullptr;
 }
 
 const char *const *sonde_query_get_all(const SondeQuery *query, const char *name)
 {
-    static const char *const none[] = {NULL};
+    static const char *const none[] = {nullptr};
     const GPtrArray *values = g_hash_table_lookup(query->options, name);
 
     return values ? (const char *const *)values->pdata : none;
@@ -128,7 +129,7 @@ gboolean sonde_query_number(const SondeQuery *query, const char *name, int64_t *
 
     if (!text)
         return TRUE;
-    if (!g_ascii_string_to_signed(text, 10, 0, INT64_MAX, &number, NULL))
+    if (!g_ascii_string_to_signed(text, 10, 0, INT64_MAX, &number, nullptr))
         return sonde_usage_error(error, "--%s takes a whole number, 0 or more, not “%s”.", name,
                                  text);
     *value = number;
@@ -160,10 +161,10 @@ bool *sonde_query_threads(const SondeQuery *query, SondeProfile *profile)
 
 void sonde_query_set_progress(SondeQuery *query, const SondeProgress *progress)
 {
-    query->progress = progress ? *progress : (SondeProgress){0};
+    query->progress = progress ? *progress : (SondeProgress){};
 }
 
 const SondeProgress *sonde_query_progress(const SondeQuery *query)
 {
-    return query->progress.report ? &query->progress : NULL;
+    return query->progress.report ? &query->progress : nullptr;
 }

@@ -17,7 +17,7 @@ static void sort_few(SondeKeyed *items, size_t n)
 
 static void sort_by_digit(const SondeKeyed *from, SondeKeyed *to, size_t n, unsigned shift)
 {
-    size_t next[N_DIGITS] = {0};
+    size_t next[N_DIGITS] = {};
 
     for (size_t i = 0; i < n; i++)
         next[(from[i].key >> shift) % N_DIGITS]++;

@@ -28,7 +28,7 @@ static void flush(Writer *writer, SondeRange span)
 static void flush_if_full(Writer *writer)
 {
     if (sonde_encoder_pending(writer->encoder) > FLUSH_VALUES)
-        flush(writer, (SondeRange){0});
+        flush(writer, (SondeRange){});
 }
 
 static void write_samples(Writer *writer, SondeMeasure measure, const GArray *samples)
@@ -38,7 +38,7 @@ static void write_samples(Writer *writer, SondeMeasure measure, const GArray *sa
     for (size_t i = 0; i < samples->len; i++) {
         sonde_encoder_sample(writer->encoder, measure, &g_array_index(samples, SondeSample, i));
         if (i + 1 == n_totals)
-            flush(writer, (SondeRange){0});
+            flush(writer, (SondeRange){});
         flush_if_full(writer);
     }
 }
@@ -49,7 +49,7 @@ static void write_events(void *name, void *events, void *data)
     SondeEventRows rows;
 
     sonde_events_describe(events, name, &rows);
-    sonde_encoder_event(writer->encoder, &rows.type, NULL);
+    sonde_encoder_event(writer->encoder, &rows.type, nullptr);
     for (size_t row = 0; row < sonde_events_count(events); row++) {
         int64_t values[SONDE_MAX_FIELDS];
 
@@ -59,7 +59,7 @@ static void write_events(void *name, void *events, void *data)
         if (rows.type.retention != SONDE_KEEP_LATEST)
             flush_if_full(writer);
     }
-    flush(writer, (SondeRange){0});
+    flush(writer, (SondeRange){});
 }
 
 typedef struct {

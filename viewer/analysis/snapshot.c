@@ -75,7 +75,7 @@ static size_t cost_of(const SondeBlockView *view)
     return BLOCK_BYTES + MIN(bytes, AHEAD_BYTES);
 }
 
-/* Returns the next batch, unpacked, or NULL at the end. */
+/* Returns the next batch, unpacked, or nullptr at the end. */
 static Batch *next_batch(Reader *reader)
 {
     while (!reader->ended && reader->ahead_bytes < AHEAD_BYTES) {
@@ -113,7 +113,7 @@ static void read_blocks(Reader *reader, SondeProfile *profile, const SondeInput 
 {
     const unsigned n_threads = MIN(g_get_num_processors() - 1, MOST_THREADS);
 
-    reader->pool = sonde_pool_new("sonde-unpack", n_threads, unpack_batch, NULL);
+    reader->pool = sonde_pool_new("sonde-unpack", n_threads, unpack_batch, nullptr);
     for (Batch *batch;
          !g_cancellable_is_cancelled(input->cancel) && (batch = next_batch(reader));) {
         sonde_progress_report(input->progress, "Reading", reader->at, reader->size);
@@ -181,7 +181,7 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
     profile->only_measure = input->measure ? sonde_measure_find(input->measure) : -1;
     profile->only_samples = input->only_samples && (!input->measure || profile->only_measure >= 0);
 
-    Reader reader = {g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+    Reader reader = {g_bytes_get_data(bytes, nullptr), g_bytes_get_size(bytes),
                      SONDE_FILE_HEADER_BYTES};
     if (!check_expansion(reader, error))
         return FALSE;

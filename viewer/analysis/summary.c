@@ -22,8 +22,8 @@ static void add_measure(SondeTable *table, SondeProfile *profile, SondeMeasure m
     if (n == 0)
         return;
 
-    g_autofree char *count_key = g_strjoin("_", info->name, info->count_name, NULL);
-    g_autofree char *weight_key = g_strjoin("_", info->name, units[info->unit], NULL);
+    g_autofree char *count_key = g_strjoin("_", info->name, info->count_name, nullptr);
+    g_autofree char *weight_key = g_strjoin("_", info->name, units[info->unit], nullptr);
     if (!sonde_profile_property(profile, count_key))
         sonde_pairs_add_number(table, count_key,
                                count || !weight || info->unit == SONDE_UNIT_NS ? count
@@ -50,7 +50,7 @@ static void add_duration(SondeTable *table, SondeProfile *profile)
     bool is_known = span.end_ns > span.begin_ns;
 
     if (reset && is_known)
-        span.begin_ns = CLAMP(g_ascii_strtoll(reset, NULL, 10), span.begin_ns, span.end_ns);
+        span.begin_ns = CLAMP(g_ascii_strtoll(reset, nullptr, 10), span.begin_ns, span.end_ns);
     int64_t paused_ns = sonde_paused_ns(profile, span);
     sonde_pairs_add_number(table, "duration_ns",
                            is_known ? sonde_sum(sonde_sum(span.end_ns, -span.begin_ns), -paused_ns)
@@ -70,16 +70,16 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         add_measure(table, profile, measure, query);
     if (sonde_profile_has_heap(profile) &&
         !sonde_heap_summarise(profile, query, table, cancel, error))
-        return NULL;
+        return nullptr;
     if (sonde_query_get(query, "properties"))
         add_properties(table, profile, true);
     return g_steal_pointer(&table);
 }
 
 static const SondeViewOption options[] = {
-    {"properties", NULL, "Also list the system properties"},
+    {"properties", nullptr, "Also list the system properties"},
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_summary_view = {

@@ -12,11 +12,11 @@ const SondeView *const sonde_views[] = {
 #define VIEW(name) &sonde_##name##_view,
 #include "views.def"
 #undef VIEW
-    NULL};
+    nullptr};
 
 const SondeView *sonde_view_find(const char *name, GError **error)
 {
-    const char *nearest = NULL;
+    const char *nearest = nullptr;
 
     for (const SondeView *const *view = sonde_views; *view; view++) {
         if (g_ascii_strcasecmp((*view)->name, name) == 0)
@@ -29,14 +29,14 @@ const SondeView *sonde_view_find(const char *name, GError **error)
                       "There is no view “%s”. The nearest is “%s”; `sonde report --help` lists "
                       "them all.",
                       name, nearest ? nearest : "");
-    return NULL;
+    return nullptr;
 }
 
 SondeTable *sonde_view_run(const SondeView *view, SondeProfile *profile, const SondeQuery *query,
                            GCancellable *cancel, GError **error)
 {
     if (g_cancellable_set_error_if_cancelled(cancel, error))
-        return NULL;
+        return nullptr;
 
     sonde_profile_lock(profile);
     SondeTable *table = view->run(profile, query, cancel, error);

@@ -9,7 +9,7 @@ static const struct {
     SondeViewOption option;
 } shared_options[] = {
     {SONDE_TAKES_OUTPUT, {"output", "FILE", "Where to write; also -o"}},
-    {SONDE_TAKES_OUTPUT, {"force", NULL, "Replace the file if it exists"}},
+    {SONDE_TAKES_OUTPUT, {"force", nullptr, "Replace the file if it exists"}},
     {SONDE_TAKES_FORMAT, {"format", "FORMAT", "text (the default), json, csv or html"}},
     {SONDE_TAKES_ROWS, {"limit", "N", "Show the first N rows; 0 shows all"}},
     {SONDE_TAKES_ROWS, {"depth", "N", "Show N levels of a tree"}},
@@ -28,7 +28,7 @@ static const SondeViewOption *find_in(const GArray *options, const char *name)
     for (unsigned i = 0; i < options->len; i++)
         if (g_str_equal(g_array_index(options, SondeViewOption, i).name, name))
             return &g_array_index(options, SondeViewOption, i);
-    return NULL;
+    return nullptr;
 }
 
 static void append_options(GArray *all, const SondeViewOption *options)
@@ -120,7 +120,7 @@ static gboolean take_option(SondeInvocation *call, char ***words, GError **error
     g_autoptr(GArray) of_agent = sonde_arguments_of_agent(call->command);
     g_autofree char *name = option_name(**words);
     const SondeViewOption *option = g_str_equal(name, "help") ? &help : find_in(options, name);
-    const char *equals = strchr(**words, '='), *value = equals ? equals + 1 : NULL;
+    const char *equals = strchr(**words, '='), *value = equals ? equals + 1 : nullptr;
 
     if (!option)
         return refuse_option(call, options, name, error);
@@ -132,7 +132,8 @@ static gboolean take_option(SondeInvocation *call, char ***words, GError **error
 
     sonde_query_add(call->options, name, value ? value : "");
     if (find_in(of_agent, name))
-        g_ptr_array_add(call->agent_options, g_strconcat(name, value ? "=" : NULL, value, NULL));
+        g_ptr_array_add(call->agent_options,
+                        g_strconcat(name, value ? "=" : nullptr, value, nullptr));
     return TRUE;
 }
 
@@ -165,7 +166,7 @@ static gboolean find_view(SondeInvocation *call, char **words, GError **error)
     bool helps = sonde_query_get(options, "help") && operands->len;
     if (!helps && (int)operands->len != call->command->max_operands)
         return TRUE;
-    call->view = sonde_view_find(operands->pdata[operands->len - 1], helps ? NULL : error);
+    call->view = sonde_view_find(operands->pdata[operands->len - 1], helps ? nullptr : error);
     return call->view || helps;
 }
 
@@ -179,7 +180,7 @@ gboolean sonde_arguments_parse(SondeInvocation *call, char **words, GPtrArray *o
         return FALSE;
 
     call->n_operands = operands->len;
-    g_ptr_array_add(operands, NULL);
+    g_ptr_array_add(operands, nullptr);
     call->operands = (const char *const *)operands->pdata;
     if (sonde_cli_flag(call, "help"))
         return TRUE;

@@ -16,5 +16,5 @@ gboolean sonde_arguments_parse(SondeInvocation *call, char **words, GPtrArray *o
                                GError **error);
 
 void sonde_help_overview(FILE *out);
-/* `view` may be NULL. */
+/* `view` may be nullptr. */
 void sonde_help_command(const SondeCliCommand *command, const SondeView *view);

@@ -31,13 +31,13 @@ typedef struct SondeCliCommand SondeCliCommand;
 /* A command line that has been checked against its command. */
 typedef struct {
     const SondeCliCommand *command;
-    const char *const *operands; /* ends with NULL */
+    const char *const *operands; /* ends with nullptr */
     int n_operands;
     SondeQuery *options; /* every option that was given, by its long name; a flag's value is "" */
     GPtrArray *agent_options;      /* "KEY" or "KEY=VALUE", in the order given */
     const SondeView *view;         /* with SONDE_TAKES_VIEW */
     GCancellable *cancel;          /* by Ctrl+C */
-    const SondeProgress *progress; /* NULL unless standard error is a terminal */
+    const SondeProgress *progress; /* nullptr unless standard error is a terminal */
     int status;                    /* the exit status if `run` succeeds */
 } SondeInvocation;
 
@@ -45,21 +45,21 @@ struct SondeCliCommand {
     const char *name;
     const char *usage;    /* "TARGET [MODE…]" */
     const char *summary;  /* one line, for the list of commands */
-    const char *details;  /* may be NULL */
+    const char *details;  /* may be nullptr */
     const char *examples; /* one to a line */
     int min_operands, max_operands;
     unsigned takes;                 /* SondeTakes */
-    const SondeViewOption *options; /* its own; ends with a NULL name; may be NULL */
+    const SondeViewOption *options; /* its own; ends with a nullptr name; may be nullptr */
     /* A G_OPTION_ERROR, as from sonde_usage_error(), exits with 2, and any other with 1. */
     gboolean (*run)(SondeInvocation *call, GError **error);
     bool is_internal; /* for programs, and so in no list of commands */
 };
 
-extern const SondeCliCommand *const sonde_cli_commands[]; /* ends with NULL */
+extern const SondeCliCommand *const sonde_cli_commands[]; /* ends with nullptr */
 
 static inline bool sonde_cli_flag(const SondeInvocation *call, const char *name)
 {
-    return sonde_query_get(call->options, name) != NULL;
+    return sonde_query_get(call->options, name) != nullptr;
 }
 
 /* Writes "sonde: …" to standard error. */
@@ -99,7 +99,7 @@ gboolean sonde_cli_print(SondeInvocation *call, SondeTable *table, GError **erro
 /* The options that sonde_cli_compare() reads. */
 // clang-format off
 #define SONDE_COMPARE_OPTIONS                                                                      \
-    {"normalize", NULL, "Compare shares: scale every run to the total before"},                    \
+    {"normalize", nullptr, "Compare shares: scale every run to the total before"},                    \
     {"fail-over", "PERCENT", "Exit with 3 if the total grew by more than this, beyond the noise"}, \
     {"method", "METHOD", "Judge this method in place of the total"},                               \
     {"class", "CLASS", "Judge this class in place of the total"},                                  \

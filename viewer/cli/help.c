@@ -28,7 +28,7 @@ void sonde_help_overview(FILE *out)
 static void print_options(const char *heading, const SondeViewOption *options, size_t n)
 {
     for (size_t i = 0; options && i < n && options[i].name; i++) {
-        g_autofree char *form = g_strjoin(" ", options[i].name, options[i].argument, NULL);
+        g_autofree char *form = g_strjoin(" ", options[i].name, options[i].argument, nullptr);
         if (i == 0)
             printf("\n%s:\n", heading);
         printf("  --%-22s %s\n", form, options[i].help);

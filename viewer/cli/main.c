@@ -14,7 +14,7 @@ const SondeCliCommand *const sonde_cli_commands[] = {
 #define COMMAND(name) &sonde_cli_##name,
 #include "commands.def"
 #undef COMMAND
-    NULL};
+    nullptr};
 
 static const SondeCliCommand *find_command(const char *name, GError **error)
 {
@@ -29,7 +29,7 @@ static const SondeCliCommand *find_command(const char *name, GError **error)
     sonde_usage_error(
         error, "There is no command “%s”. The nearest is “%s”; “sonde --help” lists them all.",
         name, nearest);
-    return NULL;
+    return nullptr;
 }
 
 static gboolean invoke(const char *name, char **words, int *status, GError **error)
@@ -63,7 +63,7 @@ static gboolean invoke(const char *name, char **words, int *status, GError **err
 
 static gboolean dispatch(char **words, int *status, GError **error)
 {
-    static const char *const ways_to_ask[] = {"help", "--help", "-h", NULL};
+    static const char *const ways_to_ask[] = {"help", "--help", "-h", nullptr};
 
     if (!words[0]) {
         sonde_help_overview(stderr);
@@ -73,7 +73,7 @@ static gboolean dispatch(char **words, int *status, GError **error)
     } else if (!g_strv_contains(ways_to_ask, words[0])) {
         return invoke(words[0], words + 1, status, error);
     } else if (words[1]) {
-        return invoke(words[1], (char *[]){"--help", words[2], NULL}, status, error);
+        return invoke(words[1], (char *[]){"--help", words[2], nullptr}, status, error);
     } else {
         sonde_help_overview(stdout);
     }
@@ -82,7 +82,7 @@ static gboolean dispatch(char **words, int *status, GError **error)
 
 int main(int argc, char **argv)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     int status = SONDE_EXIT_DONE;
 
     setlocale(LC_CTYPE, "");

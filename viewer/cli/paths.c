@@ -22,7 +22,7 @@ char *sonde_cli_pattern(const char *path)
     g_autofree char *folder = escape(here);
     g_autofree char *name = sonde_cli_is_pattern(path) ? g_strdup(path) : escape(path);
 
-    return g_path_is_absolute(path) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    return g_path_is_absolute(path) ? g_strdup(name) : g_build_filename(folder, name, nullptr);
 }
 
 char *sonde_cli_pattern_for_each(const char *path, GError **error)
@@ -34,10 +34,10 @@ char *sonde_cli_pattern_for_each(const char *path, GError **error)
     if ((is_folder && g_mkdir_with_parents(folder, 0700)) || access(folder, W_OK | X_OK)) {
         g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno),
                     "Could not write to the folder “%s”: %s.", folder, g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     if (is_folder)
-        return g_build_filename(pattern, "%n-%p.sonde", NULL);
+        return g_build_filename(pattern, "%n-%p.sonde", nullptr);
     if (strstr(path, "%p"))
         return g_steal_pointer(&pattern);
 
@@ -54,22 +54,22 @@ void sonde_cli_anchor_paths(SondeInvocation *call)
             continue;
 
         g_autofree char *key = g_strndup(*item, ++value - *item);
-        g_autofree char *path = NULL;
+        g_autofree char *path = nullptr;
         if (g_str_equal(key, "file="))
             path = sonde_cli_pattern(value);
         else if (g_str_equal(key, "dir=") || g_str_equal(key, "token-file="))
-            path = g_canonicalize_filename(value, NULL);
+            path = g_canonicalize_filename(value, nullptr);
         if (path) {
             g_free(*item);
-            *item = g_strconcat(key, path, NULL);
+            *item = g_strconcat(key, path, nullptr);
         }
     }
 }
 
 GHashTable *sonde_cli_find_files(const char *pattern)
 {
-    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) wildcards = g_string_new(NULL);
+    GHashTable *files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GString) wildcards = g_string_new(nullptr);
     glob_t found;
 
     for (const char *at = pattern; *at; at++) {
@@ -79,7 +79,7 @@ GHashTable *sonde_cli_find_files(const char *pattern)
             g_string_append_c(wildcards, '\\');
         g_string_append_c(wildcards, is_field && *at != '%' ? '*' : *at);
     }
-    if (glob(wildcards->str, GLOB_NOSORT, NULL, &found) == 0) {
+    if (glob(wildcards->str, GLOB_NOSORT, nullptr, &found) == 0) {
         for (size_t i = 0; i < found.gl_pathc; i++)
             g_hash_table_add(files, g_strdup(found.gl_pathv[i]));
         globfree(&found);

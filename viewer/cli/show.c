@@ -11,7 +11,7 @@ static gboolean refuse_column(const SondeTable *table, const char *name, GError 
 {
     unsigned n;
     const SondeColumn *columns = sonde_table_columns(table, &n);
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
 
     for (unsigned i = 0; i < n; i++)
         if (!(columns[i].flags & SONDE_COLUMN_PROSE))
@@ -31,7 +31,7 @@ static gboolean sort(SondeTable *table, const char *order, GError **error)
     if (column < 0)
         return refuse_column(table, name, error);
 
-    SondeColumnType type = sonde_table_columns(table, NULL)[column].type;
+    SondeColumnType type = sonde_table_columns(table, nullptr)[column].type;
     bool is_figure =
         !sonde_column_is_text(type) && type != SONDE_COLUMN_TIME && type != SONDE_COLUMN_INTEGER;
     sonde_table_sort(table, column, descending || (is_figure && !ascending));
@@ -40,7 +40,7 @@ static gboolean sort(SondeTable *table, const char *order, GError **error)
 
 bool sonde_cli_abridges(const SondeInvocation *call)
 {
-    return sonde_query_choice(call->options, "format", sonde_print_formats, NULL) ==
+    return sonde_query_choice(call->options, "format", sonde_print_formats, nullptr) ==
                SONDE_PRINT_TEXT &&
            call->command->takes & SONDE_TAKES_ROWS && isatty(STDOUT_FILENO);
 }
@@ -74,7 +74,7 @@ const char *sonde_cli_output(const SondeInvocation *call, GError **error)
     if (path && *path)
         return path;
     sonde_usage_error(error, "Name the file to write with -o FILE.");
-    return NULL;
+    return nullptr;
 }
 
 bool sonde_cli_can_write(const char *path, bool overwrite, GError **error)
@@ -84,5 +84,5 @@ bool sonde_cli_can_write(const char *path, bool overwrite, GError **error)
         return true;
 
     g_autoptr(SondeOutput) trial = sonde_output_open(path, overwrite, error);
-    return trial != NULL;
+    return trial != nullptr;
 }

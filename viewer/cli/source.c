@@ -25,7 +25,7 @@ gboolean sonde_cli_tell(SondeInvocation *call, const char *command, const char *
     g_autoptr(SondeClient) client = sonde_cli_connect(call, call->operands[0], attach, error);
     SondeRequest request = {command, arguments, call->progress};
     g_auto(GStrv) answers =
-        client ? sonde_client_call(client, &request, call->cancel, error) : NULL;
+        client ? sonde_client_call(client, &request, call->cancel, error) : nullptr;
     return answers && (!*answers || sonde_cli_print_answers(call, command, answers, error));
 }
 
@@ -42,7 +42,7 @@ gboolean sonde_cli_print_answers(SondeInvocation *call, const char *name, char *
 char **sonde_cli_agent_arguments(SondeInvocation *call, int first, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    SondeOptions options = {0};
+    SondeOptions options = {};
     SondeError problem;
     int err = 0;
 
@@ -57,7 +57,7 @@ char **sonde_cli_agent_arguments(SondeInvocation *call, int first, GError **erro
     sonde_options_clear(&options);
     if (err) {
         sonde_usage_error(error, "%s", problem.text);
-        return NULL;
+        return nullptr;
     }
     return g_steal_pointer(&arguments);
 }
@@ -65,11 +65,11 @@ char **sonde_cli_agent_arguments(SondeInvocation *call, int first, GError **erro
 char **sonde_cli_recording_arguments(SondeInvocation *call, int first, GError **error)
 {
     g_auto(GStrv) arguments = sonde_cli_agent_arguments(call, first, error);
-    SondeOptions options = {0};
+    SondeOptions options = {};
     bool has_mode = false;
 
     for (char **argument = arguments; argument && *argument; argument++)
-        sonde_options_add(&options, *argument, NULL);
+        sonde_options_add(&options, *argument, nullptr);
     for (size_t i = 0; i < options.n; i++)
         has_mode |= options.items[i].info->type == SONDE_OPTION_MODE;
     sonde_options_clear(&options);
@@ -82,10 +82,10 @@ char **sonde_cli_recording_arguments(SondeInvocation *call, int first, GError **
 
 char *sonde_cli_option_list(char **arguments)
 {
-    SondeOptions options = {0};
+    SondeOptions options = {};
 
     for (char **argument = arguments; *argument; argument++)
-        sonde_options_add(&options, *argument, NULL);
+        sonde_options_add(&options, *argument, nullptr);
     char *list = sonde_options_format(&options);
     sonde_options_clear(&options);
     return list;
@@ -95,17 +95,17 @@ static SondeProfile *fetch(SondeInvocation *call, const char *name, GError **err
 {
     g_autoptr(SondeClient) client = sonde_cli_connect(call, name, false, error);
     if (!client)
-        return NULL;
+        return nullptr;
 
     if (call->view && call->view->collects && call->view->collects(call->options)) {
         g_auto(GStrv) answers =
             sonde_client_call(client, &(SondeRequest){"gc"}, call->cancel, error);
         if (!answers)
-            return NULL;
+            return nullptr;
     }
 
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    const char *command = !call->view ? NULL
+    const char *command = !call->view ? nullptr
                           : call->view->live_request
                               ? call->view->live_request(call->options, builder)
                               : call->view->live_command;
@@ -116,7 +116,7 @@ static SondeProfile *fetch(SondeInvocation *call, const char *name, GError **err
         SondeRequest request = {command, (const char *const *)arguments, call->progress};
         g_auto(GStrv) answers = sonde_client_call(client, &request, call->cancel, error);
         if (!answers)
-            return NULL;
+            return nullptr;
     }
     return sonde_client_fetch(client, call->cancel, error);
 }
@@ -155,7 +155,7 @@ static bool parse_clock(const char *text, int64_t *ns)
     if (!g_regex_match_simple("^\\d{1,5}(:[0-5]\\d){1,2}(\\.\\d+)?$", text, 0, 0))
         return false;
     for (char **part = parts; *part; part++)
-        seconds = seconds * 60 + g_ascii_strtod(*part, NULL);
+        seconds = seconds * 60 + g_ascii_strtod(*part, nullptr);
     *ns = (int64_t)(seconds * SONDE_SECOND + 0.5);
     return true;
 }
@@ -171,7 +171,7 @@ static gboolean read_time(const SondeQuery *options, const char *name, SondeProf
     SondeMarker marker;
     if (sonde_parse_duration(text + from_end, ns) || parse_clock(text + from_end, ns))
         *ns = from_end ? sonde_sum(sonde_profile_span(profile).end_ns, -*ns) : *ns;
-    else if (sonde_markers_find(profile, text, &marker, NULL))
+    else if (sonde_markers_find(profile, text, &marker, nullptr))
         *ns = g_str_equal(name, "from") ? marker.range.begin_ns : marker.range.end_ns;
     else
         return sonde_usage_error(error,
@@ -206,10 +206,10 @@ SondeQuery *sonde_cli_query(const SondeInvocation *call, SondeProfile *profile, 
     if (!read_span(call->options, profile, &range, error) ||
         !read_time(call->options, "from", profile, &range.begin_ns, error) ||
         !read_time(call->options, end, profile, &range.end_ns, error))
-        return NULL;
+        return nullptr;
     if (range.end_ns <= range.begin_ns) {
         sonde_usage_error(error, "--from must be earlier than --%s.", end);
-        return NULL;
+        return nullptr;
     }
     /* From the start means everything, the totals of evicted detail too. */
     if (range.begin_ns <= 0)

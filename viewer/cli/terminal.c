@@ -36,7 +36,7 @@ const SondeProgress *sonde_terminal_progress(void)
     static const SondeProgress progress = {draw};
 
     next_draw_ns = sonde_now_ns() + REDRAW_NS;
-    return isatty(STDERR_FILENO) ? &progress : NULL;
+    return isatty(STDERR_FILENO) ? &progress : nullptr;
 }
 
 void sonde_terminal_erase_progress(void)
@@ -72,7 +72,7 @@ static void *await_signal(void *cancel)
     while (sem_wait(&signalled) != 0)
         ;
     g_cancellable_cancel(cancel);
-    return NULL;
+    return nullptr;
 }
 
 void sonde_terminal_cancel_on_signal(GCancellable *cancel)
@@ -83,8 +83,8 @@ void sonde_terminal_cancel_on_signal(GCancellable *cancel)
     sem_init(&signalled, 0, 0);
     g_thread_unref(g_thread_new("signals", await_signal, g_object_ref(cancel)));
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &action, NULL);
+        if (sigaction(numbers[i], nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, nullptr);
 }
 
 void sonde_terminal_reraise(void)

@@ -3,7 +3,7 @@
 
 #include <sonde/profile.h>
 
-/* NULL unless standard error is a terminal. */
+/* nullptr unless standard error is a terminal. */
 const SondeProgress *sonde_terminal_progress(void);
 void sonde_terminal_erase_progress(void);
 

@@ -5,16 +5,16 @@ char *sonde_installed_path(const char *name, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     if (!program)
-        return NULL;
+        return nullptr;
 
     g_autofree char *root = g_canonicalize_filename("../..", program);
-    g_autofree char *path = g_build_filename(root, name, NULL);
+    g_autofree char *path = g_build_filename(root, name, nullptr);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                     "“%s” is missing. Install Sonde again, or build it with all of "
                     "scripts/packages-build.txt.",
                     path);
-        return NULL;
+        return nullptr;
     }
     return g_steal_pointer(&path);
 }
@@ -30,5 +30,5 @@ char *sonde_tool_option_quote(const char *flag)
     g_autoptr(GString) inside = g_string_new(flag);
 
     g_string_replace(inside, "'", "'\"'\"'", 0);
-    return g_strconcat("'", inside->str, "'", NULL);
+    return g_strconcat("'", inside->str, "'", nullptr);
 }

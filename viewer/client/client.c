@@ -14,7 +14,7 @@ struct SondeClient {
     uv_loop_t loop;
     uv_timer_t deadline;
     int seconds_waited;
-    SondeChannel *channel; /* NULL once closed */
+    SondeChannel *channel; /* nullptr once closed */
     SondeAgentInfo agent;
 
     /* The exchange in progress. */
@@ -91,13 +91,13 @@ static void send_request(SondeClient *client, const char *command, const char *c
 
 static void on_time_up(uv_timer_t *timer)
 {
-    send_request(timer->data, "end", NULL);
+    send_request(timer->data, "end", nullptr);
 }
 
 static void on_finish_wanted(uv_poll_t *poll, int status, int events)
 {
     uv_poll_stop(poll);
-    send_request(poll->data, "end", NULL);
+    send_request(poll->data, "end", nullptr);
 }
 
 static void on_progress(SondeClient *client, const Sonde__Progress *progress)
@@ -123,14 +123,14 @@ static void on_control(SondeClient *client, const SondeBlockView *block)
         on_reply(client, message->reply);
     else if (message->kind_case == SONDE__CONTROL__KIND_PROGRESS && client->request)
         on_progress(client, message->progress);
-    sonde__control__free_unpacked(message, NULL);
+    sonde__control__free_unpacked(message, nullptr);
 }
 
 static void on_block(void *data, const SondeBlockView *block)
 {
     SondeClient *client = data;
     const SondeRequest *request = client->request;
-    GError *error = NULL;
+    GError *error = nullptr;
 
     if (client->done)
         return;
@@ -151,7 +151,7 @@ static void on_closed(void *data, int status)
 {
     SondeClient *client = data;
 
-    client->channel = NULL;
+    client->channel = nullptr;
     abandon(client, status == -EBADMSG ? garbage_error() : lost_error());
 }
 
@@ -172,7 +172,7 @@ static void on_second(uv_timer_t *timer)
                                         "at a debugger's breakpoint, or in a very long pause."));
 }
 
-/* Calls back when a GCancellable, which may be NULL, is cancelled. */
+/* Calls back when a GCancellable, which may be nullptr, is cancelled. */
 typedef struct {
     uv_poll_t poll;
     GCancellable *source;
@@ -182,7 +182,7 @@ static void set_alarm(SondeClient *client, Alarm *alarm, GCancellable *source, u
 {
     int fd = g_cancellable_get_fd(source);
 
-    *alarm = (Alarm){.poll.data = client, .source = fd >= 0 ? source : NULL};
+    *alarm = (Alarm){.poll.data = client, .source = fd >= 0 ? source : nullptr};
     if (alarm->source) {
         uv_poll_init(&client->loop, &alarm->poll, fd);
         uv_poll_start(&alarm->poll, UV_READABLE, callback);
@@ -193,7 +193,7 @@ static void clear_alarm(Alarm *alarm)
 {
     if (!alarm->source)
         return;
-    uv_close((uv_handle_t *)&alarm->poll, NULL);
+    uv_close((uv_handle_t *)&alarm->poll, nullptr);
     uv_run(alarm->poll.loop, UV_RUN_NOWAIT);
     g_cancellable_release_fd(alarm->source);
 }
@@ -204,7 +204,7 @@ static gboolean await_answer(SondeClient *client, GCancellable *cancel, GError *
     Alarm cancelled, finished;
 
     set_alarm(client, &cancelled, cancel, on_cancelled);
-    set_alarm(client, &finished, client->request ? client->request->finish : NULL,
+    set_alarm(client, &finished, client->request ? client->request->finish : nullptr,
               on_finish_wanted);
     client->done = false;
     if (!client->channel)
@@ -247,7 +247,7 @@ static SondeClient *client_new(GError **error)
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "Could not connect: %s.",
                     uv_strerror(err));
         g_free(client);
-        return NULL;
+        return nullptr;
     }
     uv_timer_init(&client->loop, &client->deadline);
     client->deadline.data = client;
@@ -256,16 +256,17 @@ static SondeClient *client_new(GError **error)
 
 SondeClient *sonde_client_connect(const SondeTarget *target, GCancellable *cancel, GError **error)
 {
-    static const SondeChannelHandler handler = {on_block, NULL, on_closed, SONDE_BLOCK_MAX_BYTES};
+    static const SondeChannelHandler handler = {on_block, nullptr, on_closed,
+                                                SONDE_BLOCK_MAX_BYTES};
     g_autoptr(SondeClient) client = client_new(error);
-    SondeLink link = {0};
+    SondeLink link = {};
     if (!client || !sonde_link_open(target, &link, cancel, error))
-        return NULL;
+        return nullptr;
 
     client->agent.pid = link.pid;
     client->agent.attached = link.attached;
     client->channel = sonde_channel_open(&client->loop, link.fd, &handler, client);
-    return shake_hands(client, cancel, error) ? g_steal_pointer(&client) : NULL;
+    return shake_hands(client, cancel, error) ? g_steal_pointer(&client) : nullptr;
 }
 
 void sonde_client_free(SondeClient *client)
@@ -276,7 +277,7 @@ void sonde_client_free(SondeClient *client)
     client->done = true;
     if (client->channel)
         sonde_channel_close(client->channel);
-    uv_close((uv_handle_t *)&client->deadline, NULL);
+    uv_close((uv_handle_t *)&client->deadline, nullptr);
     uv_run(&client->loop, UV_RUN_DEFAULT);
     uv_loop_close(&client->loop);
     g_free(client->agent.name);
@@ -294,5 +295,5 @@ char **sonde_client_call(SondeClient *client, const SondeRequest *request, GCanc
 {
     client->request = request;
     send_request(client, request->command, request->arguments);
-    return await_answer(client, cancel, error) ? g_steal_pointer(&client->answers) : NULL;
+    return await_answer(client, cancel, error) ? g_steal_pointer(&client->answers) : nullptr;
 }

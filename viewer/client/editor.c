@@ -10,7 +10,7 @@ const SondeEditor sonde_editors[] = {
     {"code", "Visual Studio Code", "code codium code-oss", "--goto \"$1:$2\""},
     {"eclipse", "Eclipse"},
     {"editor", "$EDITOR, in a terminal", "", "\"+$2\" \"$1\""},
-    {NULL},
+    {nullptr},
 };
 
 static unsigned choose_line(const SondeListing *listing)
@@ -28,7 +28,8 @@ static unsigned choose_line(const SondeListing *listing)
 
 static gboolean ask_eclipse(const SondeListing *listing, GCancellable *cancel, GError **error)
 {
-    g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "sonde/eclipse/socket", NULL);
+    g_autofree char *path =
+        g_build_filename(g_get_user_cache_dir(), "sonde/eclipse/socket", nullptr);
     g_autofree char *request =
         g_strdup_printf("%s %u\n", listing->class_name, choose_line(listing));
     g_autoptr(GSocketAddress) address = g_unix_socket_address_new(path);
@@ -38,9 +39,9 @@ static gboolean ask_eclipse(const SondeListing *listing, GCancellable *cancel, G
         return FALSE;
 
     g_socket_set_timeout(socket, ECLIPSE_WITHIN_SECONDS);
-    if (g_socket_connect(socket, address, cancel, NULL) &&
-        g_socket_send(socket, request, strlen(request), cancel, NULL) > 0)
-        g_socket_receive(socket, answer, sizeof answer - 1, cancel, NULL);
+    if (g_socket_connect(socket, address, cancel, nullptr) &&
+        g_socket_send(socket, request, strlen(request), cancel, nullptr) > 0)
+        g_socket_receive(socket, answer, sizeof answer - 1, cancel, nullptr);
     if (g_str_equal(answer, "opened\n"))
         return TRUE;
     if (*answer)
@@ -57,13 +58,14 @@ static gboolean ask_eclipse(const SondeListing *listing, GCancellable *cancel, G
 static char *file_of(const SondeSource *source, GError **error)
 {
     if (g_file_test(source->origin, G_FILE_TEST_IS_REGULAR))
-        return g_canonicalize_filename(source->origin, NULL);
+        return g_canonicalize_filename(source->origin, nullptr);
 
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, source->origin, -1);
-    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "sonde/sources", hash, NULL);
+    g_autofree char *folder =
+        g_build_filename(g_get_user_cache_dir(), "sonde/sources", hash, nullptr);
     g_autofree char *name = g_path_get_basename(source->origin);
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (unsigned i = 0; i < source->n_lines; i++)
         g_string_append_printf(text, "%s\n", source->lines[i]);
@@ -71,13 +73,13 @@ static char *file_of(const SondeSource *source, GError **error)
     return g_file_set_contents_full(path, text->str, (gssize)text->len,
                                     G_FILE_SET_CONTENTS_CONSISTENT, 0400, error)
                ? g_steal_pointer(&path)
-               : NULL;
+               : nullptr;
 }
 
 static char *find_program(const char *names)
 {
     g_auto(GStrv) candidates = g_strsplit(names, " ", -1);
-    char *path = NULL;
+    char *path = nullptr;
 
     for (char **name = candidates; *name && !path; name++)
         path = g_find_program_in_path(*name);
@@ -101,7 +103,7 @@ static char *command_of(const SondeEditor *editor, GError **error)
     else
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                             "EDITOR is not set. Set it, or choose another editor under Tools.");
-    return NULL;
+    return nullptr;
 }
 
 gboolean sonde_editor_open(const SondeEditor *editor, const SondeListing *listing,
@@ -112,15 +114,16 @@ gboolean sonde_editor_open(const SondeEditor *editor, const SondeListing *listin
 
     g_autofree char *command = command_of(editor, error);
     g_autoptr(SondeSource) source =
-        command ? sonde_listing_find_source(listing, places, cancel, error) : NULL;
-    g_autofree char *file = source ? file_of(source, error) : NULL;
+        command ? sonde_listing_find_source(listing, places, cancel, error) : nullptr;
+    g_autofree char *file = source ? file_of(source, error) : nullptr;
     if (!file)
         return FALSE;
 
     g_autofree char *terminal =
-        *editor->programs ? NULL : find_program("x-terminal-emulator xterm");
-    g_autofree char *script = g_strconcat(command, " ", editor->arguments, NULL);
+        *editor->programs ? nullptr : find_program("x-terminal-emulator xterm");
+    g_autofree char *script = g_strconcat(command, " ", editor->arguments, nullptr);
     g_autofree char *line = g_strdup_printf("%u", MAX(choose_line(listing), 1));
-    char *words[] = {terminal, "-e", "/bin/sh", "-c", script, "sh", file, line, NULL};
-    return g_spawn_async(NULL, terminal ? words : words + 2, NULL, 0, NULL, NULL, NULL, error);
+    char *words[] = {terminal, "-e", "/bin/sh", "-c", script, "sh", file, line, nullptr};
+    return g_spawn_async(nullptr, terminal ? words : words + 2, nullptr, 0, nullptr, nullptr,
+                         nullptr, error);
 }

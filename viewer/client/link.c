@@ -10,7 +10,7 @@ static gboolean open_local(const SondeTarget *target, SondeLink *link, GCancella
     if (!(link->pid = sonde_jvms_find(target->name, error)))
         return FALSE;
 
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     link->fd = sonde_jvms_dial(link->pid, &problem);
     link->attached = (target->attach || target->options) &&
                      g_error_matches(problem, G_IO_ERROR, G_IO_ERROR_NOT_CONNECTED);

@@ -18,7 +18,7 @@ static gboolean on_foreign_block(void *output, const SondeBlockView *block, GErr
     if (block->kind != SONDE_BLOCK_BYTES)
         return TRUE;
 
-    g_autofree uint8_t *data = NULL;
+    g_autofree uint8_t *data = nullptr;
     size_t size = 0;
     return sonde_output_check(output, sonde_block_expand(block, &data, &size), error) &&
            sonde_output_write(output, data, size, error);
@@ -57,10 +57,10 @@ char **sonde_client_record(SondeClient *client, const SondeRecordRequest *reques
     const SondeSnapshotRequest *file = &request->file;
     g_autoptr(SondeOutput) output = sonde_output_open(file->path, file->overwrite, error);
     if (!output)
-        return NULL;
+        return nullptr;
     int fd = sonde_output_fd(output);
     if (!sonde_output_check(output, sonde_file_write_header(fd), error))
-        return NULL;
+        return nullptr;
 
     SondeRequest call = {sonde_client_session_command(client),
                          file->arguments,
@@ -69,18 +69,18 @@ char **sonde_client_record(SondeClient *client, const SondeRecordRequest *reques
                          output,
                          request->finish,
                          request->duration_ns};
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     g_auto(GStrv) answers = sonde_client_call(client, &call, cancel, &problem);
     if (!answers) {
         if (g_error_matches(problem, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED) &&
-            sonde_output_commit(output, NULL))
+            sonde_output_commit(output, nullptr))
             g_prefix_error(&problem, "“%s” holds what came until now. ", file->path);
         g_propagate_error(error, g_steal_pointer(&problem));
-        return NULL;
+        return nullptr;
     }
     return sonde_output_check(output, sonde_file_write_label(fd, "performance", file->name),
                               error) &&
                    sonde_output_commit(output, error)
                ? g_steal_pointer(&answers)
-               : NULL;
+               : nullptr;
 }

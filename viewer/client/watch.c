@@ -27,15 +27,15 @@ static SondeProfile *fetch(SondeClient *client, const char *command, const Sonde
                            GCancellable *cancel, GError **error)
 {
     g_autoptr(SondeProfile) profile = sonde_profile_new();
-    SondeRequest request = {command, NULL, progress, on_fetched, profile};
+    SondeRequest request = {command, nullptr, progress, on_fetched, profile};
     g_auto(GStrv) answers = sonde_client_call(client, &request, cancel, error);
 
-    return answers ? g_steal_pointer(&profile) : NULL;
+    return answers ? g_steal_pointer(&profile) : nullptr;
 }
 
 SondeProfile *sonde_client_fetch(SondeClient *client, GCancellable *cancel, GError **error)
 {
-    return fetch(client, "performance", NULL, cancel, error);
+    return fetch(client, "performance", nullptr, cancel, error);
 }
 
 SondeProfile *sonde_client_fetch_heap(SondeClient *client, const SondeProgress *progress,
@@ -50,8 +50,8 @@ gboolean sonde_client_watch(SondeClient *client, SondeProfile **profile,
 {
     g_autofree char *after =
         g_strdup_printf("after=%" G_GUINT64_FORMAT, sonde_profile_sequence(*profile));
-    SondeRequest request = {"watch", (const char *[]){after, NULL}, .block = on_watched,
+    SondeRequest request = {"watch", (const char *[]){after, nullptr}, .block = on_watched,
                             .data = &(Watch){profile, changed, data}};
     g_auto(GStrv) answers = sonde_client_call(client, &request, cancel, error);
-    return answers != NULL;
+    return answers != nullptr;
 }

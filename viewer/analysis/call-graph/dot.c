@@ -24,13 +24,13 @@ static char *short_name(const SondeCallGraphNode *node)
 {
     const char *name = node->site.name, *last = strrchr(name, '.');
     const char *before =
-        last && node->kind <= SONDE_FRAME_INLINED ? g_strrstr_len(name, last - name, ".") : NULL;
+        last && node->kind <= SONDE_FRAME_INLINED ? g_strrstr_len(name, last - name, ".") : nullptr;
 
     name = before ? before + 1 : name;
     if (g_utf8_strlen(name, -1) <= MAX_LABEL_CHARACTERS)
         return g_strdup(name);
     g_autofree char *start = g_utf8_substring(name, 0, MAX_LABEL_CHARACTERS - 1);
-    return g_strconcat(start, "…", NULL);
+    return g_strconcat(start, "…", nullptr);
 }
 
 static double share_of(const SondeCallGraph *graph, int64_t weight)

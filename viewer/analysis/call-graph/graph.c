@@ -117,7 +117,7 @@ static void find_edges(SondeCallGraph *graph, const SondeCost *costs, const unsi
     const SondeCallTree *tree = &graph->stacks->tree;
     size_t n = graph->nodes->len;
     g_autofree unsigned *shown_above = g_new(unsigned, tree->n_nodes);
-    g_autofree uint32_t *open_until = g_new0(uint32_t, n * n + 1);
+    g_autofree uint32_t *open_until = g_new0(uint32_t, n *n + 1);
     g_autofree SondeCallGraphEdge *edges = g_new0(SondeCallGraphEdge, n * n + 1);
 
     shown_above[0] = NO_PLACE;
@@ -175,19 +175,20 @@ SondeCallGraph *sonde_call_graph_new(SondeProfile *profile, const SondeQuery *qu
 {
     int64_t max_nodes = USUAL_NODES;
     if (!sonde_query_number(query, "nodes", &max_nodes, error))
-        return NULL;
+        return nullptr;
     if (max_nodes < 1 || max_nodes > MAX_NODES) {
         sonde_usage_error(error, "--nodes must be from 1 to %d.", MAX_NODES);
-        return NULL;
+        return nullptr;
     }
     SondeStacks *stacks = sonde_stacks_new(profile, query, false, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     g_autofree SondeCost *costs = g_new0(SondeCost, stacks->tree.n_nodes);
     g_autofree Method *methods = g_new0(Method, stacks->n_sites);
-    g_autofree bool *focus =
-        sonde_query_get(query, "method") ? sonde_stacks_chosen_sites(stacks, profile, query) : NULL;
+    g_autofree bool *focus = sonde_query_get(query, "method")
+                                 ? sonde_stacks_chosen_sites(stacks, profile, query)
+                                 : nullptr;
     weigh_nodes(&(Maker){stacks, costs, methods}, focus);
     weigh_methods(&(Maker){stacks, costs, methods});
 

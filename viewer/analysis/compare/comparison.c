@@ -15,7 +15,7 @@ bool sonde_view_takes(const SondeView *view, const char *option)
 double sonde_figure_of(const SondeColumn *column, const SondeRow *row, unsigned index)
 {
     if (column->flags & SONDE_COLUMN_MIXED)
-        return row->tag == 1 ? g_ascii_strtod(row->cells[index].text, NULL) : NAN;
+        return row->tag == 1 ? g_ascii_strtod(row->cells[index].text, nullptr) : NAN;
     return sonde_cell_value(column->type, row->cells[index]);
 }
 
@@ -96,7 +96,7 @@ static char *describe_columns(const SondeTable *table)
 {
     unsigned n;
     const SondeColumn *columns = sonde_table_columns(table, &n);
-    GString *names = g_string_new(NULL);
+    GString *names = g_string_new(nullptr);
 
     for (unsigned i = 0; i < n; i++)
         if (!(columns[i].flags & SONDE_COLUMN_DETAIL))
@@ -119,7 +119,7 @@ static bool same_columns(const SondeTable *left, const SondeTable *right)
 static bool is_one_row(const SondeComparison *comparison)
 {
     for (size_t run = 0; run < comparison->n_runs; run++)
-        if (sonde_table_count(comparison->tables[run], NULL) != 1)
+        if (sonde_table_count(comparison->tables[run], nullptr) != 1)
             return false;
     return true;
 }
@@ -186,9 +186,9 @@ SondeComparison *sonde_comparison_of_ranges(const SondeView *view, SondeProfile 
                                     sonde_query_get(query, "normalize")};
     sonde_query_set(comparison->query, "stable-names", "");
     /* A row that a view left out would count as gone. */
-    sonde_query_set(comparison->query, "limit", NULL);
+    sonde_query_set(comparison->query, "limit", nullptr);
     if (sonde_view_takes(view, "measure") && !check_measures(comparison, profiles, error))
-        return NULL;
+        return nullptr;
 
     for (size_t run = 0; run < n_runs; run++) {
         sonde_query_set_range(comparison->query, ranges[run]);
@@ -196,11 +196,11 @@ SondeComparison *sonde_comparison_of_ranges(const SondeView *view, SondeProfile 
         comparison->tables[run] =
             sonde_view_run(view, profiles[run], comparison->query, cancel, error);
         if (!comparison->tables[run])
-            return NULL;
+            return nullptr;
     }
     if (!check_columns(comparison, error) ||
         (comparison->normalized && !normalize(comparison, error)))
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&comparison);
 }
 

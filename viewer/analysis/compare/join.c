@@ -8,7 +8,7 @@
 #include "statistics.h"
 
 typedef struct {
-    SondeRow *row; /* NULL for the top of its table */
+    SondeRow *row; /* nullptr for the top of its table */
     size_t run;
 } Member;
 
@@ -33,14 +33,14 @@ static char *stable_text(const Join *join, const SondeRow *row, unsigned column)
 {
     const char *text = row->cells[column].text;
     bool is_name = join->columns[column].type != SONDE_COLUMN_TEXT;
-    char *stable = text && is_name ? sonde_stable_name(text) : NULL;
+    char *stable = text && is_name ? sonde_stable_name(text) : nullptr;
 
     return stable ? stable : g_strdup(text);
 }
 
 static char *key_of(const Join *join, const SondeRow *row)
 {
-    GString *key = g_string_new(NULL);
+    GString *key = g_string_new(nullptr);
 
     EACH_PART(join, part)
     {
@@ -81,7 +81,7 @@ static SondeEstimate estimate(const Join *join, const GArray *members, SondePart
 
 static void set_figure(const Join *join, SondeRow *row, unsigned column, double value)
 {
-    if (sonde_column_is_real(sonde_table_columns(join->layout.table, NULL)[column].type))
+    if (sonde_column_is_real(sonde_table_columns(join->layout.table, nullptr)[column].type))
         row->cells[column].real = value;
     else if (fabs(value) < 9e18)
         row->cells[column].number = llround(value);
@@ -136,7 +136,7 @@ static void clear_group(void *group)
 
 static GArray *group_children(const Join *join, const Member *parents, size_t n)
 {
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     GArray *groups = g_array_new(FALSE, FALSE, sizeof(Group));
 
     g_array_set_clear_func(groups, clear_group);
@@ -208,20 +208,20 @@ SondeTable *sonde_comparison_table(SondeComparison *comparison)
     Join *join = g_new(Join, 1);
 
     *join = (Join){sonde_comparison_ref(comparison), sonde_diff_layout(comparison),
-                   sonde_table_columns(comparison->tables[0], NULL),
+                   sonde_table_columns(comparison->tables[0], nullptr),
                    g_array_new(FALSE, FALSE, sizeof(Member)), g_new(double, comparison->n_runs)};
     SondeTable *table = join->layout.table;
     if (sonde_table_is_tree(comparison->tables[0]))
-        sonde_table_set_tree(table, expand, join, NULL);
+        sonde_table_set_tree(table, expand, join, nullptr);
     sonde_table_keep(table, join, free_join);
 
     for (size_t run = 0; run < comparison->n_runs; run++) {
         const char *note = sonde_table_note(comparison->tables[run]);
-        tops[run] = (Member){NULL, run};
+        tops[run] = (Member){nullptr, run};
         if (note)
             sonde_table_set_note(table, "%s: %s", run < comparison->n_before ? "Before" : "After",
                                  note);
     }
-    add_children(join, NULL, tops, comparison->n_runs);
+    add_children(join, nullptr, tops, comparison->n_runs);
     return table;
 }

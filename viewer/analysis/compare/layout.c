@@ -24,7 +24,7 @@ static void add_part(Plan *plan, SondePartKind kind, unsigned source)
 
 static const char *joined(Plan *plan, const char *first, const char *second)
 {
-    g_autofree char *text = g_strconcat(first, second, NULL);
+    g_autofree char *text = g_strconcat(first, second, nullptr);
     return g_string_chunk_insert(plan->names, text);
 }
 
@@ -47,7 +47,7 @@ static void add_figure(Plan *plan, SondeColumn source, bool leads)
 
 static void add_column(Plan *plan, const SondeTable *table, unsigned index)
 {
-    SondeColumn column = sonde_table_columns(table, NULL)[index];
+    SondeColumn column = sonde_table_columns(table, nullptr)[index];
 
     if (sonde_is_join_key(table, index)) {
         bool first = plan->layout.parts->len == 0;
@@ -78,7 +78,7 @@ static int find_lead(const SondeTable *table)
 
 static void set_totals(const SondeDiffLayout *layout, const SondeComparison *comparison)
 {
-    const SondeColumn *columns = sonde_table_columns(layout->table, NULL);
+    const SondeColumn *columns = sonde_table_columns(layout->table, nullptr);
     g_autofree double *totals = g_new(double, comparison->n_runs);
 
     for (unsigned i = 0; i < layout->parts->len; i++) {
@@ -109,7 +109,7 @@ SondeDiffLayout sonde_diff_layout(const SondeComparison *comparison)
     const SondeTable *first = comparison->tables[0];
     g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(SondeColumn));
     g_autoptr(GStringChunk) names = g_string_chunk_new(256);
-    Plan plan = {{NULL, g_array_new(FALSE, FALSE, sizeof(SondePart)), comparison->n_runs > 2,
+    Plan plan = {{nullptr, g_array_new(FALSE, FALSE, sizeof(SondePart)), comparison->n_runs > 2,
                   find_lead(first), -1},
                  columns,
                  names};

@@ -1,7 +1,6 @@
 /* statistics.h: how sure a difference between two sets of runs is. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {

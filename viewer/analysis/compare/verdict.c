@@ -7,7 +7,7 @@
 #include "statistics.h"
 
 typedef struct {
-    const char *wanted; /* the name of the rows to sum; NULL for the table's total */
+    const char *wanted; /* the name of the rows to sum; nullptr for the table's total */
     int name;           /* the column to find it in; -1 where the view has chosen the rows */
     int figure, samples;
     bool found;
@@ -39,7 +39,8 @@ static gboolean choose_figure(const SondeComparison *comparison, Choice *choice,
                          : -1;
     if (choice->figure < 0 && !figure)
         choice->figure = sonde_table_weight_column(table);
-    if (choice->figure >= 0 && sonde_is_additive(&sonde_table_columns(table, NULL)[choice->figure]))
+    if (choice->figure >= 0 &&
+        sonde_is_additive(&sonde_table_columns(table, nullptr)[choice->figure]))
         return TRUE;
     return sonde_usage_error(error,
                              "“%s” has no figure%s%s to judge. Name a column of times, sizes or "
@@ -49,8 +50,8 @@ static gboolean choose_figure(const SondeComparison *comparison, Choice *choice,
 
 static bool is_chosen(const Choice *choice, const SondeRow *row)
 {
-    const char *name = choice->name < 0 ? NULL : row->cells[choice->name].text;
-    g_autofree char *stable = name ? sonde_stable_name(name) : NULL;
+    const char *name = choice->name < 0 ? nullptr : row->cells[choice->name].text;
+    g_autofree char *stable = name ? sonde_stable_name(name) : nullptr;
 
     return choice->name < 0 ||
            (name && sonde_method_name_matches(choice->wanted, stable ? stable : name));
@@ -59,14 +60,14 @@ static bool is_chosen(const Choice *choice, const SondeRow *row)
 /* In a call tree a method may be at any depth, and its outermost rows hold all its cost. */
 static double sum_rows(SondeTable *table, Choice *choice, unsigned column)
 {
-    const SondeColumn *columns = sonde_table_columns(table, NULL);
+    const SondeColumn *columns = sonde_table_columns(table, nullptr);
     bool descends = choice->name >= 0 && columns[choice->name].type == SONDE_COLUMN_METHOD;
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     double sum = 0;
 
     if (!choice->wanted)
         return sonde_table_total(table, column);
-    for (g_ptr_array_add(open, NULL); open->len > 0;) {
+    for (g_ptr_array_add(open, nullptr); open->len > 0;) {
         SondeRow *parent = g_ptr_array_steal_index(open, open->len - 1), *row;
         for (unsigned i = 0; (row = sonde_table_row(table, parent, i)); i++) {
             if (is_chosen(choice, row)) {
@@ -103,10 +104,11 @@ static char *format(const SondeColumn *column, double value)
 static char *explain(const SondeComparison *comparison, const Choice *choice, SondeEstimate figure,
                      double limit_percent, const char *outcome)
 {
-    const SondeColumn *column = &sonde_table_columns(comparison->tables[0], NULL)[choice->figure];
+    const SondeColumn *column =
+        &sonde_table_columns(comparison->tables[0], nullptr)[choice->figure];
     g_autofree char *before = format(column, figure.before), *after = format(column, figure.after);
     g_autofree char *margin = format(column, figure.margin);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     g_string_printf(text, "%s of %s went from %s to %s", column->title,
                     choice->wanted ? choice->wanted : "the whole view", before, after);
@@ -126,14 +128,14 @@ char *sonde_comparison_judge(SondeComparison *comparison, double limit_percent, 
                              GError **error)
 {
     g_autofree double *values = g_new(double, comparison->n_runs);
-    Choice choice = {0};
+    Choice choice = {};
 
     if (!choose_rows(comparison, &choice, error) || !choose_figure(comparison, &choice, error))
-        return NULL;
+        return nullptr;
     if (comparison->normalized && !choice.wanted) {
         sonde_usage_error(error, "--normalize makes the totals equal, so --fail-over needs a row. "
                                  "Choose one with --method or --class.");
-        return NULL;
+        return nullptr;
     }
     for (size_t run = 0; run < comparison->n_runs; run++)
         values[run] =
@@ -146,7 +148,7 @@ char *sonde_comparison_judge(SondeComparison *comparison, double limit_percent, 
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                     "There is no figure for “%s” in these runs, so there is nothing to judge.",
                     choice.wanted ? choice.wanted : comparison->view->name);
-        return NULL;
+        return nullptr;
     }
     if (isnan(figure.margin))
         figure.margin = sampling_margin(comparison, &choice, values);

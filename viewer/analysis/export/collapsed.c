@@ -13,7 +13,7 @@ static void write_tree(const SondeStacks *stacks, SondeCallTree tree, const char
                        bool weights, FILE *out)
 {
     g_autofree size_t *lengths = g_new0(size_t, tree.n_nodes);
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
 
     if (thread) {
         g_autofree char *frame = g_strdup_printf("[%s]", thread);
@@ -44,7 +44,7 @@ static gboolean write_collapsed(SondeProfile *profile, const SondeQuery *query, 
     bool weights = stacks->tree.nodes[0].weighed &&
                    !g_str_equal(sonde_measures[stacks->measure].count_name, "samples");
     if (!sonde_query_get(query, "by-thread")) {
-        write_tree(stacks, stacks->tree, NULL, weights, out);
+        write_tree(stacks, stacks->tree, nullptr, weights, out);
         return TRUE;
     }
     g_autoptr(GArray) shares = sonde_stacks_by_thread(stacks, profile);

@@ -14,18 +14,18 @@ const SondeExporter *const sonde_exporters[] = {
 #define EXPORT(name) &sonde_##name##_exporter,
 #include "exports.def"
 #undef EXPORT
-    NULL};
+    nullptr};
 
 const SondeExporter *sonde_exporter_find(const char *name, GError **error)
 {
-    const char *names[G_N_ELEMENTS(sonde_exporters)] = {0};
+    const char *names[G_N_ELEMENTS(sonde_exporters)] = {};
     g_autoptr(SondeQuery) query = sonde_query_new();
 
     for (size_t i = 0; sonde_exporters[i]; i++)
         names[i] = sonde_exporters[i]->name;
     sonde_query_set(query, "to", name);
     int chosen = sonde_query_choice(query, "to", names, error);
-    return chosen < 0 ? NULL : sonde_exporters[chosen];
+    return chosen < 0 ? nullptr : sonde_exporters[chosen];
 }
 
 static gboolean write_locked(const SondeExporter *exporter, SondeProfile *profile,

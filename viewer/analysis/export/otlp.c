@@ -95,8 +95,8 @@ static void write_sample(Writer *writer, GString *out, const SondeExportSum *sum
 static void write_scope(Writer *writer, GString *out, SondeProfile *profile, SondeRange dates)
 {
     g_autoptr(GArray) sums = sonde_export_sums(writer->stacks, profile);
-    g_autoptr(GString) scope = g_string_new(NULL);
-    g_autoptr(GString) body = g_string_new(NULL);
+    g_autoptr(GString) scope = g_string_new(nullptr);
+    g_autoptr(GString) body = g_string_new(nullptr);
     SondeValueType type = sonde_export_weight_type(writer->stacks);
     uint64_t type_index = sonde_wire_string(writer->strings, type.type);
     uint32_t id[] = {g_random_int() | 1, g_random_int(), g_random_int(), g_random_int()};
@@ -122,7 +122,7 @@ static void write_resource(Writer *writer, GString *out, SondeProfile *profile, 
         {"host.name", sonde_profile_property(profile, "host")},
         {"process.pid", sonde_profile_property(profile, "pid")},
     };
-    g_autoptr(GString) resource = g_string_new(NULL);
+    g_autoptr(GString) resource = g_string_new(nullptr);
 
     for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
         const char *key = attributes[i][0], *value = attributes[i][1];
@@ -130,7 +130,7 @@ static void write_resource(Writer *writer, GString *out, SondeProfile *profile, 
             continue;
         write_text(writer->message, KEY, key);
         if (g_str_has_suffix(key, "pid"))
-            sonde_wire_number(writer->list, INT_VALUE, g_ascii_strtoull(value, NULL, 10));
+            sonde_wire_number(writer->list, INT_VALUE, g_ascii_strtoull(value, nullptr, 10));
         else
             write_text(writer->list, STRING_VALUE, value);
         sonde_wire_nest(writer->message, VALUE, writer->list);
@@ -146,11 +146,11 @@ static gboolean write_otlp(SondeProfile *profile, const SondeQuery *query, FILE 
     if (!stacks)
         return FALSE;
 
-    g_autoptr(GString) request = g_string_new(NULL);
-    g_autoptr(GString) profiles = g_string_new(NULL);
-    g_autoptr(GString) dictionary = g_string_new(NULL);
-    g_autoptr(GString) message = g_string_new(NULL);
-    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(GString) request = g_string_new(nullptr);
+    g_autoptr(GString) profiles = g_string_new(nullptr);
+    g_autoptr(GString) dictionary = g_string_new(nullptr);
+    g_autoptr(GString) message = g_string_new(nullptr);
+    g_autoptr(GString) list = g_string_new(nullptr);
     g_auto(SondeWireStrings) strings = sonde_wire_strings(dictionary, STRINGS);
     Writer writer = {stacks,  sonde_profile_dictionary(profile), dictionary, message, list,
                      &strings};

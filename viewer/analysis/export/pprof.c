@@ -114,9 +114,9 @@ static gboolean write_pprof(SondeProfile *profile, const SondeQuery *query, FILE
         return FALSE;
 
     g_autoptr(GArray) sums = sonde_export_sums(stacks, profile);
-    g_autoptr(GString) pending = g_string_new(NULL);
-    g_autoptr(GString) message = g_string_new(NULL);
-    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(GString) pending = g_string_new(nullptr);
+    g_autoptr(GString) message = g_string_new(nullptr);
+    g_autoptr(GString) list = g_string_new(nullptr);
     g_auto(SondeWireStrings) strings = sonde_wire_strings(pending, STRING_TABLE);
     Writer writer = {stacks, pending, message, list, &strings, .out = out};
 

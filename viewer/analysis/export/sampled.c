@@ -5,14 +5,14 @@
 SondeStacks *sonde_export_stacks(SondeProfile *profile, const SondeQuery *query, bool by_line,
                                  GCancellable *cancel, GError **error)
 {
-    by_line &= sonde_query_measure(query, profile, NULL) != SONDE_MEASURE_TRACED;
+    by_line &= sonde_query_measure(query, profile, nullptr) != SONDE_MEASURE_TRACED;
     g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, by_line, cancel, error);
 
     if (!stacks || stacks->tree.n_nodes > 1)
         return g_steal_pointer(&stacks);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "There are no stacks to export. %s",
                 stacks->note ? stacks->note : "");
-    return NULL;
+    return nullptr;
 }
 
 static SondeExportSum *find_sum(GArray *sums, SondeIndex *places, SondeExportSum wanted)
@@ -33,7 +33,7 @@ GArray *sonde_export_sums(const SondeStacks *stacks, SondeProfile *profile)
 {
     GArray *sums = g_array_new(FALSE, FALSE, sizeof(SondeExportSum));
     bool labelled = sonde_export_label_key(stacks);
-    SondeIndex places = {0};
+    SondeIndex places = {};
     size_t n;
     const SondeSample *samples = sonde_profile_samples(profile, stacks->measure, &n);
 
@@ -56,7 +56,7 @@ static const struct {
     [SONDE_MEASURE_TRACED] = {"calls", "time"},
     [SONDE_MEASURE_ALLOC] = {"alloc_objects", "alloc_space", "class"},
     [SONDE_MEASURE_LOCKS] = {"contentions", "delay", "class"},
-    [SONDE_MEASURE_EXCEPTIONS] = {"exceptions", NULL, "class"},
+    [SONDE_MEASURE_EXCEPTIONS] = {"exceptions", nullptr, "class"},
 };
 
 bool sonde_export_has_weight(const SondeStacks *stacks)
@@ -81,13 +81,13 @@ SondeValueType sonde_export_weight_type(const SondeStacks *stacks)
 
 const char *sonde_export_label_key(const SondeStacks *stacks)
 {
-    return stacks->tree.nodes[0].weighed ? names[stacks->measure].label : NULL;
+    return stacks->tree.nodes[0].weighed ? names[stacks->measure].label : nullptr;
 }
 
 SondeRange sonde_export_dates(SondeProfile *profile, const SondeQuery *query)
 {
     const char *text = sonde_profile_property(profile, "start_time");
-    g_autoptr(GDateTime) start = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    g_autoptr(GDateTime) start = text ? g_date_time_new_from_iso8601(text, nullptr) : nullptr;
     SondeRange span = sonde_query_span(query, profile);
     int64_t origin = -span.begin_ns;
 

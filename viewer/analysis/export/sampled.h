@@ -26,7 +26,7 @@ SondeValueType sonde_export_count_type(const SondeStacks *stacks);
 /* That of the count where the weight is unknown, or is the count. */
 SondeValueType sonde_export_weight_type(const SondeStacks *stacks);
 bool sonde_export_has_weight(const SondeStacks *stacks);
-/* "class" or "state"; NULL if the measure's labels say nothing to others. */
+/* "class" or "state"; nullptr if the measure's labels say nothing to others. */
 const char *sonde_export_label_key(const SondeStacks *stacks);
 
 /* The query's span in nanoseconds since 1970; it starts at 0 if the date is not known. */

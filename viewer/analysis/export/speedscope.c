@@ -24,8 +24,8 @@ static int64_t size_of(const SondeStacks *stacks, SondeCost cost)
 static void write_samples(const SondeStacks *stacks, SondeCallTree tree, FILE *out)
 {
     g_autofree size_t *lengths = g_new0(size_t, tree.n_nodes);
-    g_autoptr(GString) stack = g_string_new(NULL);
-    g_autoptr(GString) weights = g_string_new(NULL);
+    g_autoptr(GString) stack = g_string_new(nullptr);
+    g_autoptr(GString) weights = g_string_new(nullptr);
 
     fputs("\"samples\": [", out);
     for (size_t id = 1; id < tree.n_nodes; id++) {

@@ -43,7 +43,7 @@ void sonde_wire_nest(GString *out, int field, GString *inner)
 
 void sonde_wire_pair(GString *out, int field, uint64_t first, uint64_t second)
 {
-    g_autoptr(GString) pair = g_string_new(NULL);
+    g_autoptr(GString) pair = g_string_new(nullptr);
 
     sonde_wire_number(pair, 1, first);
     sonde_wire_number(pair, 2, second);
@@ -54,7 +54,7 @@ SondeWireStrings sonde_wire_strings(GString *out, int field)
 {
     sonde_wire_bytes(out, field, "", 0);
     return (SondeWireStrings){out, field,
-                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr)};
 }
 
 uint64_t sonde_wire_string(SondeWireStrings *strings, const char *text)

@@ -24,6 +24,6 @@ typedef struct {
 } SondeWireStrings;
 
 SondeWireStrings sonde_wire_strings(GString *out, int field);
-uint64_t sonde_wire_string(SondeWireStrings *strings, const char *text); /* accepts NULL */
+uint64_t sonde_wire_string(SondeWireStrings *strings, const char *text); /* accepts nullptr */
 void sonde_wire_strings_clear(SondeWireStrings *strings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SondeWireStrings, sonde_wire_strings_clear)

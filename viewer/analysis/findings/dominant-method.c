@@ -22,7 +22,7 @@ static int64_t *own_costs(const SondeStacks *stacks)
     return costs;
 }
 
-/* The application's method that leads to the site's heaviest node, or NULL. */
+/* The application's method that leads to the site's heaviest node, or nullptr. */
 static const char *application_caller(const SondeStacks *stacks, uint32_t site)
 {
     const SondeCallNode *nodes = stacks->tree.nodes;
@@ -38,7 +38,7 @@ static const char *application_caller(const SondeStacks *stacks, uint32_t site)
             !sonde_is_library(name) && !strstr(name, "$$Lambda"))
             return name;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void report(SondeFindings *findings, const SondeStacks *stacks, uint32_t site, int64_t cost)
@@ -77,7 +77,7 @@ static bool is_busy(const SondeStacks *stacks, SondeProfile *profile)
 
     for (const SondeSample *sample = samples; sample < samples + n; sample++) {
         if (sample->time_ns == SONDE_TIME_FOLDED ||
-            sonde_stacks_node_of(stacks, sample, NULL) == SONDE_NO_NODE)
+            sonde_stacks_node_of(stacks, sample, nullptr) == SONDE_NO_NODE)
             continue;
         weight = sonde_sum(weight, sample->weight);
         seconds += sample->time_ns / SONDE_SECOND > latest;
@@ -99,7 +99,7 @@ static bool is_worth_judging(const SondeStacks *stacks, SondeProfile *profile)
 void sonde_check_dominant_method(SondeFindings *findings, SondeProfile *profile,
                                  const SondeQuery *query)
 {
-    g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, NULL, NULL);
+    g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, nullptr, nullptr);
     if (!stacks || !is_worth_judging(stacks, profile))
         return;
 

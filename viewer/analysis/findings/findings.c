@@ -58,10 +58,10 @@ const char *sonde_findings_figure(SondeFindings *findings, SondeColumnType type,
 
 SondeTable *sonde_findings_view_of(SondeFindings *findings, const char *view)
 {
-    const SondeView *found = sonde_view_find(view, NULL);
+    const SondeView *found = sonde_view_find(view, nullptr);
     SondeTable *table =
-        found ? sonde_view_run(found, findings->profile, findings->query, findings->cancel, NULL)
-              : NULL;
+        found ? sonde_view_run(found, findings->profile, findings->query, findings->cancel, nullptr)
+              : nullptr;
 
     if (table)
         g_ptr_array_add(findings->views, table);
@@ -86,7 +86,7 @@ static void add_row(SondeTable *table, const SondeFinding *finding)
     const char *cells[] = {
         finding->name,     finding->subject, finding->text, severities[finding->severity],
         finding->evidence, finding->view,    finding->page, finding->method};
-    SondeRow *row = sonde_table_add(table, NULL);
+    SondeRow *row = sonde_table_add(table, nullptr);
 
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
         row->cells[i].text = cells[i];
@@ -104,7 +104,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
         checks[i](&findings, profile, plain);
         if (g_cancellable_set_error_if_cancelled(cancel, error))
-            return NULL;
+            return nullptr;
     }
     g_array_sort(found, gravest_first);
     for (unsigned i = 0; i < found->len; i++)

@@ -37,9 +37,9 @@ void sonde_check_jit_methods(SondeFindings *findings, SondeProfile *profile,
                              const SondeQuery *query)
 {
     g_autoptr(SondeJit) jit = sonde_profile_events(profile, "jit_method")
-                                  ? sonde_jit_new(profile, query, NULL, NULL)
-                                  : NULL;
-    bool has_told[G_N_ELEMENTS(least_shares)] = {0};
+                                  ? sonde_jit_new(profile, query, nullptr, nullptr)
+                                  : nullptr;
+    bool has_told[G_N_ELEMENTS(least_shares)] = {};
 
     /* In a program that is nearly idle, none of this matters. */
     if (!jit || jit->whole_ns <= sonde_findings_duration(findings) / 10)

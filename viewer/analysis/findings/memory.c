@@ -118,13 +118,13 @@ static const char *name_largest_parts(SondeFindings *findings)
 {
     SondeTable *ledger = sonde_findings_view_of(findings, "ledger");
 
-    if (!ledger || sonde_table_count(ledger, NULL) < 3)
+    if (!ledger || sonde_table_count(ledger, nullptr) < 3)
         return "";
     int part = sonde_table_find_column(ledger, "part");
     int size = sonde_table_find_column(ledger, "resident_bytes");
     const SondeCell *largest[3];
     for (unsigned i = 0, n = 0; i < 3; i++) {
-        largest[n] = sonde_table_row(ledger, NULL, i)->cells;
+        largest[n] = sonde_table_row(ledger, nullptr, i)->cells;
         n += strcmp(largest[n][part].text, "heap counted again") != 0;
     }
 

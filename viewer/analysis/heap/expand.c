@@ -154,7 +154,7 @@ static void expand_class(Expander *expander)
     g_autoptr(GArray) fields = g_array_new(FALSE, FALSE, sizeof(SondeHprofField));
     Class class = {.id = sonde_columns_id(&expander->in)};
     g_autofree char *name = g_strdup(read_text(expander));
-    uint64_t links[6] = {0}; /* superclass, loader, signers, protection domain, two reserved */
+    uint64_t links[6] = {}; /* superclass, loader, signers, protection domain, two reserved */
 
     for (int i = 0; i < 4; i++)
         links[i] = reference(expander);
@@ -282,7 +282,7 @@ static void expand_allocation(Expander *expander)
 static void flatten(Expander *expander, Class *class)
 {
     SONDE_HOLD(&expander->known->flattening);
-    const Class *level = g_atomic_int_get(&class->is_flat) ? NULL : class;
+    const Class *level = g_atomic_int_get(&class->is_flat) ? nullptr : class;
 
     for (int depth = 0; level && depth < MOST_DEPTH; depth++) {
         for (size_t i = 0; i < level->own_types.n; i++) {
@@ -291,7 +291,7 @@ static void flatten(Expander *expander, Class *class)
         }
         uint32_t super =
             level->super ? sonde_index_get(&expander->known->class_by_id, level->super) : 0;
-        level = super ? &expander->known->classes.items[super - 1] : NULL;
+        level = super ? &expander->known->classes.items[super - 1] : nullptr;
     }
     g_atomic_int_set(&class->is_flat, true);
 }
@@ -451,8 +451,8 @@ SondeGraphDefinitions *sonde_graph_definitions_new(void)
 {
     SondeGraphDefinitions *known = g_new0(SondeGraphDefinitions, 1);
 
-    known->text_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    known->serials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    known->text_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    known->serials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     return known;
 }
 

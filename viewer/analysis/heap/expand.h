@@ -18,7 +18,7 @@ typedef struct {
     int64_t epoch_ms;
     /* For other tools: none of Sonde's own records, and all names before the dump. */
     bool plain;
-    void (*on_mark)(void *data, const SondeGraphMark *mark); /* may be NULL */
+    void (*on_mark)(void *data, const SondeGraphMark *mark); /* may be nullptr */
     void *data;
 } SondeExpansion;
 

@@ -12,7 +12,7 @@ static void close_segment(SondeHprofWriter *writer)
     memcpy(writer->segment + 5, &length, sizeof length);
     if (!length)
         writer->at = writer->segment;
-    writer->segment = NULL;
+    writer->segment = nullptr;
 }
 
 static void flush(SondeHprofWriter *writer)
@@ -22,7 +22,7 @@ static void flush(SondeHprofWriter *writer)
                                             writer->seeks ? (int64_t)writer->offset : -1);
     writer->offset = sonde_hprof_writer_tell(writer);
     writer->at = writer->buffer;
-    writer->record = NULL;
+    writer->record = nullptr;
 }
 
 void sonde_hprof_writer_init(SondeHprofWriter *writer, int fd, uint64_t offset, int64_t epoch_ms)

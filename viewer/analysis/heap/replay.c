@@ -42,7 +42,7 @@ static void keep_mark(void *data, const SondeGraphMark *mark)
 int sonde_replay_record(const SondeExpansion *expansion, const char *key, const SondeWatch *watch)
 {
     g_autofree char *name = g_strdup_printf(MARKS_NAME, key);
-    Recorder recorder = {sonde_cache_scratch_file(NULL)};
+    Recorder recorder = {sonde_cache_scratch_file(nullptr)};
     SondeExpansion marked = *expansion;
 
     marked.on_mark = keep_mark;
@@ -60,9 +60,9 @@ static GMappedFile *map_marks(const char *key)
     g_autofree char *name = g_strdup_printf(MARKS_NAME, key);
     int fd = sonde_cache_open(name);
     if (fd < 0)
-        return NULL;
+        return nullptr;
 
-    GMappedFile *file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
+    GMappedFile *file = g_mapped_file_new_from_fd(fd, FALSE, nullptr);
     close(fd);
     return file;
 }
@@ -84,12 +84,12 @@ SondeReplay *sonde_replay_new(const SondeExpansion *expansion, const char *key,
 {
     g_autoptr(GMappedFile) file = map_marks(key);
     const size_t n_marks = file ? g_mapped_file_get_length(file) / sizeof(SondeGraphMark) : 0;
-    const SondeGraphMark *marks = file ? (void *)g_mapped_file_get_contents(file) : NULL;
+    const SondeGraphMark *marks = file ? (void *)g_mapped_file_get_contents(file) : nullptr;
 
     /* The space is taken at once, since a reader has no way to report a full disk. */
     if (n_marks < 2 || !marks[n_marks - 1].is_end ||
         posix_fallocate(expansion->fd, 0, (off_t)marks[n_marks - 1].offset))
-        return NULL;
+        return nullptr;
 
     SondeReplay *replay = g_new(SondeReplay, 1);
     *replay = (SondeReplay){
@@ -139,7 +139,7 @@ void sonde_replay_fill(void *data, uint64_t offset)
     replay->states[part] = PART_FILLING;
     sonde_unlock(&replay->lock);
     sonde_graph_expand_part(&replay->expansion, replay->definitions, &replay->marks[part],
-                            &(SondeWatch){0});
+                            &(SondeWatch){});
     sonde_lock(&replay->lock);
     replay->states[part] = PART_FULL;
     sonde_lock_wake_all(&replay->lock);

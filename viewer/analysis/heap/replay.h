@@ -10,8 +10,8 @@ int sonde_replay_record(const SondeExpansion *expansion, const char *key, const 
 
 typedef struct SondeReplay SondeReplay;
 
-/* Gives the empty file its size, and all records but those of instances and arrays. Returns NULL if
- * there are no marks, or on any failure. The blocks' payloads must outlast it. */
+/* Gives the empty file its size, and all records but those of instances and arrays. Returns nullptr
+ * if there are no marks, or on any failure. The blocks' payloads must outlast it. */
 SondeReplay *sonde_replay_new(const SondeExpansion *expansion, const char *key,
                               const SondeWatch *watch);
 

@@ -38,7 +38,8 @@ static Source *attach_source(SondeProfile *profile, int fd, bool gzip)
 
     source->fd = fd;
     source->gzip = gzip;
-    source->heaps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)sonde_heap_free);
+    source->heaps =
+        g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)sonde_heap_free);
     return sonde_profile_attach(profile, ATTACHMENT, source, free_source);
 }
 
@@ -50,7 +51,7 @@ bool sonde_profile_has_heap(SondeProfile *profile)
     for (size_t i = 0; i < n; i++)
         if (blocks[i].kind == SONDE_BLOCK_HEAP)
             return true;
-    return sonde_profile_attachment(profile, ATTACHMENT) != NULL;
+    return sonde_profile_attachment(profile, ATTACHMENT) != nullptr;
 }
 
 /* A block ends with the checksum of its content. */
@@ -73,7 +74,7 @@ static char *graph_key(SondeProfile *profile)
 static SondeExpansion plan_expansion(SondeProfile *profile, int fd, bool plain)
 {
     const char *time = sonde_profile_property(profile, "capture_time");
-    g_autoptr(GDateTime) taken = time ? g_date_time_new_from_iso8601(time, NULL) : NULL;
+    g_autoptr(GDateTime) taken = time ? g_date_time_new_from_iso8601(time, nullptr) : nullptr;
     SondeExpansion expansion = {
         .fd = fd, .epoch_ms = taken ? g_date_time_to_unix(taken) * 1000 : 0, .plain = plain};
 
@@ -87,7 +88,7 @@ static int copy_plain(int from, int to, const SondeWatch *watch)
 {
     const off_t size = lseek(from, 0, SEEK_END);
     gzFile file =
-        lseek(from, 0, SEEK_SET) == 0 ? gzdopen(fcntl(from, F_DUPFD_CLOEXEC, 0), "r") : NULL;
+        lseek(from, 0, SEEK_SET) == 0 ? gzdopen(fcntl(from, F_DUPFD_CLOEXEC, 0), "r") : nullptr;
     if (!file)
         return -errno;
 
@@ -168,33 +169,34 @@ static Source *require_source(SondeProfile *profile, GError **error)
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                         "There is no heap in this recording. Take one with `sonde snapshot TARGET "
                         "--kind memory`, or open an HPROF file.");
-    return NULL;
+    return nullptr;
 }
 
-/* Returns NULL unless the cache has all that this takes. */
+/* Returns nullptr unless the cache has all that this takes. */
 static SondeHeap *reopen_graph(SondeProfile *profile, SondeHeapRequest request,
                                const SondeWatch *watch)
 {
-    if ((request.fd = sonde_cache_scratch_file(NULL)) < 0)
-        return NULL;
+    if ((request.fd = sonde_cache_scratch_file(nullptr)) < 0)
+        return nullptr;
 
     const SondeExpansion expansion = plan_expansion(profile, request.fd, false);
     SondeReplay *replay = sonde_replay_new(&expansion, request.key, watch);
     if (!replay) {
         close(request.fd);
-        return NULL;
+        return nullptr;
     }
     request.filler = (SondeFiller){sonde_replay_fill, replay, sonde_replay_free};
-    return sonde_heap_open(&request, watch, NULL);
+    return sonde_heap_open(&request, watch, nullptr);
 }
 
 static SondeHeap *open_heap(SondeProfile *profile, const SondeQuery *query, const SondeWatch *watch,
                             GError **error)
 {
-    SondeHeapRequest request = {0};
-    Source *source = read_options(query, &request, error) ? require_source(profile, error) : NULL;
+    SondeHeapRequest request = {};
+    Source *source =
+        read_options(query, &request, error) ? require_source(profile, error) : nullptr;
     if (!source)
-        return NULL;
+        return nullptr;
 
     SONDE_HOLD(&source->lock);
     SondeHeap *heap = g_hash_table_lookup(source->heaps, GUINT_TO_POINTER(request.dump));
@@ -203,7 +205,7 @@ static SondeHeap *open_heap(SondeProfile *profile, const SondeQuery *query, cons
 
     g_autofree char *key = source->fd >= 0 ? sonde_cache_key(source->fd) : graph_key(profile);
     request.key = key;
-    heap = source->fd < 0 ? reopen_graph(profile, request, watch) : NULL;
+    heap = source->fd < 0 ? reopen_graph(profile, request, watch) : nullptr;
     if (!heap && (request.fd = open_plain(profile, source, key, watch, error)) >= 0)
         heap = sonde_heap_open(&request, watch, error);
     if (heap)
@@ -215,11 +217,11 @@ SondeHeap *sonde_profile_heap(SondeProfile *profile, const SondeQuery *query, So
                               GCancellable *cancel, GError **error)
 {
     static bool (*const builders[])(SondeHeap *, const SondeWatch *, GError **) = {
-        NULL, sonde_heap_need_tree, sonde_heap_need_places, sonde_heap_need_paths};
+        nullptr, sonde_heap_need_tree, sonde_heap_need_places, sonde_heap_need_paths};
     const SondeWatch watch = {sonde_query_progress(query), cancel};
     SondeHeap *heap = open_heap(profile, query, &watch, error);
 
-    return heap && (!builders[need] || builders[need](heap, &watch, error)) ? heap : NULL;
+    return heap && (!builders[need] || builders[need](heap, &watch, error)) ? heap : nullptr;
 }
 
 gboolean sonde_heap_write_hprof(SondeProfile *profile, const SondeQuery *query, int fd,
@@ -251,8 +253,8 @@ static int open_input(const SondeInput *input, GError **error)
     if (is_file || fd < 0)
         return fd;
 
-    int err =
-        sonde_write_all(fd, g_bytes_get_data(input->bytes, NULL), g_bytes_get_size(input->bytes));
+    int err = sonde_write_all(fd, g_bytes_get_data(input->bytes, nullptr),
+                              g_bytes_get_size(input->bytes));
     if (err) {
         sonde_cache_set_write_error(error, -err);
         close(fd);

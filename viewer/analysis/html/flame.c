@@ -46,9 +46,9 @@ static void write_frames(Flame *flame)
     double least = sonde_table_total(flame->table, flame->width) * LEAST_SHARE;
 
     fputs("[0,0,0,0,0]", flame->out);
-    for (g_array_append_vals(pending, &(Visit){0}, 1); pending->len > 0;) {
+    for (g_array_append_vals(pending, &(Visit){}, 1); pending->len > 0;) {
         Visit visit = g_array_index(pending, Visit, pending->len - 1),
-              child = {NULL, visit.depth + 1};
+              child = {nullptr, visit.depth + 1};
         g_array_set_size(pending, pending->len - 1);
         if (visit.row) {
             unsigned name = text_index(flame, visit.row, flame->name);
@@ -69,7 +69,7 @@ void sonde_html_flame_graph(SondeTable *table, FILE *out)
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     int weight = sonde_table_weight_column(table);
     Flame flame = {table,
-                   sonde_table_columns(table, NULL),
+                   sonde_table_columns(table, nullptr),
                    sonde_table_find_column(table, "method"),
                    sonde_table_find_column(table, "kind"),
                    weight,
@@ -80,7 +80,7 @@ void sonde_html_flame_graph(SondeTable *table, FILE *out)
 
     /* Counted calls are not summed up the tree, so they have no widths. */
     if (!sonde_table_is_tree(table) || flame.name < 0 || weight < 0 ||
-        g_str_has_prefix(flame.columns[weight].name, "calls") || !sonde_table_count(table, NULL))
+        g_str_has_prefix(flame.columns[weight].name, "calls") || !sonde_table_count(table, nullptr))
         return;
 
     bool compared = g_str_has_suffix(flame.columns[weight].name, "_before");

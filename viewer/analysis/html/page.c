@@ -15,8 +15,9 @@ void sonde_html_text(FILE *out, const char *text)
 
 static void embed(FILE *out, const char *element, const char *path)
 {
-    g_autoptr(GBytes) bytes = g_resource_lookup_data(sonde_html_get_resource(), path, 0, NULL);
-    fprintf(out, "<%s>\n%s</%s>\n", element, (const char *)g_bytes_get_data(bytes, NULL), element);
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(sonde_html_get_resource(), path, 0, nullptr);
+    fprintf(out, "<%s>\n%s</%s>\n", element, (const char *)g_bytes_get_data(bytes, nullptr),
+            element);
 }
 
 void sonde_html_begin(FILE *out, const char *title)
@@ -91,7 +92,7 @@ static void write_head(const SondePrinter *printer)
 static void write_rows(const SondePrinter *printer)
 {
     write_head(printer);
-    for (SondeWalk walk = {0}; sonde_printer_next(printer, &walk);) {
+    for (SondeWalk walk = {}; sonde_printer_next(printer, &walk);) {
         fprintf(printer->out, "<tr data-depth=\"%zu\">", walk.depth);
         for (unsigned i = 0, shown = 0; i < printer->n_columns; i++)
             if (!(printer->columns[i].flags & SONDE_COLUMN_DETAIL))
@@ -108,7 +109,7 @@ void sonde_html_table(const SondePrinter *printer)
         sonde_html_text(printer->out, sonde_table_note(printer->table));
         fputs("</p>\n", printer->out);
     }
-    if (sonde_table_count(printer->table, NULL) > 0)
+    if (sonde_table_count(printer->table, nullptr) > 0)
         write_rows(printer);
     if (printer->cut)
         fputs("<p class=\"note\">Only the first rows are shown.</p>\n", printer->out);

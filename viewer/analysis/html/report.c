@@ -30,8 +30,8 @@ static const struct {
 
 static SondeTable *run_view(const Report *report, const char *name, const SondeQuery *query)
 {
-    const SondeView *view = sonde_view_find(name, NULL);
-    return view ? sonde_view_run(view, report->profile, query, report->cancel, NULL) : NULL;
+    const SondeView *view = sonde_view_find(name, nullptr);
+    return view ? sonde_view_run(view, report->profile, query, report->cancel, nullptr) : nullptr;
 }
 
 static void write_table(const Report *report, SondeTable *table)
@@ -65,7 +65,7 @@ static void write_findings(const Report *report, const SondeQuery *query)
     for (size_t i = 0; i < n; i++)
         write_paragraph(report, "finding warning", notes[i]);
     fputs("<h2>Findings</h2>\n", report->out);
-    for (SondeWalk walk = {0}; table && sonde_table_walk(table, &walk);) {
+    for (SondeWalk walk = {}; table && sonde_table_walk(table, &walk);) {
         fprintf(report->out, "<div class=\"finding %s\">", cell_text(table, walk.row, "severity"));
         write_paragraph(report, "claim", cell_text(table, walk.row, "text"));
         write_paragraph(report, "note", cell_text(table, walk.row, "evidence"));
@@ -86,7 +86,7 @@ static void write_measure(const Report *report, const SondeQuery *chosen, SondeM
         return;
 
     /* By own cost, or the first rows would be the framework's outermost frames. */
-    if (sonde_table_columns(methods, NULL)[sonde_table_weight_column(methods) + 1].flags &
+    if (sonde_table_columns(methods, nullptr)[sonde_table_weight_column(methods) + 1].flags &
         SONDE_COLUMN_SHARE)
         sonde_table_sort(methods, sonde_table_weight_column(methods) + 1, true);
     fprintf(report->out, "<h2 data-views=\"methods callers lines\">%s</h2>\n",
@@ -115,7 +115,7 @@ static gboolean write_report(SondeProfile *profile, const SondeQuery *query, FIL
     sonde_html_charts(profile, sonde_query_span(query, profile), out);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         g_autoptr(SondeTable) table = run_view(&report, sections[i].view, scope);
-        if (!table || sonde_table_count(table, NULL) == 0)
+        if (!table || sonde_table_count(table, nullptr) == 0)
             continue;
         fprintf(out, "<h2 data-views=\"%s\">%s</h2>\n", sections[i].view, sections[i].title);
         write_table(&report, table);

@@ -123,7 +123,7 @@ static uint32_t make_frame(SondeDictionary *dictionary, const char *text)
         return sonde_dictionary_note(dictionary, name);
     if (kind == SONDE_FRAME_KERNEL || !looks_like_java(name))
         return sonde_dictionary_frame(
-            dictionary, sonde_dictionary_method(dictionary, NULL, name, NULL, NULL), 0,
+            dictionary, sonde_dictionary_method(dictionary, nullptr, name, nullptr, nullptr), 0,
             kind >= 0            ? kind
             : strstr(name, "::") ? SONDE_FRAME_JVM
                                  : SONDE_FRAME_NATIVE);
@@ -133,9 +133,9 @@ static uint32_t make_frame(SondeDictionary *dictionary, const char *text)
     /* A slash before a digit belongs to the name of a hidden class. */
     for (char *slash = name; (slash = strchr(slash, '/')); slash++)
         *slash = g_ascii_isdigit(slash[1]) ? '/' : '.';
-    return sonde_dictionary_frame(dictionary,
-                                  sonde_dictionary_method(dictionary, name, dot + 1, NULL, NULL), 0,
-                                  kind >= 0 ? kind : SONDE_FRAME_JAVA);
+    return sonde_dictionary_frame(
+        dictionary, sonde_dictionary_method(dictionary, name, dot + 1, nullptr, nullptr), 0,
+        kind >= 0 ? kind : SONDE_FRAME_JAVA);
 }
 
 static uint32_t frame_of(Reader *reader, Span name)
@@ -159,7 +159,7 @@ static uint32_t thread_of(Reader *reader, Span frame)
 
     g_autofree char *name = g_strndup(frame.start + 1, tid - frame.start - 1);
     SondeThread thread = {sonde_hash(frame.start, frame.end - frame.start) | 1, name,
-                          g_ascii_strtoull(tid + strlen(" tid="), NULL, 10)};
+                          g_ascii_strtoull(tid + strlen(" tid="), nullptr, 10)};
     return sonde_dictionary_thread(reader->dictionary, &thread);
 }
 
@@ -191,12 +191,12 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
     if (!bytes)
         return FALSE;
 
-    g_autoptr(GHashTable) frames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) name = g_string_new(NULL);
+    g_autoptr(GHashTable) frames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
+    g_autoptr(GString) name = g_string_new(nullptr);
     SondeDictionary *dictionary = sonde_profile_edit_dictionary(profile);
     Reader reader = {profile, dictionary, frames, name,
                      sonde_dictionary_string(dictionary, "counted")};
-    Span text = without_mark(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)), line;
+    Span text = without_mark(g_bytes_get_data(bytes, nullptr), g_bytes_get_size(bytes)), line;
     size_t number = 0, bad = 0, first_bad = 0;
 
     while (next_line(&text, &line, &number) && !g_cancellable_is_cancelled(input->cancel)) {
@@ -211,7 +211,7 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
                                "The file is partial: lines that do not end in a whole number were "
                                "left out (%zu, from line %zu on).",
                                bad, first_bad);
-    if (!g_utf8_validate_len(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL))
+    if (!g_utf8_validate_len(g_bytes_get_data(bytes, nullptr), g_bytes_get_size(bytes), nullptr))
         sonde_profile_add_note(profile,
                                "The file is not in UTF-8, so some names have “?” in them.");
     sonde_profile_set_property(profile, "format", "collapsed stacks");

@@ -11,7 +11,7 @@
 static SondeGauge pool_gauge(SondeProfile *profile, const char *pool, const char *suffix,
                              SondeRange range)
 {
-    g_autofree char *name = g_strconcat(POOL_PREFIX, pool, suffix, NULL);
+    g_autofree char *name = g_strconcat(POOL_PREFIX, pool, suffix, nullptr);
 
     return sonde_gauge_within(sonde_gauge_find(profile, name), range);
 }
@@ -69,7 +69,7 @@ char *sonde_code_cache_warning(SondeProfile *profile, SondeRange range)
     /* A segment grows only when it must and never shrinks, so this shows a brief peak too. */
     bool has_grown_to_limit = allocated >= limit && peak >= limit / 2;
     if (!limit || (!has_grown_to_limit && (double)peak < FULL_SHARE * (double)limit))
-        return NULL;
+        return nullptr;
 
     g_autofree char *used = sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){.number = peak});
     g_autofree char *room = sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){.number = limit});

@@ -32,7 +32,7 @@ static void add_related(SondeTable *table, SondeProfile *profile, const SondeQue
         if (!named[chosen[i]] || is_added[shown[i]] ||
             (signature && !g_str_equal(signature, its_signature)))
             continue;
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[METHOD].text = methods[shown[i]].full_name;
         cells[SIGNATURE].text = dictionary->strings.items[methods[shown[i]].signature];
         cells[RELATION].text = relation;
@@ -48,16 +48,16 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         INLINES,
         HOSTS
     };
-    static const char *const relations[] = {"both", "inlines", "hosts", NULL};
+    static const char *const relations[] = {"both", "inlines", "hosts", nullptr};
     static const char *const nothing[] = {"Nothing is inlined into it, nor it into anything.",
                                           "Nothing is inlined into it.",
                                           "It is not inlined anywhere."};
     int relation = sonde_query_choice(query, "relation", relations, error);
     if (relation < 0)
-        return NULL;
+        return nullptr;
     if (!sonde_query_get(query, "method")) {
         sonde_usage_error(error, "The view “inlining” needs --method.");
-        return NULL;
+        return nullptr;
     }
 
     SondeTable *table = sonde_table_new("inlining", columns, G_N_ELEMENTS(columns));
@@ -65,7 +65,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         add_related(table, profile, query, "host", "inlined", "inlines");
     if (relation != INLINES)
         add_related(table, profile, query, "inlined", "host", "is inlined into");
-    if (!sonde_table_count(table, NULL))
+    if (!sonde_table_count(table, nullptr))
         sonde_table_set_note(table, "%s", nothing[relation]);
     sonde_table_sort(table, METHOD, false);
     sonde_table_sort(table, RELATION, false);
@@ -80,7 +80,7 @@ const SondeView sonde_inlining_view = {
             {"method", "METHOD", "The method: a full name, its end, or a pattern with *"},
             {"signature", "DESCRIPTOR", "Only this overload of it, such as (I)V"},
             {"relation", "WHICH", "both (the default), inlines or hosts"},
-            {NULL},
+            {nullptr},
         },
     .live_command = "jit",
     .run = run,

@@ -9,10 +9,7 @@ static const struct {
     const char *name;
     size_t offset;
 } fields[] = {
-#define FIELD(name)                                                                                \
-    {                                                                                              \
-#name, offsetof(SondeJitMethod, name)                                                      \
-    }
+#define FIELD(name) {#name, offsetof(SondeJitMethod, name)}
     FIELD(bytecode_bytes),   FIELD(tier),          FIELD(native_bytes),
     FIELD(inlines),          FIELD(highest_tier),  FIELD(compilations),
     FIELD(osr_compilations), FIELD(invalidations), FIELD(copies),
@@ -47,7 +44,7 @@ static unsigned *read_methods(SondeJit *jit, SondeProfile *profile)
 
 static SondeJitMethod *method_of(const SondeJit *jit, const unsigned *rows, int64_t id)
 {
-    return rows[id] ? &g_array_index(jit->methods, SondeJitMethod, rows[id] - 1) : NULL;
+    return rows[id] ? &g_array_index(jit->methods, SondeJitMethod, rows[id] - 1) : nullptr;
 }
 
 static void count_hosts(const SondeJit *jit, const unsigned *rows, SondeProfile *profile)
@@ -155,7 +152,7 @@ static int64_t limit_of(SondeProfile *profile, const char *key)
 {
     const char *text = sonde_profile_property(profile, key);
 
-    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
+    return text ? g_ascii_strtoll(text, nullptr, 10) : 0;
 }
 
 SondeJit *sonde_jit_new(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -163,7 +160,7 @@ SondeJit *sonde_jit_new(SondeProfile *profile, const SondeQuery *query, GCancell
 {
     g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     SondeJit *jit = g_new0(SondeJit, 1);
     jit->methods = g_array_new(FALSE, TRUE, sizeof(SondeJitMethod));
@@ -202,5 +199,5 @@ char *sonde_jit_advice(const SondeJit *jit, const SondeJitMethod *method)
         return g_strdup_printf("Its optimised code was thrown away %lld times. Look for branches, "
                                "types or call sites in it that keep changing.",
                                (long long)method->deoptimizations);
-    return NULL;
+    return nullptr;
 }

@@ -25,7 +25,7 @@ static SondeTable *run_cache(SondeProfile *profile, const SondeQuery *query, GCa
 
     for (unsigned i = 0; i < segments->len; i++) {
         const SondeCodeSegment *segment = &g_array_index(segments, SondeCodeSegment, i);
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[0].text = sonde_table_text(table, segment->name);
         cells[1].number = segment->used_bytes;
         cells[2].number = segment->peak_bytes;
@@ -53,17 +53,17 @@ static SondeTable *run_compiler(SondeProfile *profile, const SondeQuery *query,
     SondeGauge gauges[G_N_ELEMENTS(over_time)];
 
     for (unsigned column = 1; column < G_N_ELEMENTS(over_time); column++) {
-        g_autofree char *name = g_strconcat("jit_", over_time[column].name, NULL);
+        g_autofree char *name = g_strconcat("jit_", over_time[column].name, nullptr);
         gauges[column] =
             sonde_gauge_within(sonde_gauge_find(profile, name), sonde_query_range(query));
     }
     for (size_t i = 0; i < gauges[1].n; i++) {
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[0].number = gauges[1].points[i].time_ns;
         for (unsigned column = 1; column < G_N_ELEMENTS(over_time); column++)
             cells[column].number = sonde_gauge_at(gauges[column], cells[0].number);
     }
-    if (!sonde_table_count(table, NULL))
+    if (!sonde_table_count(table, nullptr))
         sonde_table_set_note(table, "The compilers' counters were not recorded here. A JVM with "
                                     "-Xint or -XX:-UsePerfData has none.");
     warn_if_full(table, profile, sonde_query_range(query));

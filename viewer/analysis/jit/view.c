@@ -2,9 +2,7 @@
 #include <sonde/jit.h>
 
 #define FIGURE(name, title, type, flags, field)                                                    \
-    {                                                                                              \
-        {name, title, SONDE_COLUMN_##type, flags}, offsetof(SondeJitMethod, field)                 \
-    }
+    {{name, title, SONDE_COLUMN_##type, flags}, offsetof(SondeJitMethod, field)}
 
 static const struct {
     SondeColumn column;
@@ -64,7 +62,7 @@ static SondeTable *new_table(const SondeJit *jit)
 static void add_row(SondeTable *table, const SondeJit *jit, const SondeJitMethod *method)
 {
     static const char *const problems[] = {"", "too large to compile", "too large to inline"};
-    SondeCell *cells = sonde_table_add(table, NULL)->cells;
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
     g_autofree char *advice = sonde_jit_advice(jit, method);
 
     cells[METHOD].text = method->name;
@@ -88,7 +86,7 @@ static void add_sentence(GString *note, const char *subject, char *sentence)
 /* The costliest method with each kind of problem. */
 static void add_warnings(GString *note, const SondeJit *jit)
 {
-    bool has_told[SONDE_JIT_TOO_LARGE_TO_INLINE + 1] = {0};
+    bool has_told[SONDE_JIT_TOO_LARGE_TO_INLINE + 1] = {};
 
     for (unsigned i = 0; i < jit->methods->len; i++) {
         const SondeJitMethod *method = &g_array_index(jit->methods, SondeJitMethod, i);
@@ -103,7 +101,7 @@ static void add_warnings(GString *note, const SondeJit *jit)
 static bool is_listed(const SondeJitMethod *method, const SondeQuery *query, const bool *named,
                       const char *search)
 {
-    g_autofree char *name = search ? g_utf8_strdown(method->name, -1) : NULL;
+    g_autofree char *name = search ? g_utf8_strdown(method->name, -1) : nullptr;
 
     return (!named || named[method->id]) && (!search || strstr(name, search)) &&
            (method->verdict || !sonde_query_get(query, "oversized"));
@@ -113,25 +111,25 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
                        GError **error)
 {
     const char *typed = sonde_query_get(query, "search");
-    g_autofree char *search = typed ? g_utf8_strdown(typed, -1) : NULL;
+    g_autofree char *search = typed ? g_utf8_strdown(typed, -1) : nullptr;
     g_autoptr(SondeQuery) unsearched = sonde_query_copy(query);
-    sonde_query_set(unsearched, "search", NULL);
+    sonde_query_set(unsearched, "search", nullptr);
     g_autoptr(SondeJit) jit = sonde_jit_new(profile, unsearched, cancel, error);
     if (!jit)
-        return NULL;
+        return nullptr;
 
     const char *const *names = sonde_query_get_all(query, "method");
     g_autofree bool *named =
-        *names ? sonde_methods_named(sonde_profile_dictionary(profile), names) : NULL;
+        *names ? sonde_methods_named(sonde_profile_dictionary(profile), names) : nullptr;
     SondeTable *table = new_table(jit);
     for (unsigned i = 0; i < jit->methods->len; i++)
         if (is_listed(&g_array_index(jit->methods, SondeJitMethod, i), query, named, search))
             add_row(table, jit, &g_array_index(jit->methods, SondeJitMethod, i));
 
-    g_autoptr(GString) note = g_string_new(NULL);
+    g_autoptr(GString) note = g_string_new(nullptr);
     if (!jit->methods->len)
         g_string_assign(note, "There is no data from the JIT. Any CPU mode records it.");
-    else if (!sonde_table_count(table, NULL))
+    else if (!sonde_table_count(table, nullptr))
         g_string_assign(note, named || search ? "No such method was compiled or sampled."
                                               : "No method is oversized.");
     else if (!named)
@@ -147,10 +145,10 @@ const SondeView sonde_jit_view = {
     .help = "What the compiler did with each method, and the time in each tier",
     .options =
         (const SondeViewOption[]){
-            {"oversized", NULL, "Only methods that are too large to compile, or to inline"},
+            {"oversized", nullptr, "Only methods that are too large to compile, or to inline"},
             {"method", "METHOD", "Only this method: a full name, its end, or a pattern with *"},
             SONDE_STACK_OPTIONS,
-            {NULL},
+            {nullptr},
         },
     .live_command = "jit",
     .run = run,

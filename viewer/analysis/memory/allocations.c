@@ -35,7 +35,7 @@ static const SondeColumn columns[N_COLUMNS] = {
 
 /* One class at one line. */
 typedef struct {
-    const SondeSite *site; /* NULL if no sample of it passed the filters */
+    const SondeSite *site; /* nullptr if no sample of it passed the filters */
     uint32_t class;
     SondeCost cost;       /* of the samples that the filters charge to it */
     int64_t own_bytes;    /* of the samples in the range that really have it on top */
@@ -132,12 +132,12 @@ static int64_t short_lived_bytes(const Entry *entry)
 
 static void add_row(SondeTable *table, const Sums *sums, const Entry *entry, bool knows_survivors)
 {
-    SondeCell *cells = sonde_table_add(table, NULL)->cells;
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
 
     cells[METHOD].text = sonde_table_text(table, entry->site->name);
     cells[SIGNATURE].text = sonde_table_text(table, entry->site->signature);
     cells[LINE].number = entry->site->line ? entry->site->line : SONDE_UNKNOWN;
-    cells[CLASS].text = entry->class ? sums->dictionary->strings.items[entry->class] : NULL;
+    cells[CLASS].text = entry->class ? sums->dictionary->strings.items[entry->class] : nullptr;
     cells[BYTES].number = entry->cost.weight;
     cells[OBJECTS].number = entry->cost.count;
 
@@ -184,7 +184,7 @@ static SondeTable *list(const char *name, SondeProfile *profile, const SondeQuer
     sonde_query_set(of_allocations, "measure", "alloc");
     g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, of_allocations, true, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     SondeTable *table = sonde_table_new(name, columns, N_COLUMNS);
     const char *refusal = sonde_profile_property(profile, "warning_start_alloc");
@@ -211,7 +211,7 @@ static SondeTable *run_garbage(SondeProfile *profile, const SondeQuery *query, G
     return table;
 }
 
-static const SondeViewOption options[] = {SONDE_STACK_OPTIONS, {NULL}};
+static const SondeViewOption options[] = {SONDE_STACK_OPTIONS, {nullptr}};
 
 const SondeView sonde_allocations_view = {
     .name = "allocations",

@@ -10,7 +10,7 @@ static int by_time(const void *a, const void *b)
 
 static const char *text_of(SondeProfile *profile, int64_t id)
 {
-    return id ? sonde_profile_dictionary(profile)->strings.items[id] : NULL;
+    return id ? sonde_profile_dictionary(profile)->strings.items[id] : nullptr;
 }
 
 static GArray *gather(SondeProfile *profile, const char *type, const char *duration_field,

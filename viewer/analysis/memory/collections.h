@@ -3,7 +3,7 @@
 
 #include <sonde/profile.h>
 
-/* Texts may be NULL, and figures SONDE_UNKNOWN. */
+/* Texts may be nullptr, and figures SONDE_UNKNOWN. */
 typedef struct {
     int64_t time_ns, duration_ns;
     const char *collector, *cause;

@@ -28,7 +28,7 @@ SondeGauge sonde_gauge_within(SondeGauge gauge, SondeRange range)
 {
     size_t first = count_before(gauge, range.begin_ns), end = count_before(gauge, range.end_ns);
 
-    return first < end ? (SondeGauge){gauge.points + first, end - first} : (SondeGauge){0};
+    return first < end ? (SondeGauge){gauge.points + first, end - first} : (SondeGauge){};
 }
 
 int64_t sonde_gauge_at(SondeGauge gauge, int64_t time_ns)

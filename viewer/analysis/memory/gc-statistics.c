@@ -136,7 +136,7 @@ static SondeTable *run_summary(SondeProfile *profile, const SondeQuery *query, G
         {gc.to_safepoint_mean_ns},
         {gc.to_safepoint_longest_ns},
     };
-    memcpy(sonde_table_add(table, NULL)->cells, cells, sizeof cells);
+    memcpy(sonde_table_add(table, nullptr)->cells, cells, sizeof cells);
     return table;
 }
 
@@ -162,7 +162,7 @@ typedef struct {
 /* Sums up the collections that begin before that time, and moves past them. */
 static SondeGc take_until(Cursor *cursor, int64_t end_ns)
 {
-    SondeGc sum = {0};
+    SondeGc sum = {};
 
     for (; cursor->next < cursor->collections->len; cursor->next++) {
         const SondeGc *gc = &g_array_index(cursor->collections, SondeGc, cursor->next);
@@ -194,7 +194,7 @@ static SondeTable *run_rates(SondeProfile *profile, const SondeQuery *query, GCa
 
         SondeGc paused = take_until(&pause_cursor, step.end_ns);
         SondeGc cycled = take_until(&cycle_cursor, step.end_ns);
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[TIME].number = step.end_ns;
         cells[PAUSED].real = MIN(100, 100.0 * paused.duration_ns / span_ns);
         cells[ALLOCATED].number = sonde_gauge_rate(
@@ -204,7 +204,7 @@ static SondeTable *run_rates(SondeProfile *profile, const SondeQuery *query, GCa
                 per_second(sonde_sum(paused.promoted_bytes, cycled.promoted_bytes), span_ns);
         step.begin_ns = step.end_ns;
     }
-    if (!sonde_table_count(table, NULL))
+    if (!sonde_table_count(table, nullptr))
         sonde_table_set_note(table, "Rates need two seconds of telemetry.");
     return table;
 }

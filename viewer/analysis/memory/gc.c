@@ -37,7 +37,7 @@ static void fill(SondeTable *table, const GArray *collections)
             {gc->time_ns},      {gc->duration_ns}, {.text = gc->collector}, {.text = gc->cause},
             {gc->before_bytes}, {gc->after_bytes}, {gc->promoted_bytes},    {gc->to_safepoint_ns},
         };
-        memcpy(sonde_table_add(table, NULL)->cells, cells, n_columns * sizeof(SondeCell));
+        memcpy(sonde_table_add(table, nullptr)->cells, cells, n_columns * sizeof(SondeCell));
     }
 }
 

@@ -45,7 +45,7 @@ static const SondeColumn columns[N_COLUMNS] = {
 
 static const char *stack_text(SondeTable *table, const SondeDictionary *dictionary, uint32_t stack)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (int n = 0; stack && n < MAX_STACK_FRAMES; n++) {
         g_autofree char *place =
@@ -53,7 +53,7 @@ static const char *stack_text(SondeTable *table, const SondeDictionary *dictiona
         g_string_append_printf(text, "%s%s", n ? " ← " : "", place);
         stack = dictionary->stacks.items[stack].caller;
     }
-    return text->len ? sonde_table_printf(table, "%s%s", text->str, stack ? " ← …" : "") : NULL;
+    return text->len ? sonde_table_printf(table, "%s%s", text->str, stack ? " ← …" : "") : nullptr;
 }
 
 static void add_leak(SondeTable *table, SondeProfile *profile, const SondeLeak *leak,
@@ -64,7 +64,7 @@ static void add_leak(SondeTable *table, SondeProfile *profile, const SondeLeak *
     SondeFrame owner = dictionary->frames.items[site->owner];
     g_autofree char *allocator = sonde_frame_place(dictionary, site->frame);
     g_autofree char *verdict = sonde_verdict_sentence(dictionary, leak);
-    SondeCell *cells = sonde_table_add(table, NULL)->cells;
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
 
     cells[CLASS].text = dictionary->strings.items[site->class];
     cells[METHOD].text = dictionary->methods.items[owner.method].full_name;
@@ -88,22 +88,22 @@ static void set_holder(SondeTable *table, SondeCell *cells, const SondeSuspect *
 static gboolean add_holders(SondeTable *table, SondeProfile *profile, const SondeQuery *query,
                             GCancellable *cancel, GError **error)
 {
-    unsigned n = sonde_table_count(table, NULL);
+    unsigned n = sonde_table_count(table, nullptr);
     g_autofree const char **names = g_new0(const char *, n + 1);
 
     for (unsigned i = 0; i < n; i++)
-        names[i] = sonde_table_row(table, NULL, i)->cells[CLASS].text;
+        names[i] = sonde_table_row(table, nullptr, i)->cells[CLASS].text;
     g_autoptr(GPtrArray) holders = sonde_heap_holders(profile, query, names, cancel, error);
     for (unsigned i = 0; holders && i < n; i++)
         if (holders->pdata[i])
-            set_holder(table, sonde_table_row(table, NULL, i)->cells, holders->pdata[i]);
-    return holders != NULL;
+            set_holder(table, sonde_table_row(table, nullptr, i)->cells, holders->pdata[i]);
+    return holders != nullptr;
 }
 
 static bool is_held_in(SondeTable *table, unsigned n_rows, const char *holder)
 {
     for (unsigned i = 0; holder && i < n_rows; i++)
-        if (g_strcmp0(sonde_table_row(table, NULL, i)->cells[HOLDER].text, holder) == 0)
+        if (g_strcmp0(sonde_table_row(table, nullptr, i)->cells[HOLDER].text, holder) == 0)
             return true;
     return false;
 }
@@ -112,14 +112,14 @@ static bool is_held_in(SondeTable *table, unsigned n_rows, const char *holder)
 static gboolean add_suspects(SondeTable *table, SondeProfile *profile, const SondeQuery *query,
                              GCancellable *cancel, GError **error)
 {
-    unsigned n_growing = sonde_table_count(table, NULL);
+    unsigned n_growing = sonde_table_count(table, nullptr);
     g_autoptr(GPtrArray) suspects = sonde_heap_suspects(profile, query, cancel, error);
 
     for (unsigned i = 0; suspects && i < suspects->len; i++) {
         const SondeSuspect *suspect = suspects->pdata[i];
         if (is_held_in(table, n_growing, suspect->holder))
             continue;
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[CLASS].text = sonde_table_text(table, suspect->class_name);
         cells[BYTES].number = suspect->bytes;
         cells[OBJECTS].number = suspect->objects;
@@ -127,7 +127,7 @@ static gboolean add_suspects(SondeTable *table, SondeProfile *profile, const Son
         cells[VERDICT].text = sonde_table_text(table, suspect->verdict);
         set_holder(table, cells, suspect);
     }
-    return suspects != NULL;
+    return suspects != nullptr;
 }
 
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -143,18 +143,18 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         add_leak(table, profile, &g_array_index(leaks, SondeLeak, i), time_left_ns);
     if (has_heap && ((leaks->len && !add_holders(table, profile, query, cancel, error)) ||
                      !add_suspects(table, profile, query, cancel, error)))
-        return NULL;
+        return nullptr;
 
     const char *note = has_heap && !census ? "Nothing holds an unusual share of this heap."
                                            : sonde_verdict_note(census, leaks);
-    if (note && (leaks->len || !sonde_table_count(table, NULL)))
+    if (note && (leaks->len || !sonde_table_count(table, nullptr)))
         sonde_table_set_note(table, "%s", note);
     return g_steal_pointer(&table);
 }
 
 static const char *live_request(const SondeQuery *query, GStrvBuilder *arguments)
 {
-    return sonde_query_get(query, "holders") ? "memory" : NULL;
+    return sonde_query_get(query, "holders") ? "memory" : nullptr;
 }
 
 static bool collects(const SondeQuery *query)
@@ -163,10 +163,10 @@ static bool collects(const SondeQuery *query)
 }
 
 static const SondeViewOption options[] = {
-    {"confirm", NULL, "Of a running JVM: first collect the whole heap, which may pause it"},
-    {"holders", NULL, "Of a running JVM: capture its heap, to name what holds each leak"},
+    {"confirm", nullptr, "Of a running JVM: first collect the whole heap, which may pause it"},
+    {"holders", nullptr, "Of a running JVM: capture its heap, to name what holds each leak"},
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_leaks_view = {

@@ -34,11 +34,11 @@ static void add_part(SondeTable *table, SondeProfile *profile, size_t part, Sond
     /* Without tracking, the JVM's malloc is not unknown but part of another row; and most heaps are
      * mapped once. */
     if (last == SONDE_UNKNOWN &&
-        g_strv_contains((const char *[]){"ledger_jvm_bytes", "ledger_repeated_bytes", NULL},
+        g_strv_contains((const char *[]){"ledger_jvm_bytes", "ledger_repeated_bytes", nullptr},
                         parts[part].gauge))
         return;
 
-    SondeCell *cells = sonde_table_add(table, NULL)->cells;
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
     cells[PART].text = parts[part].name;
     cells[MEANING].text = parts[part].meaning;
     cells[RESIDENT].number = last;
@@ -54,7 +54,7 @@ static char *describe_limit(SondeProfile *profile, int64_t time_ns)
     g_autofree char *part = sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){left});
 
     return limit == SONDE_UNKNOWN
-               ? NULL
+               ? nullptr
                : g_strdup_printf("The container's limit is %s, with %s left.", whole, part);
 }
 
@@ -69,7 +69,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     for (size_t part = 0; readings.n && part < SONDE_COUNT(parts); part++)
         add_part(table, profile, part, readings);
     g_autofree char *limit =
-        readings.n ? describe_limit(profile, readings.points[readings.n - 1].time_ns) : NULL;
+        readings.n ? describe_limit(profile, readings.points[readings.n - 1].time_ns) : nullptr;
     if (!note && !readings.n)
         note = "The ledger was not read in this time. The agent reads it every few seconds.";
     if (note || limit)

@@ -6,18 +6,9 @@ typedef struct {
     size_t offset;
 } Field;
 
-#define CENSUS(name)                                                                               \
-    {                                                                                              \
-#name, SONDE_FIELD_TIME, offsetof(SondeCensus, name)                                       \
-    }
-#define SITE(name, type)                                                                           \
-    {                                                                                              \
-#name, SONDE_FIELD_##type, offsetof(SondeSurvivors, name)                                  \
-    }
-#define FIGURE(name, member)                                                                       \
-    {                                                                                              \
-        name, SONDE_FIELD_NUMBER, offsetof(SondeSurvivors, member)                                 \
-    }
+#define CENSUS(name) {#name, SONDE_FIELD_TIME, offsetof(SondeCensus, name)}
+#define SITE(name, type) {#name, SONDE_FIELD_##type, offsetof(SondeSurvivors, name)}
+#define FIGURE(name, member) {name, SONDE_FIELD_NUMBER, offsetof(SondeSurvivors, member)}
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EVIDENCE(prefix, of)                                                                       \
     FIGURE(prefix "samples", of.samples), FIGURE(prefix "baseline_bytes", of.baseline_bytes),      \
@@ -64,7 +55,7 @@ SondeCensus *sonde_census_read(SondeProfile *profile)
     size_t n = sonde_events_count(sites);
 
     if (!sonde_events_count(times))
-        return NULL;
+        return nullptr;
 
     SondeCensus *census = g_malloc0(sizeof *census + n * sizeof *census->sites);
     census->n_sites = n;

@@ -23,5 +23,5 @@ typedef struct {
     SondeSurvivors sites[];
 } SondeCensus;
 
-/* To be freed. NULL if no objects were followed. */
+/* To be freed. nullptr if no objects were followed. */
 SondeCensus *sonde_census_read(SondeProfile *profile);

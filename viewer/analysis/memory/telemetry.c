@@ -47,13 +47,13 @@ static SondeTable *run_telemetry(SondeProfile *profile, const SondeQuery *query,
                                  GCancellable *cancel, GError **error)
 {
     SondeTable *table = sonde_table_new("telemetry", columns, SONDE_COUNT(columns));
-    SondeGauge gauges[SONDE_COUNT(columns)] = {0};
+    SondeGauge gauges[SONDE_COUNT(columns)] = {};
 
     for (size_t i = 1; i < SONDE_COUNT(columns); i++)
         gauges[i] = sonde_gauge_within(gauge_of(profile, &columns[i]), sonde_query_range(query));
 
     for (int64_t time_ns; (time_ns = next_time(gauges)) != INT64_MAX;) {
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[0].number = time_ns;
         for (size_t i = 1; i < SONDE_COUNT(columns); i++) {
             if (!gauges[i].n || gauges[i].points->time_ns != time_ns)
@@ -65,7 +65,7 @@ static SondeTable *run_telemetry(SondeProfile *profile, const SondeQuery *query,
             gauges[i] = (SondeGauge){gauges[i].points + 1, gauges[i].n - 1};
         }
     }
-    if (!sonde_table_count(table, NULL))
+    if (!sonde_table_count(table, nullptr))
         sonde_table_set_note(table, "There is no telemetry for this time.");
     return table;
 }
@@ -91,7 +91,7 @@ static const SondeColumn pool_columns[] = {
 /* `parts` are those of a gauge's name, such as "heap_pool", "G1 Old Gen" and "used_bytes". */
 static void add_pool(SondeTable *table, SondeProfile *profile, char **parts, SondeGauge used)
 {
-    SondeCell *cells = sonde_table_add(table, NULL)->cells;
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
 
     cells[POOL].text = sonde_table_text(table, parts[1]);
     cells[KIND].text = strcmp(parts[0], "heap_pool") == 0 ? "heap" : "non-heap";
@@ -99,7 +99,7 @@ static void add_pool(SondeTable *table, SondeProfile *profile, char **parts, Son
         cells[PEAK].number = MAX(cells[PEAK].number, used.points[i].value);
     cells[USED].number = sonde_gauge_last(used);
     for (int i = ALLOCATED; i <= LIMIT; i++) {
-        g_autofree char *name = g_strjoin(":", parts[0], parts[1], pool_columns[i].name, NULL);
+        g_autofree char *name = g_strjoin(":", parts[0], parts[1], pool_columns[i].name, nullptr);
         cells[i].number =
             sonde_gauge_at(sonde_gauge_find(profile, name), used.points[used.n - 1].time_ns);
     }
@@ -120,7 +120,7 @@ static SondeTable *run_pools(SondeProfile *profile, const SondeQuery *query, GCa
             strcmp(parts[2], "used_bytes") == 0)
             add_pool(table, profile, parts, used);
     }
-    if (!sonde_table_count(table, NULL))
+    if (!sonde_table_count(table, nullptr))
         sonde_table_set_note(table, "No memory pool was read in this time.");
     sonde_table_sort(table, USED, true);
     return table;

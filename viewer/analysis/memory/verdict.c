@@ -192,7 +192,7 @@ const char *sonde_verdict_note(const SondeCensus *census, const GArray *leaks)
         if (!g_array_index(leaks, SondeLeak, i).is_confirmed)
             return "A suspected line may be a cache whose dropped entries wait in the old "
                    "generation. To tell, " HOW_TO_CONFIRM;
-    return leaks->len ? NULL : explain_none(census);
+    return leaks->len ? nullptr : explain_none(census);
 }
 
 char *sonde_frame_place(const SondeDictionary *dictionary, uint32_t id)

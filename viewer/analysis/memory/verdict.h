@@ -15,7 +15,7 @@ GArray *sonde_verdict_leaks(const SondeCensus *census);
 /* How long the heap lasts at this pace; SONDE_UNKNOWN unless its use after GC is rising too. */
 int64_t sonde_verdict_time_left(SondeProfile *profile, const GArray *leaks);
 
-/* Says what the verdict leaves open, or what it means that there are no leaks. May be NULL. */
+/* Says what the verdict leaves open, or what it means that there are no leaks. May be nullptr. */
 const char *sonde_verdict_note(const SondeCensus *census, const GArray *leaks);
 
 /* Both are to be freed. A place is "com.shop.Cart.add:42". */

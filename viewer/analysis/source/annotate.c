@@ -50,7 +50,7 @@ static SondeTable *new_table(const SondeListing *listing)
 
 static const char *for_people(SondeTable *table, const char *text, bool is_skipped)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
 
     for (; *text; text++) {
         if (*text == '\t')
@@ -66,22 +66,22 @@ static void add_line(SondeTable *table, const SondeListing *listing, const Sonde
                      unsigned line, bool whole_text)
 {
     SondeLineCost cost = sonde_listing_cost(listing, line);
-    const char *text = source && line <= source->n_lines ? source->lines[line - 1] : NULL;
+    const char *text = source && line <= source->n_lines ? source->lines[line - 1] : nullptr;
     if (cost.is_skipped && text && !sonde_source_has_code(text))
-        cost.method = NULL;
+        cost.method = nullptr;
     if (!cost.method && !(whole_text && text))
         return;
 
-    SondeCell *cells = sonde_table_add(table, NULL)->cells;
-    cost.is_skipped &= cost.method != NULL;
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
+    cost.is_skipped &= cost.method != nullptr;
     cells[METHOD].text = cost.method ? cost.method : listing->full_name;
     cells[SIGNATURE].text = cost.method ? cost.signature : listing->signature;
-    cells[FILE_NAME].text = *listing->file ? listing->file : NULL;
+    cells[FILE_NAME].text = *listing->file ? listing->file : nullptr;
     cells[WEIGHT].number = cost.weight;
     cells[OWN].number = cost.own;
     cells[COUNT].number = cost.count;
     cells[LINE].number = line;
-    cells[NOTE].text = cost.is_skipped ? "not instrumented" : NULL;
+    cells[NOTE].text = cost.is_skipped ? "not instrumented" : nullptr;
     cells[SOURCE].text = sonde_table_text(table, text);
     cells[LISTING].text = for_people(table, text ? text : cells[METHOD].text, cost.is_skipped);
 }
@@ -89,7 +89,7 @@ static void add_line(SondeTable *table, const SondeListing *listing, const Sonde
 static void add_method(SondeTable *table, const SondeListing *listing, const SondeQuery *query,
                        bool whole_text, GCancellable *cancel)
 {
-    g_autoptr(GError) missing = NULL;
+    g_autoptr(GError) missing = nullptr;
     g_autoptr(SondeSource) source =
         sonde_listing_find_source(listing, sonde_query_get_all(query, "source"), cancel, &missing);
     g_autofree char *caveat = sonde_listing_caveat(listing, source);
@@ -121,11 +121,11 @@ gboolean sonde_annotate_lines(SondeProfile *profile, const SondeQuery *query, So
     g_autoptr(GPtrArray) listings =
         check_places(query, error)
             ? sonde_listings_new(profile, query, MAX_METHODS + 1, cancel, error)
-            : NULL;
+            : nullptr;
 
-    *table = NULL;
+    *table = nullptr;
     if (!listings || listings->len == 0 || listings->len > MAX_METHODS)
-        return listings != NULL;
+        return listings != nullptr;
 
     /* People read the method from top to bottom; programs get its heaviest line first. */
     const char *format = sonde_query_get(query, "format");

@@ -3,6 +3,6 @@
 
 #include <sonde/view.h>
 
-/* Sets `*table` to NULL if the query names no Java method, or very many. */
+/* Sets `*table` to nullptr if the query names no Java method, or very many. */
 gboolean sonde_annotate_lines(SondeProfile *profile, const SondeQuery *query, SondeTable **table,
                               GCancellable *cancel, GError **error);

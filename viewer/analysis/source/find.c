@@ -21,7 +21,7 @@ static bool is_over(const Search *search)
 
 static GError **trouble_of(Search *search)
 {
-    return search->trouble ? NULL : &search->trouble;
+    return search->trouble ? nullptr : &search->trouble;
 }
 
 static void consider(Search *search, const char *origin, GBytes *bytes)
@@ -58,7 +58,8 @@ static bool read_entry(Search *search, struct archive *zip, const char *origin, 
         return true;
 
     g_autoptr(GBytes) bytes = g_bytes_new_take(g_malloc(size + 1), size);
-    bool is_whole = archive_read_data(zip, (void *)g_bytes_get_data(bytes, NULL), size + 1) == size;
+    bool is_whole =
+        archive_read_data(zip, (void *)g_bytes_get_data(bytes, nullptr), size + 1) == size;
     if (is_whole)
         consider(search, origin, bytes);
     return is_whole;
@@ -73,9 +74,9 @@ static void look_in_zip(Search *search, const char *path)
     int status = archive_read_open_filename(zip, path, 4096);
     while (status >= ARCHIVE_WARN && status != ARCHIVE_EOF && !is_over(search)) {
         status = archive_read_next_header(zip, &entry);
-        const char *name = status == ARCHIVE_OK ? archive_entry_pathname(entry) : NULL;
+        const char *name = status == ARCHIVE_OK ? archive_entry_pathname(entry) : nullptr;
         g_autofree char *origin =
-            name && is_wanted(search, name) ? g_strconcat(path, "!/", name, NULL) : NULL;
+            name && is_wanted(search, name) ? g_strconcat(path, "!/", name, nullptr) : nullptr;
         if (origin && !read_entry(search, zip, origin, archive_entry_size(entry)))
             status = ARCHIVE_FATAL;
     }
@@ -161,7 +162,7 @@ static char **file_names(const SondeSourceRequest *request, const char *simple_n
     if (*request->file)
         names[0] = g_path_get_basename(request->file);
     for (size_t i = 0; !*request->file && i < G_N_ELEMENTS(endings); i++)
-        names[i] = g_strconcat(outer, endings[i], NULL);
+        names[i] = g_strconcat(outer, endings[i], nullptr);
     return names;
 }
 

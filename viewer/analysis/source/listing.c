@@ -5,7 +5,8 @@
 /* A class file has 16 bits for a line. */
 #define MAX_LINE UINT16_MAX
 
-static const SondeLineCost unknown = {NULL, NULL, SONDE_UNKNOWN, SONDE_UNKNOWN, SONDE_UNKNOWN};
+static const SondeLineCost unknown = {nullptr, nullptr, SONDE_UNKNOWN, SONDE_UNKNOWN,
+                                      SONDE_UNKNOWN};
 
 typedef struct {
     SondeProfile *profile;
@@ -100,15 +101,15 @@ static void add_measured(const Maker *maker)
     for (size_t i = 1; maker->is_instrumented && i < maker->dictionary->frames.n; i++) {
         SondeFrame frame = maker->dictionary->frames.items[i];
         if (maker->is_instrumented[i])
-            offer(maker, frame.method, frame.line, (SondeLineCost){0});
+            offer(maker, frame.method, frame.line, (SondeLineCost){});
     }
     for (size_t i = 1; i < maker->stacks->n_sites; i++) {
         const SondeSite *site = &maker->stacks->sites[i];
         const SondeCallNode *sum = &maker->sums[i];
         if (sum->site)
-            offer(
-                maker, site->method, site->line,
-                (SondeLineCost){NULL, NULL, sum->total.weight, sum->own.weight, sum->total.count});
+            offer(maker, site->method, site->line,
+                  (SondeLineCost){nullptr, nullptr, sum->total.weight, sum->own.weight,
+                                  sum->total.count});
     }
 }
 
@@ -192,13 +193,13 @@ GPtrArray *sonde_listings_new(SondeProfile *profile, const SondeQuery *query, si
 {
     g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, true, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
     const char *signature = sonde_query_get(query, "signature");
     g_autofree bool *named = sonde_methods_named(dictionary, sonde_query_get_all(query, "method"));
     g_autofree SondeCallNode *sums = sonde_stacks_by_site(stacks);
-    g_autofree bool *is_instrumented = stacks->exact_counts ? find_instrumented(profile) : NULL;
+    g_autofree bool *is_instrumented = stacks->exact_counts ? find_instrumented(profile) : nullptr;
     Maker maker = {profile, dictionary, stacks, sums, is_instrumented};
     GPtrArray *listings = g_ptr_array_new_with_free_func(free_listing);
 
@@ -262,7 +263,7 @@ char *sonde_listing_caveat(const SondeListing *listing, const SondeSource *sourc
         return g_strdup_printf("Lines of %s are not instrumented: %s.", listing->full_name,
                                listing->skip_reason);
     if (listing->own_lines->len)
-        return NULL;
+        return nullptr;
     return g_strdup_printf(listing->exact_counts
                                ? "No lines of %s were timed. The mode “lines” times them."
                                : "No sample here has a line of %s.",

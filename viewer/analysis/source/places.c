@@ -8,7 +8,7 @@
 static GPtrArray *list_sorted(const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, nullptr);
 
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         if (*name != '.')
@@ -26,7 +26,7 @@ void sonde_places_walk(const char *folder, SondeFileVisitor visit, void *data, G
     for (unsigned i = 0; i < folders->len && !g_cancellable_is_cancelled(cancel); i++) {
         g_autoptr(GPtrArray) names = list_sorted(folders->pdata[i]);
         for (unsigned j = 0; j < names->len; j++) {
-            g_autofree char *path = g_build_filename(folders->pdata[i], names->pdata[j], NULL);
+            g_autofree char *path = g_build_filename(folders->pdata[i], names->pdata[j], nullptr);
             bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
             if (++walked > MAX_WALKED_FILES || (!is_folder && !visit(path, names->pdata[j], data)))
                 return;
@@ -40,15 +40,16 @@ void sonde_places_walk(const char *folder, SondeFileVisitor visit, void *data, G
 /* "17.0.15+6" and "1.8.0_472" have the releases 17 and 8. */
 static int feature_release(const char *version)
 {
-    return g_ascii_strtoll(version + (g_str_has_prefix(version, "1.") ? 2 : 0), NULL, 10);
+    return g_ascii_strtoll(version + (g_str_has_prefix(version, "1.") ? 2 : 0), nullptr, 10);
 }
 
 /* 0 if the JDK does not say. */
 static int release_at(const char *home)
 {
-    g_autofree char *path = g_build_filename(home, "release", NULL), *text = NULL;
+    g_autofree char *path = g_build_filename(home, "release", nullptr), *text = nullptr;
     const char *key = "JAVA_VERSION=\"";
-    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, key) : NULL;
+    const char *found =
+        g_file_get_contents(path, &text, nullptr, nullptr) ? strstr(text, key) : nullptr;
 
     return found ? feature_release(found + strlen(key)) : 0;
 }
@@ -59,17 +60,17 @@ static void add_jdk(GPtrArray *zips, const char *home, const char *version)
 
     if (!home || (release && version && release != feature_release(version)))
         return;
-    g_ptr_array_add(zips, g_build_filename(home, "lib", "src.zip", NULL));
-    g_ptr_array_add(zips, g_build_filename(home, "src.zip", NULL));
+    g_ptr_array_add(zips, g_build_filename(home, "lib", "src.zip", nullptr));
+    g_ptr_array_add(zips, g_build_filename(home, "src.zip", nullptr));
 }
 
 static void add_jdks_in(GPtrArray *zips, const char *base, const char *folder, const char *version)
 {
-    g_autofree char *path = g_build_filename(base, folder, NULL);
+    g_autofree char *path = g_build_filename(base, folder, nullptr);
     g_autoptr(GPtrArray) names = list_sorted(path);
 
     for (unsigned i = 0; i < names->len; i++) {
-        g_autofree char *home = g_build_filename(path, names->pdata[i], NULL);
+        g_autofree char *home = g_build_filename(path, names->pdata[i], nullptr);
         add_jdk(zips, home, version);
     }
 }
@@ -107,7 +108,7 @@ typedef struct {
 /* A jar's group and name share words with its packages, which spares opening thousands. */
 static int count_shared_words(const Ranking *ranking, const char *path)
 {
-    static const char *const common[] = {"com", "org", "net", "io", NULL};
+    static const char *const common[] = {"com", "org", "net", "io", nullptr};
     int n = 0;
 
     for (char **word = ranking->words; *word; word++)
@@ -142,13 +143,14 @@ static int compare_jars(const void *a, const void *b)
 GPtrArray *sonde_places_of_libraries(const SondeSourceRequest *request, const char *package,
                                      GCancellable *cancel)
 {
-    g_autofree char *usual_gradle = g_build_filename(g_get_home_dir(), ".gradle", NULL);
+    g_autofree char *usual_gradle = g_build_filename(g_get_home_dir(), ".gradle", nullptr);
     const char *gradle = g_getenv("GRADLE_USER_HOME");
     g_auto(GStrv) roots = g_new0(char *, 3), words = g_strsplit(package, ".", -1);
     g_autoptr(GArray) jars = g_array_new(FALSE, FALSE, sizeof(Jar));
 
-    roots[0] = g_build_filename(g_get_home_dir(), ".m2/repository", NULL);
-    roots[1] = g_build_filename(gradle ? gradle : usual_gradle, "caches/modules-2/files-2.1", NULL);
+    roots[0] = g_build_filename(g_get_home_dir(), ".m2/repository", nullptr);
+    roots[1] =
+        g_build_filename(gradle ? gradle : usual_gradle, "caches/modules-2/files-2.1", nullptr);
     for (char **root = roots; *root; root++)
         sonde_places_walk(*root, rank_jar,
                           &(Ranking){request->class_path, words, strlen(*root), jars}, cancel);

@@ -37,7 +37,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     SondeTable *table = sonde_table_new("skipped", columns, G_N_ELEMENTS(columns));
 
     for (size_t i = 0; i < sonde_events_count(events); i++) {
-        SondeCell *cells = sonde_table_add(table, NULL)->cells;
+        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[CLASS].text = texts[class[i]];
         cells[PART].text = texts[part[i]];
         cells[FIRST_LINE].number = first[i];

@@ -8,7 +8,7 @@ SondeSource *sonde_source_new(const char *origin, GBytes *bytes, GError **error)
     if (size && memchr(data, '\0', size)) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                     "“%s” is not text in UTF-8; it may be UTF-16.", origin);
-        return NULL;
+        return nullptr;
     }
 
     g_autoptr(GString) text = g_string_new_len(data, size);
@@ -41,7 +41,7 @@ static const char *skip_blanks(const char *text)
 
 bool sonde_source_is_in_package(const SondeSource *source, const char *package)
 {
-    g_autoptr(GString) declared = g_string_new(NULL);
+    g_autoptr(GString) declared = g_string_new(nullptr);
 
     /* Scala may spread the name over several clauses. */
     for (char **line = source->lines; *line && !g_str_has_prefix(*line, "import "); line++) {
@@ -131,7 +131,7 @@ static bool is_named_by(const SondeSource *source, const char *method, unsigned 
 {
     /* Compilers make up names with these, and records and enums get methods unasked. */
     static const char *const implicit[] = {"values",   "valueOf", "toString",
-                                           "hashCode", "equals",  NULL};
+                                           "hashCode", "equals",  nullptr};
     if (strpbrk(method, "$<") || g_strv_contains(implicit, method))
         return true;
 

@@ -19,7 +19,7 @@ static void lay_out_bins(SondeActivity *activity, SondeRange range, int64_t most
     activity->n_bins = sonde_sum(range.end_ns - 1, -activity->begin_ns) / activity->bin_ns + 1;
 }
 
-/* Returns each thread id's track, or NULL. */
+/* Returns each thread id's track, or nullptr. */
 static SondeTrack **make_tracks(SondeActivity *activity, const SondeStacks *stacks,
                                 SondeProfile *profile, size_t most)
 {
@@ -99,10 +99,10 @@ SondeActivity *sonde_activity_new(SondeProfile *profile, const SondeQuery *query
     int64_t bins = 500, tracks = 64;
     if (!sonde_query_number(query, "bins", &bins, error) ||
         !sonde_query_number(query, "tracks", &tracks, error))
-        return NULL;
+        return nullptr;
     g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     SondeActivity *activity = g_new0(SondeActivity, 1);
     activity->measure = stacks->measure;

@@ -20,7 +20,7 @@ static inline SondeCallNode *sonde_builder_node(const SondeTreeBuilder *builder,
 uint32_t sonde_builder_child(SondeTreeBuilder *builder, uint32_t parent, uint32_t site);
 
 /* Sums up `own` and `weighed`, drops the nodes with nothing in them, and ends the builder.
- * `*moved` gets each node's new id or SONDE_NO_NODE, to be freed; `moved` may be NULL. */
+ * `*moved` gets each node's new id or SONDE_NO_NODE, to be freed; `moved` may be nullptr. */
 SondeCallTree sonde_builder_finish(SondeTreeBuilder *builder, bool exact_counts, uint32_t **moved);
 
 static inline void sonde_cost_add(SondeCost *sum, SondeCost cost)

@@ -15,7 +15,7 @@ typedef struct {
 struct SondeFilter {
     const SondeDictionary *dictionary;
     const char *const *packages, *const *libraries;
-    char *search; /* in lower case; NULL for none */
+    char *search; /* in lower case; nullptr for none */
     Frames frames;
     bool fold, has_focus;
     bool *focus, *hide; /* by method */
@@ -25,17 +25,17 @@ struct SondeFilter {
 SondeFilter *sonde_filter_new(const SondeDictionary *dictionary, const SondeQuery *query,
                               GError **error)
 {
-    static const char *const choices[] = {"all", "java", "native", NULL};
+    static const char *const choices[] = {"all", "java", "native", nullptr};
     int frames = sonde_query_choice(query, "frames", choices, error);
     const char *search = sonde_query_get(query, "search");
     if (frames < 0)
-        return NULL;
+        return nullptr;
 
     SondeFilter filter = {
         .dictionary = dictionary,
         .packages = sonde_query_get_all(query, "package"),
         .libraries = sonde_query_get_all(query, "library"),
-        .search = search && *search ? g_utf8_strdown(search, -1) : NULL,
+        .search = search && *search ? g_utf8_strdown(search, -1) : nullptr,
         .frames = frames,
         .fold = sonde_query_get(query, "fold") || sonde_query_get(query, "library"),
         .has_focus = sonde_query_get(query, "focus"),
@@ -61,7 +61,7 @@ static Traits traits_of(SondeFilter *filter, uint32_t method)
         return filter->traits[method];
 
     const char *name = method ? filter->dictionary->methods.items[method].full_name : "";
-    g_autofree char *lower = filter->search ? g_utf8_strdown(name, -1) : NULL;
+    g_autofree char *lower = filter->search ? g_utf8_strdown(name, -1) : nullptr;
     return filter->traits[method] = (Traits){
                .known = true,
                .found = lower && strstr(lower, filter->search),

@@ -4,7 +4,7 @@
 
 static bool is_listed(const SondeStacks *stacks, const SondeSite *site, const char *search)
 {
-    g_autofree char *name = search ? g_utf8_strdown(site->name, -1) : NULL;
+    g_autofree char *name = search ? g_utf8_strdown(site->name, -1) : nullptr;
 
     /* Where lines are counted, a frame without one is a method that was not instrumented so. */
     return (!search || strstr(name, search)) &&
@@ -16,23 +16,23 @@ static SondeTable *list_sites(const char *view, bool by_line, SondeProfile *prof
 {
     /* The search picks rows here, and so leaves their shares as they are. */
     const char *typed = sonde_query_get(query, "search");
-    g_autofree char *search = typed ? g_utf8_strdown(typed, -1) : NULL;
+    g_autofree char *search = typed ? g_utf8_strdown(typed, -1) : nullptr;
     g_autoptr(SondeQuery) unsearched = sonde_query_copy(query);
-    sonde_query_set(unsearched, "search", NULL);
+    sonde_query_set(unsearched, "search", nullptr);
 
     SondeStacks *stacks = sonde_stacks_new(profile, unsearched, by_line, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     SondeStackRows rows = sonde_rows_new(view, stacks, false);
     g_autofree SondeCallNode *sums = sonde_stacks_by_site(stacks);
     g_autofree bool *chosen =
-        sonde_query_get(query, "method") ? sonde_rows_chosen_sites(&rows, profile, query) : NULL;
+        sonde_query_get(query, "method") ? sonde_rows_chosen_sites(&rows, profile, query) : nullptr;
     for (size_t i = 1; i < stacks->n_sites; i++)
         if (sums[i].site && (!chosen || chosen[i]) && is_listed(stacks, &stacks->sites[i], search))
-            sonde_rows_add(&rows, NULL, &sums[i]);
+            sonde_rows_add(&rows, nullptr, &sums[i]);
 
-    if (sonde_table_count(rows.table, NULL) > 0 || sonde_table_note(rows.table))
+    if (sonde_table_count(rows.table, nullptr) > 0 || sonde_table_note(rows.table))
         return sonde_rows_finish(&rows);
     if (search)
         sonde_table_set_note(rows.table, "No method has “%s” in its name.", typed);
@@ -50,11 +50,11 @@ static SondeTable *run_methods(SondeProfile *profile, const SondeQuery *query, G
 static SondeTable *run_lines(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                              GError **error)
 {
-    SondeTable *listing = NULL;
+    SondeTable *listing = nullptr;
 
     if (sonde_query_get(query, "method") &&
         !sonde_annotate_lines(profile, query, &listing, cancel, error))
-        return NULL;
+        return nullptr;
     return listing ? listing : list_sites("lines", true, profile, query, cancel, error);
 }
 
@@ -62,7 +62,7 @@ static const SondeViewOption options[] = {
     {"method", "METHOD", "Only this method: a full name, its end, or a pattern with *"},
     {"signature", "DESCRIPTOR", "Only this overload of it, such as (I)V"},
     SONDE_STACK_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_methods_view = {
@@ -82,7 +82,7 @@ const SondeView sonde_lines_view = {
             {"signature", "DESCRIPTOR", "Only this overload of it, such as (I)V"},
             {"source", "PATH", "A folder or jar with source files; repeatable"},
             SONDE_STACK_OPTIONS,
-            {NULL},
+            {nullptr},
         },
     .run = run_lines,
     .only_samples = true,

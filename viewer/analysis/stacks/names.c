@@ -15,7 +15,7 @@ bool sonde_method_name_matches(const char *wanted, const char *full_name)
         return g_str_has_suffix(full_name, wanted) &&
                (whole == length || full_name[whole - length - 1] == '.');
     }
-    g_autofree char *ending = g_strconcat("*.", wanted, NULL);
+    g_autofree char *ending = g_strconcat("*.", wanted, nullptr);
     return sonde_pattern_matches(wanted, full_name) || sonde_pattern_matches(ending, full_name);
 }
 
@@ -59,7 +59,7 @@ bool sonde_is_library(const char *full_name)
         "io.grpc", "io.micrometer", "io.micronaut", "io.netty", "io.quarkus", "io.reactivex",
         "io.undertow", "io.vertx", "net.bytebuddy", "org.apache", "org.codehaus", "org.eclipse",
         "org.glassfish", "org.gradle", "org.hibernate", "org.jboss", "org.junit", "org.mockito",
-        "org.postgresql", "org.slf4j", "org.springframework", "org.testng", "org.xnio", NULL};
+        "org.postgresql", "org.slf4j", "org.springframework", "org.testng", "org.xnio", nullptr};
     // clang-format on
 
     return sonde_in_packages(libraries, full_name);
@@ -78,7 +78,7 @@ static void *compile_generated_parts(void *unused)
         "|\\$(HibernateProxy|MockitoMock|ByteBuddy|auxiliary)\\K\\$[A-Za-z0-9]+"
         "|_\\$\\$_(jvst|javassist)\\K\\w+";
 
-    return g_regex_new(pattern, G_REGEX_OPTIMIZE | G_REGEX_RAW, 0, NULL);
+    return g_regex_new(pattern, G_REGEX_OPTIMIZE | G_REGEX_RAW, 0, nullptr);
 }
 
 char *sonde_stable_name(const char *name)
@@ -86,9 +86,9 @@ char *sonde_stable_name(const char *name)
     static GOnce once = G_ONCE_INIT;
 
     if (!strchr(name, '$') && !strstr(name, "0x") && !strstr(name, "Generated"))
-        return NULL;
+        return nullptr;
 
-    GRegex *generated = g_once(&once, compile_generated_parts, NULL);
-    g_autofree char *stable = g_regex_replace_literal(generated, name, -1, 0, "", 0, NULL);
-    return stable && !g_str_equal(stable, name) ? g_steal_pointer(&stable) : NULL;
+    GRegex *generated = g_once(&once, compile_generated_parts, nullptr);
+    g_autofree char *stable = g_regex_replace_literal(generated, name, -1, 0, "", 0, nullptr);
+    return stable && !g_str_equal(stable, name) ? g_steal_pointer(&stable) : nullptr;
 }

@@ -7,16 +7,16 @@ static SondeTable *run(const char *view, SondePathsKind kind, SondeProfile *prof
     const char *method = sonde_query_get(query, "method");
     if (!method) {
         sonde_usage_error(error, "Name a method, as in “%s --method HashMap.get”.", view);
-        return NULL;
+        return nullptr;
     }
     SondeStacks *stacks = sonde_stacks_new(profile, query, false, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     SondeStackRows rows = sonde_rows_new(view, stacks, false);
     g_autofree bool *chosen = sonde_rows_chosen_sites(&rows, profile, query);
     sonde_paths_fill(&rows, kind, chosen);
-    if (!sonde_table_count(rows.table, NULL) && !sonde_table_note(rows.table))
+    if (!sonde_table_count(rows.table, nullptr) && !sonde_table_note(rows.table))
         sonde_table_set_note(rows.table, "“%s” has no %s here.", method, view);
     return sonde_rows_finish(&rows);
 }
@@ -37,7 +37,7 @@ static const SondeViewOption options[] = {
     {"method", "METHOD", "The method: a full name, its end, or a pattern with *"},
     {"signature", "DESCRIPTOR", "Only this overload of it, such as (I)V"},
     SONDE_STACK_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_callers_view = {

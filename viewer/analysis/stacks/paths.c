@@ -29,7 +29,7 @@ static int compare_walks(const void *left, const void *right)
     return (a->source > b->source) - (a->source < b->source);
 }
 
-/* Appends the walks that follow one. Returns whether there are any; `next` may be NULL. */
+/* Appends the walks that follow one. Returns whether there are any; `next` may be nullptr. */
 static bool step(const Paths *paths, Walk walk, GArray *next)
 {
     const SondeCallNode *nodes = paths->nodes;
@@ -63,7 +63,7 @@ static SondeCallNode sum_group(const Paths *paths, const Walk *walks, size_t n)
         sum.total.count = sum.own.count;
     if (paths->kind == SONDE_PATHS_INVERTED) {
         sum.total = sum.own;
-        sum.own = walks->at == walks->source ? sum.own : (SondeCost){0};
+        sum.own = walks->at == walks->source ? sum.own : (SondeCost){};
     }
     return sum;
 }
@@ -75,7 +75,7 @@ static void add_group(Paths *paths, SondeRow *parent, const Walk *walks, size_t 
     bool goes_on = false;
 
     for (size_t i = 0; i < n && !goes_on; i++)
-        goes_on = step(paths, walks[i], NULL);
+        goes_on = step(paths, walks[i], nullptr);
     if (goes_on && n == 1) {
         sonde_table_defer(paths->rows.table, row,
                           SINGLE | (uint64_t)walks->at << 32 | walks->source);
@@ -135,5 +135,5 @@ void sonde_paths_fill(const SondeStackRows *rows, SondePathsKind kind, const boo
         else if (!chosen && (node->own.weight || node->own.count))
             g_array_append_val(first, walk);
     }
-    add_groups(paths, NULL, first);
+    add_groups(paths, nullptr, first);
 }

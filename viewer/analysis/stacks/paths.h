@@ -9,5 +9,5 @@ typedef enum {
     SONDE_PATHS_INVERTED, /* the callers of every method, weighed by its own cost */
 } SondePathsKind;
 
-/* `chosen` has a flag for each site, and is NULL for SONDE_PATHS_INVERTED. */
+/* `chosen` has a flag for each site, and is nullptr for SONDE_PATHS_INVERTED. */
 void sonde_paths_fill(const SondeStackRows *rows, SondePathsKind kind, const bool *chosen);

@@ -125,7 +125,7 @@ SondeRow *sonde_rows_add(const SondeStackRows *rows, SondeRow *parent, const Son
 SondeRow *sonde_rows_add_thread(const SondeStackRows *rows, const SondeThreadShare *share)
 {
     SondeCallNode sum = {.weighed = share->weighed, .total = share->total};
-    SondeRow *row = sonde_rows_add(rows, NULL, &sum);
+    SondeRow *row = sonde_rows_add(rows, nullptr, &sum);
 
     row->cells[METHOD].text = row->cells[rows->thread].text = share->name;
     row->cells[KIND].text = "thread";
@@ -166,7 +166,7 @@ bool *sonde_rows_chosen_sites(const SondeStackRows *rows, SondeProfile *profile,
                               const SondeQuery *query)
 {
     const SondeStacks *stacks = rows->stacks;
-    const char *first = NULL, *second = NULL;
+    const char *first = nullptr, *second = nullptr;
     const char *const *names = sonde_query_get_all(query, "method");
     bool *chosen = sonde_stacks_chosen_sites(stacks, profile, query);
 

@@ -4,7 +4,7 @@
 
 int sonde_query_measure(const SondeQuery *query, SondeProfile *profile, GError **error)
 {
-    const char *names[SONDE_N_MEASURES + 1] = {0};
+    const char *names[SONDE_N_MEASURES + 1] = {};
     size_t n;
 
     for (int i = 0; i < SONDE_N_MEASURES; i++)
@@ -20,7 +20,7 @@ int sonde_query_measure(const SondeQuery *query, SondeProfile *profile, GError *
 
 static bool *choose_labels(const SondeDictionary *dictionary, const char *const *patterns)
 {
-    bool *labels = *patterns ? g_new0(bool, dictionary->strings.n) : NULL;
+    bool *labels = *patterns ? g_new0(bool, dictionary->strings.n) : nullptr;
 
     for (; *patterns; patterns++)
         for (size_t i = 1; i < dictionary->strings.n; i++)
@@ -65,28 +65,28 @@ static char *explain_filters(const SondeQuery *query)
     static const char *const filters[] = {"thread", "label",   "search", "focus",
                                           "hide",   "package", "frames"};
     SondeRange range = sonde_query_range(query);
-    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(GString) list = g_string_new(nullptr);
 
     if (range.begin_ns != INT64_MIN || range.end_ns != INT64_MAX)
         g_string_append(list, ", the time range");
     for (size_t i = 0; i < G_N_ELEMENTS(filters); i++)
         for (const char *const *value = sonde_query_get_all(query, filters[i]); *value; value++)
             g_string_append_printf(list, ", %s “%s”", filters[i], *value);
-    return list->len ? g_strdup_printf("Nothing passes the filters: %s.", list->str + 2) : NULL;
+    return list->len ? g_strdup_printf("Nothing passes the filters: %s.", list->str + 2) : nullptr;
 }
 
 /* The evicted samples have no times, so a range that cuts through them cannot be exact. */
 static char *explain_eviction(SondeProfile *profile, SondeRange range)
 {
     const char *property = sonde_profile_property(profile, "detail_since_ns");
-    int64_t since = property ? g_ascii_strtoll(property, NULL, 10) : 0;
+    int64_t since = property ? g_ascii_strtoll(property, nullptr, 10) : 0;
     bool open = range.begin_ns == INT64_MIN;
     SondeRange span = sonde_profile_span(profile);
 
     if (span.end_ns <= span.begin_ns && (!open || range.end_ns != INT64_MAX))
         return g_strdup("This recording has no times, so a range does not apply to it.");
     if (since <= 0 || (open ? range.end_ns : range.begin_ns) >= since)
-        return NULL;
+        return nullptr;
 
     g_autofree char *time = sonde_cell_format(SONDE_COLUMN_TIME, (SondeCell){.number = since});
     return g_strdup_printf("Before %s only totals were kept, which are %s.", time,

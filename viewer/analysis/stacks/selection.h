@@ -7,12 +7,12 @@
 typedef struct SondeSelection {
     SondeRange range;
     bool *threads;     /* by thread id */
-    bool *labels;      /* by string id; NULL lets all pass */
+    bool *labels;      /* by string id; nullptr lets all pass */
     uint32_t counted;  /* the label of calls that were not timed, or 0 */
     uint32_t *nodes;   /* by stack id */
     bool *keeps_count; /* by stack id */
     GStringChunk *names;
-    uint8_t *states; /* by string id, for wall samples; or NULL */
+    uint8_t *states; /* by string id, for wall samples; or nullptr */
 } SondeSelection;
 
 /* `cost` gets the part of it that is within the range. */
@@ -42,7 +42,7 @@ SondeSelection *sonde_selection_new(SondeProfile *profile, const SondeQuery *que
                                     SondeMeasure measure);
 void sonde_selection_free(SondeSelection *selection);
 
-/* Why a query's result is empty or lacks something, to be freed; or NULL. */
+/* Why a query's result is empty or lacks something, to be freed; or nullptr. */
 char *sonde_selection_explain(SondeProfile *profile, const SondeQuery *query, SondeMeasure measure,
                               bool empty);
 

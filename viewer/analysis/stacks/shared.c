@@ -32,7 +32,7 @@ static char *key_of(SondeProfile *profile, const SondeQuery *query, SondeMeasure
 {
     static const SondeViewOption options[] = {SONDE_STACK_OPTIONS, {"thread"}};
     SondeRange range = sonde_query_range(query);
-    GString *key = g_string_new(NULL);
+    GString *key = g_string_new(nullptr);
     size_t n_samples;
 
     sonde_profile_samples(profile, measure, &n_samples);
@@ -51,7 +51,7 @@ SondeStacks *sonde_stacks_new(SondeProfile *profile, const SondeQuery *query, bo
 {
     int measure = sonde_query_measure(query, profile, error);
     if (measure < 0)
-        return NULL;
+        return nullptr;
 
     g_autofree char *key = key_of(profile, query, measure);
     Latest *latest = latest_of(profile, by_line);

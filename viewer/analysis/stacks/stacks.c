@@ -42,15 +42,16 @@ static uint32_t site_of_method(Merge *merge, uint32_t id)
         return merge->method_sites[id];
 
     const SondeMethod *method = &merge->dictionary->methods.items[id];
-    SondeSite site = {
-        id ? method->full_name : NO_STACK,
-        merge->merge_overloads ? NULL : sonde_string_or_null(merge->dictionary, method->signature),
-        sonde_string_or_null(merge->dictionary, method->file), id};
-    g_autofree char *stable = merge->stable_names ? sonde_stable_name(site.name) : NULL;
+    SondeSite site = {id ? method->full_name : NO_STACK,
+                      merge->merge_overloads
+                          ? nullptr
+                          : sonde_string_or_null(merge->dictionary, method->signature),
+                      sonde_string_or_null(merge->dictionary, method->file), id};
+    g_autofree char *stable = merge->stable_names ? sonde_stable_name(site.name) : nullptr;
     if (stable)
         site.name = g_string_chunk_insert(merge->stacks->selection->names, stable);
 
-    g_autofree char *key = g_strconcat(site.name, "\x1f", site.signature, NULL);
+    g_autofree char *key = g_strconcat(site.name, "\x1f", site.signature, nullptr);
     uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(merge->named_sites, key));
     if (!known) {
         known = add_site(merge, site);
@@ -156,7 +157,7 @@ static void build_tree(Merge *merge)
                                : place_stack(merge, id, 0, start);
     }
 
-    g_autofree uint32_t *moved = NULL;
+    g_autofree uint32_t *moved = nullptr;
     merge->stacks->tree =
         sonde_builder_finish(&merge->builder, merge->stacks->exact_counts, &moved);
     for (size_t id = 0; id < n; id++)
@@ -170,7 +171,7 @@ static char *tell_remainder(const SondeStacks *stacks, const SondeQuery *query, 
     const SondeCallNode *root = &stacks->tree.nodes[0];
     if ((!sonde_query_get(query, "hide") && !sonde_query_get(query, "focus")) || !root->weighed ||
         whole <= 0)
-        return NULL;
+        return nullptr;
 
     SondeColumnType type = sonde_weight_column(sonde_measures[stacks->measure].unit, false).type;
     g_autofree char *left = sonde_cell_format(type, (SondeCell){.number = root->total.weight});
@@ -187,7 +188,7 @@ static void merge_samples(SondeStacks *stacks, SondeProfile *profile, SondeFilte
     g_autofree Tally *tallies = g_new0(Tally, dictionary->stacks.n);
     g_autofree uint32_t *frame_sites = g_new0(uint32_t, dictionary->frames.n);
     g_autofree uint32_t *method_sites = g_new0(uint32_t, dictionary->methods.n);
-    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     Merge merge = {stacks,
                    dictionary,
                    filter,
@@ -218,7 +219,7 @@ SondeStacks *sonde_stacks_build(SondeProfile *profile, const SondeQuery *query,
     g_autoptr(SondeFilter) filter =
         sonde_filter_new(sonde_profile_dictionary(profile), query, error);
     if (!filter || g_cancellable_set_error_if_cancelled(cancel, error))
-        return NULL;
+        return nullptr;
 
     SondeStacks *stacks = g_new(SondeStacks, 1);
     *stacks =

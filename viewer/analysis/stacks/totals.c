@@ -104,7 +104,7 @@ static void sort_charges(SondeThreadShare *share)
 {
     g_autoptr(GArray) unsorted = share->charges;
     g_autofree SondeKeyed *order = g_new(SondeKeyed, unsorted->len);
-    Charge *last = NULL;
+    Charge *last = nullptr;
 
     for (unsigned i = 0; i < unsorted->len; i++) {
         Charge *charge = &g_array_index(unsorted, Charge, i);
@@ -193,5 +193,5 @@ SondeCallTree sonde_stacks_tree_of(const SondeStacks *stacks, SondeThreadShare *
             g_array_append_val(originals, child->id);
         }
     }
-    return sonde_builder_finish(&builder, stacks->exact_counts, NULL);
+    return sonde_builder_finish(&builder, stacks->exact_counts, nullptr);
 }

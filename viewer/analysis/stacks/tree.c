@@ -3,7 +3,7 @@
 
 typedef struct {
     SondeStackRows rows;
-    GArray *shares; /* NULL for all threads together */
+    GArray *shares; /* nullptr for all threads together */
 } Tree;
 
 static void free_tree(void *data)
@@ -65,11 +65,11 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     bool by_thread = sonde_query_get(query, "by-thread") && !inverted;
     SondeStacks *stacks = sonde_stacks_new(profile, query, false, cancel, error);
     if (!stacks)
-        return NULL;
+        return nullptr;
 
     SondeStackRows rows = sonde_rows_new("tree", stacks, by_thread);
     if (inverted) {
-        sonde_paths_fill(&rows, SONDE_PATHS_INVERTED, NULL);
+        sonde_paths_fill(&rows, SONDE_PATHS_INVERTED, nullptr);
         return sonde_rows_finish(&rows);
     }
 
@@ -78,15 +78,15 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     if (by_thread)
         add_threads(tree, profile);
     else
-        add_children(tree, NULL, 0);
+        add_children(tree, nullptr, 0);
     return sonde_rows_finish(&rows);
 }
 
 static const SondeViewOption options[] = {
-    {"by-thread", NULL, "Give each thread a tree of its own"},
-    {"invert", NULL, "Start from the methods that do the work, for all threads together"},
+    {"by-thread", nullptr, "Give each thread a tree of its own"},
+    {"invert", nullptr, "Start from the methods that do the work, for all threads together"},
     SONDE_STACK_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_tree_view = {

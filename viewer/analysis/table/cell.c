@@ -5,7 +5,7 @@
 bool sonde_cell_is_known(SondeColumnType type, SondeCell cell)
 {
     if (sonde_column_is_text(type))
-        return cell.text != NULL;
+        return cell.text != nullptr;
     return sonde_column_is_real(type) ? isfinite(cell.real) : cell.number != SONDE_UNKNOWN;
 }
 
@@ -20,7 +20,7 @@ double sonde_cell_value(SondeColumnType type, SondeCell cell)
 static char *format_decimal(const char *format, double value, const char *suffix)
 {
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_strconcat(g_ascii_formatd(digits, sizeof digits, format, value), suffix, NULL);
+    return g_strconcat(g_ascii_formatd(digits, sizeof digits, format, value), suffix, nullptr);
 }
 
 static char *format_three_digits(double value, const char *suffix)
@@ -31,7 +31,7 @@ static char *format_three_digits(double value, const char *suffix)
 
 static char *format_count(int64_t count)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     g_string_printf(text, "%" G_GINT64_FORMAT, count);
     for (gssize at = (gssize)text->len - 3; at > (count < 0); at -= 3)

@@ -31,7 +31,7 @@ static int compare_candidates(const void *left, const void *right, void *unused)
 /* A comparison is weighed by its differences, whichever way they go. */
 static double weigh(const SondeTable *table, const SondeRow *row)
 {
-    const SondeColumn *columns = sonde_table_columns(table, NULL);
+    const SondeColumn *columns = sonde_table_columns(table, nullptr);
     int column = sonde_table_weight_column(table);
 
     if (column < 0)
@@ -50,7 +50,7 @@ static void offer(Selection *selection, SondeRow *row, SondeRow *copied_parent, 
     Candidate candidate = {row, copied_parent, level, weigh(selection->source, row),
                            selection->arrivals++};
     g_sequence_insert_sorted(selection->candidates, g_memdup2(&candidate, sizeof candidate),
-                             compare_candidates, NULL);
+                             compare_candidates, nullptr);
 }
 
 static void take(Selection *selection, SondeRow *row, SondeRow *copied_parent, size_t level)
@@ -76,7 +76,7 @@ static SondeTable *empty_copy(SondeTable *table)
 
     sonde_table_keep(copy, sonde_table_ref(table), (GDestroyNotify)sonde_table_unref);
     if (sonde_table_is_tree(table))
-        sonde_table_set_tree(copy, NULL, NULL, NULL);
+        sonde_table_set_tree(copy, nullptr, nullptr, nullptr);
     if (sonde_table_note(table))
         sonde_table_set_note(copy, "%s", sonde_table_note(table));
     for (unsigned i = 0; i < n_columns; i++)
@@ -88,10 +88,10 @@ static SondeTable *empty_copy(SondeTable *table)
 SondeTable *sonde_table_limit(SondeTable *table, size_t rows, size_t levels, bool *cut)
 {
     Selection selection = {table, empty_copy(table), levels, 0, g_sequence_new(g_free)};
-    size_t room = rows ? rows : SIZE_MAX, n_top = sonde_table_count(table, NULL);
+    size_t room = rows ? rows : SIZE_MAX, n_top = sonde_table_count(table, nullptr);
 
     for (size_t i = 0; i < MIN(n_top, room); i++)
-        take(&selection, sonde_table_row(table, NULL, i), NULL, 1);
+        take(&selection, sonde_table_row(table, nullptr, i), nullptr, 1);
     selection.cut |= n_top > room;
 
     for (; room > 0 && !g_sequence_is_empty(selection.candidates); room--) {

@@ -31,7 +31,7 @@ SondeTable *sonde_pairs_new(const char *name)
 
 static SondeRow *add_text(SondeTable *table, const char *key, const char *value)
 {
-    SondeRow *row = sonde_table_add(table, NULL);
+    SondeRow *row = sonde_table_add(table, nullptr);
 
     row->cells[KEY].text = row->cells[READABLE_KEY].text = sonde_table_text(table, key);
     row->cells[VALUE].text = row->cells[READABLE_VALUE].text = sonde_table_text(table, value);
@@ -52,7 +52,7 @@ size_t sonde_pairs_unit(const char *key, SondeColumnType *type)
 
 void sonde_pairs_add_number(SondeTable *table, const char *key, int64_t value)
 {
-    SondeRow *row = add_text(table, key, NULL);
+    SondeRow *row = add_text(table, key, nullptr);
     SondeColumnType type;
     int length = (int)sonde_pairs_unit(key, &type);
 
@@ -72,7 +72,7 @@ void sonde_pairs_add(SondeTable *table, const char *key, const char *value)
     gint64 number;
 
     if (value && !is_name &&
-        g_ascii_string_to_signed(value, 10, -INT64_MAX, INT64_MAX, &number, NULL))
+        g_ascii_string_to_signed(value, 10, -INT64_MAX, INT64_MAX, &number, nullptr))
         sonde_pairs_add_number(table, key, number);
     else
         add_text(table, key, value);

@@ -33,7 +33,7 @@ static void print_value(FILE *out, const SondeColumn *column, const SondeRow *ro
         sonde_print_figure(out, column->type, cell);
 }
 
-/* Prints the header if `row` is NULL. */
+/* Prints the header if `row` is nullptr. */
 static void print_cells(const SondePrinter *printer, const SondeRow *row)
 {
     const char *separator = "";
@@ -54,9 +54,9 @@ void sonde_print_csv(const SondePrinter *printer)
 {
     bool is_tree = sonde_table_is_tree(printer->table);
 
-    print_cells(printer, NULL);
+    print_cells(printer, nullptr);
     fputs(is_tree ? ",depth\n" : "\n", printer->out);
-    for (SondeWalk walk = {0}; sonde_printer_next(printer, &walk);) {
+    for (SondeWalk walk = {}; sonde_printer_next(printer, &walk);) {
         print_cells(printer, walk.row);
         if (is_tree)
             fprintf(printer->out, ",%zu", walk.depth);

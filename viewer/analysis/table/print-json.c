@@ -3,7 +3,7 @@
 void sonde_print_json_string(FILE *out, const char *text)
 {
     g_autofree char *repaired =
-        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+        g_utf8_validate(text, -1, nullptr) ? nullptr : g_utf8_make_valid(text, -1);
 
     putc_unlocked('"', out);
     for (const char *at = repaired ? repaired : text; *at; at++) {
@@ -66,7 +66,7 @@ void sonde_print_json(const SondePrinter *printer)
     }
     fputs(printer->cut ? ", \"limited\": true, \"rows\": [" : ", \"rows\": [", out);
 
-    for (SondeWalk walk = {0}; sonde_printer_next(printer, &walk); open_rows++) {
+    for (SondeWalk walk = {}; sonde_printer_next(printer, &walk); open_rows++) {
         for (; open_rows > walk.depth; open_rows--)
             fputs(closing, out);
         fputs(walk.row->index ? ",\n{" : "\n{", out);

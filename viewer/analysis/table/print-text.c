@@ -57,7 +57,7 @@ static GArray *choose_fields(const SondePrinter *printer)
     return fields;
 }
 
-/* Gives the heading if `row` is NULL. */
+/* Gives the heading if `row` is nullptr. */
 static char *field_text(const SondePrinter *printer, const Field *field, const SondeRow *row)
 {
     if (!row)
@@ -102,7 +102,7 @@ static void print_line(const SondePrinter *printer, const GArray *fields, const 
 
 static void print_paragraphs(const SondePrinter *printer, const GArray *fields)
 {
-    for (SondeWalk walk = {0}; sonde_printer_next(printer, &walk);) {
+    for (SondeWalk walk = {}; sonde_printer_next(printer, &walk);) {
         for (unsigned i = 0; i < fields->len; i++) {
             const Field *field = &g_array_index(fields, Field, i);
             g_autofree char *text = field_text(printer, field, walk.row);
@@ -117,20 +117,20 @@ static void print_paragraphs(const SondePrinter *printer, const GArray *fields)
 void sonde_print_text(const SondePrinter *printer)
 {
     g_autoptr(GArray) fields = choose_fields(printer);
-    SondeWalk walk = {0};
+    SondeWalk walk = {};
 
-    if (sonde_table_count(printer->table, NULL) == 0)
+    if (sonde_table_count(printer->table, nullptr) == 0)
         return;
     if (printer->columns[g_array_index(fields, Field, 0).column].flags & SONDE_COLUMN_PARAGRAPH) {
         print_paragraphs(printer, fields);
         return;
     }
 
-    widen(printer, fields, NULL);
+    widen(printer, fields, nullptr);
     for (int i = 0; i < MEASURED_ROWS && sonde_table_walk(printer->table, &walk); i++)
         widen(printer, fields, walk.row);
 
-    walk = (SondeWalk){0};
+    walk = (SondeWalk){};
     do
         print_line(printer, fields, &walk);
     while (sonde_printer_next(printer, &walk));

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
-const char *const sonde_print_formats[] = {"text", "json", "csv", "html", NULL};
+const char *const sonde_print_formats[] = {"text", "json", "csv", "html", nullptr};
 
 static void (*const printers[])(const SondePrinter *printer) = {
     [SONDE_PRINT_TEXT] = sonde_print_text,
@@ -40,7 +40,7 @@ char *sonde_printer_cell(const SondePrinter *printer, const SondeRow *row, unsig
 
     if (g_str_has_suffix(info->name, "_delta") &&
         sonde_cell_value(info->type, row->cells[column]) > 0)
-        return g_strconcat("+", text, NULL);
+        return g_strconcat("+", text, nullptr);
     return sonde_printable(text);
 }
 
@@ -55,7 +55,7 @@ double sonde_printer_share(const SondePrinter *printer, const SondeRow *row, uns
 char *sonde_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *printable = g_string_new(NULL);
+    GString *printable = g_string_new(nullptr);
 
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);

@@ -119,7 +119,7 @@ void sonde_table_hold_profile(SondeTable *table, SondeProfile *profile)
 static SondeCell unknown_cell(SondeColumnType type)
 {
     if (sonde_column_is_text(type))
-        return (SondeCell){.text = NULL};
+        return (SondeCell){.text = nullptr};
     return sonde_column_is_real(type) ? (SondeCell){.real = NAN}
                                       : (SondeCell){.number = SONDE_UNKNOWN};
 }
@@ -143,7 +143,7 @@ SondeRow *sonde_table_add(SondeTable *table, SondeRow *parent)
 
 const char *sonde_table_text(SondeTable *table, const char *text)
 {
-    return text ? g_string_chunk_insert(table->texts, text) : NULL;
+    return text ? g_string_chunk_insert(table->texts, text) : nullptr;
 }
 
 static G_GNUC_PRINTF(2, 0) const
@@ -312,12 +312,12 @@ unsigned sonde_table_count(SondeTable *table, SondeRow *parent)
 SondeRow *sonde_table_row(SondeTable *table, SondeRow *parent, unsigned index)
 {
     const SondeRow *holder = expand(table, parent);
-    return index < holder->n_children ? holder->children[index] : NULL;
+    return index < holder->n_children ? holder->children[index] : nullptr;
 }
 
 char *sonde_table_key(const SondeTable *table, const SondeRow *row)
 {
-    GString *key = g_string_new(NULL);
+    GString *key = g_string_new(nullptr);
 
     for (unsigned i = 0; i < table->n_columns; i++) {
         SondeColumnType type = table->columns[i].type;
@@ -366,5 +366,5 @@ bool sonde_table_walk(SondeTable *table, SondeWalk *walk)
             forget_children(table, row);
     }
     walk->row = next;
-    return next != NULL;
+    return next != nullptr;
 }

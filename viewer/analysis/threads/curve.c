@@ -59,7 +59,7 @@ void sonde_curve_add(SondeCurve *curve, int64_t time_ns, int64_t duration_ns, So
 {
     uint64_t begin = (uint64_t)clamp_time(time_ns) << TIME_SHIFT | state;
     uint64_t end = (uint64_t)clamp_time(sonde_sum(time_ns, duration_ns)) << TIME_SHIFT | state;
-    uint64_t *last = curve->edges.n ? &curve->edges.items[curve->edges.n - 1] : NULL;
+    uint64_t *last = curve->edges.n ? &curve->edges.items[curve->edges.n - 1] : nullptr;
     if (end <= begin)
         return;
     if (last && *last == begin) {
@@ -92,7 +92,7 @@ static void sort(uint64_t *edges, size_t n)
     for (size_t i = 0; i < n; i++)
         bits |= edges[i];
     for (int shift = 0; shift < 64 && bits >> shift; shift += DIGIT_BITS) {
-        size_t starts[(1 << DIGIT_BITS) + 1] = {0};
+        size_t starts[(1 << DIGIT_BITS) + 1] = {};
         for (size_t i = 0; i < n; i++)
             starts[(from[i] >> shift) % (1 << DIGIT_BITS) + 1]++;
         for (size_t digit = 1; digit < G_N_ELEMENTS(starts); digit++)
@@ -126,7 +126,7 @@ static int pass(Mark *mark, uint64_t edge)
 
 int sonde_curve_finish(SondeCurve *curve)
 {
-    Mark mark = {0};
+    Mark mark = {};
     int alive = 0, most = 0;
 
     if (curve->is_unsorted)
@@ -168,7 +168,7 @@ void sonde_curve_mix(const SondeCurve *curve, SondeRange range, size_t n, SondeM
 {
     int64_t begin_ns = clamp_time(range.begin_ns);
     double step_ns = (double)MAX(clamp_time(range.end_ns) - begin_ns, 0) / (double)n;
-    Cursor cursor = {0};
+    Cursor cursor = {};
 
     seek(curve, &cursor, begin_ns);
     for (size_t i = 0; i < n; i++) {

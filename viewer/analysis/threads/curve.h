@@ -7,7 +7,7 @@
 typedef struct SondeCurve SondeCurve;
 
 SondeCurve *sonde_curve_new(void);
-void sonde_curve_free(SondeCurve *curve); /* accepts NULL */
+void sonde_curve_free(SondeCurve *curve); /* accepts nullptr */
 
 /* In any order, though that of time is quickest. */
 void sonde_curve_add(SondeCurve *curve, int64_t time_ns, int64_t duration_ns, SondeState state);

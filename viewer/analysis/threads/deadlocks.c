@@ -46,10 +46,11 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         int64_t ended_ns = durations[i] < 0 ? SONDE_UNKNOWN : sonde_sum(times[i], durations[i]);
         if (times[i] >= range.end_ns || (ended_ns != SONDE_UNKNOWN && ended_ns <= range.begin_ns))
             continue;
-        SondeRow *row = sonde_table_add(table, NULL);
+        SondeRow *row = sonde_table_add(table, nullptr);
         row->tag = stacks[i];
         row->cells[CYCLE].number = cycles[i];
-        const SondeRow *before = row->index ? sonde_table_row(table, NULL, row->index - 1) : NULL;
+        const SondeRow *before =
+            row->index ? sonde_table_row(table, nullptr, row->index - 1) : nullptr;
         row->cells[PLACE].number = before && before->cells[CYCLE].number == cycles[i]
                                        ? before->cells[PLACE].number + 1
                                        : 1;
@@ -62,7 +63,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         row->cells[ENDED].number = ended_ns;
         row->cells[STACK].text = sonde_frames_text(table, dictionary, stacks[i]);
     }
-    if (sonde_table_count(table, NULL) == 0)
+    if (sonde_table_count(table, nullptr) == 0)
         sonde_table_set_note(table, "No deadlock was found.");
     return table;
 }

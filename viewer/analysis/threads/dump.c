@@ -64,7 +64,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 
     sonde_table_keep(sums.table, names, (GDestroyNotify)g_ptr_array_unref);
     if (!is_flat)
-        sonde_table_set_tree(sums.table, expand, (void *)dictionary, NULL);
+        sonde_table_set_tree(sums.table, expand, (void *)dictionary, nullptr);
     for (size_t i = 0; i < sonde_events_count(events); i++) {
         const char *name = dictionary->strings.items[threads[i]];
         if (!is_wanted(query, name))
@@ -80,7 +80,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
             row->cells[CLASS].text = sonde_string_or_null(dictionary, classes[i]);
             row->cells[OWNER].text = sonde_string_or_null(dictionary, owners[i]);
             row->cells[TIME].number = times[i];
-            g_ptr_array_add(names, g_string_new(NULL));
+            g_ptr_array_add(names, g_string_new(nullptr));
         }
         if (is_new && stacks[i] && !is_flat)
             sonde_table_defer(sums.table, row, stacks[i]);
@@ -96,8 +96,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 }
 
 static const SondeViewOption options[] = {
-    {"flat", NULL, "Leave out the stacks"},
-    {NULL},
+    {"flat", nullptr, "Leave out the stacks"},
+    {nullptr},
 };
 
 const SondeView sonde_dump_view = {

@@ -52,7 +52,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     int64_t step_ns = ((span.end_ns - span.begin_ns) / SONDE_SECOND / MOST_ROWS + 1) * SONDE_SECOND;
     int64_t first = span.begin_ns / step_ns;
     for (int64_t i = first; i <= (span.end_ns - 1) / step_ns; i++) {
-        SondeRow *row = sonde_table_add(table, NULL);
+        SondeRow *row = sonde_table_add(table, nullptr);
         row->cells[TIME].number = i * step_ns;
         row->cells[COUNT].number = 0;
         row->cells[RATE].real = 0;
@@ -62,7 +62,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         if (!sonde_range_holds(span, sample->time_ns) || !passes[sample->thread] ||
             (class && !(label && sonde_method_name_matches(class, label))))
             continue;
-        SondeRow *row = sonde_table_row(table, NULL, sample->time_ns / step_ns - first);
+        SondeRow *row = sonde_table_row(table, nullptr, sample->time_ns / step_ns - first);
         sonde_cell_add(&row->cells[COUNT], sample->weight);
         row->cells[RATE].real = (double)row->cells[COUNT].number * SONDE_SECOND / (double)step_ns;
     }
@@ -72,7 +72,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 
 static const SondeViewOption options[] = {
     {"class", "PATTERN", "Only exceptions of this class"},
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_exception_rate_view = {

@@ -20,7 +20,8 @@ static SondeCell cell(SondeTable *table, const SondeRow *row, const char *column
 
 static const SondeRow *first_row(SondeTable *table)
 {
-    return table && sonde_table_count(table, NULL) ? sonde_table_row(table, NULL, 0) : NULL;
+    return table && sonde_table_count(table, nullptr) ? sonde_table_row(table, nullptr, 0)
+                                                      : nullptr;
 }
 
 static const char *or_else(const char *text, const char *otherwise)
@@ -36,9 +37,9 @@ void sonde_check_deadlock(SondeFindings *findings, SondeProfile *profile, const 
     if (!row)
         return;
 
-    for (unsigned i = sonde_table_count(table, NULL); i-- > 0;) {
-        if (cell(table, sonde_table_row(table, NULL, i), "ended_ns").number == SONDE_UNKNOWN) {
-            row = sonde_table_row(table, NULL, i);
+    for (unsigned i = sonde_table_count(table, nullptr); i-- > 0;) {
+        if (cell(table, sonde_table_row(table, nullptr, i), "ended_ns").number == SONDE_UNKNOWN) {
+            row = sonde_table_row(table, nullptr, i);
             n_stuck++;
         }
     }
@@ -83,13 +84,13 @@ static const char *main_holder(SondeFindings *findings, const char *class)
 {
     SondeTable *table = sonde_findings_view_of(findings, "blame");
 
-    for (unsigned i = 0; table && i < sonde_table_count(table, NULL); i++) {
-        const SondeRow *row = sonde_table_row(table, NULL, i);
+    for (unsigned i = 0; table && i < sonde_table_count(table, nullptr); i++) {
+        const SondeRow *row = sonde_table_row(table, nullptr, i);
         const char *method = cell(table, row, "method").text;
         if (g_strcmp0(cell(table, row, "class").text, class) == 0 && method && *method != '[')
             return method;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Every server has these waits, which grow whenever the owner must wait for a CPU: for a class that
@@ -140,7 +141,7 @@ static int64_t longest_wait_ns(SondeProfile *profile, const SondeQuery *query, i
 
 void sonde_check_hot_lock(SondeFindings *findings, SondeProfile *profile, const SondeQuery *query)
 {
-    const char *class = NULL;
+    const char *class = nullptr;
     int64_t duration_ns = recorded_ns(findings, profile, query, SONDE_MEASURE_LOCKS);
     int64_t wait_ns = longest_wait_ns(profile, query, duration_ns, &class);
     double waiters = (double)wait_ns / (double)duration_ns;

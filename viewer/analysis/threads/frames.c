@@ -11,7 +11,7 @@ static bool is_java(const SondeDictionary *dictionary, uint32_t frame)
 static const char *title_of(const SondeDictionary *dictionary, uint32_t frame)
 {
     return frame ? dictionary->methods.items[dictionary->frames.items[frame].method].full_name
-                 : NULL;
+                 : nullptr;
 }
 
 uint32_t sonde_java_frame(const SondeDictionary *dictionary, uint32_t stack)
@@ -52,7 +52,7 @@ void sonde_frame_cells(const SondeDictionary *dictionary, uint32_t frame, SondeC
     uint32_t signature = dictionary->methods.items[at->method].signature;
 
     cells[0].text = title_of(dictionary, frame);
-    cells[1].text = signature ? dictionary->strings.items[signature] : NULL;
+    cells[1].text = signature ? dictionary->strings.items[signature] : nullptr;
     cells[2].number = at->line ? (int64_t)at->line : SONDE_UNKNOWN;
 }
 
@@ -69,13 +69,13 @@ SondeTable *sonde_frames_table(const SondeDictionary *dictionary, uint32_t stack
     static const SondeColumn columns[] = {SONDE_FRAME_COLUMNS("Method", SONDE_COLUMN_KEY)};
     SondeTable *table = sonde_table_new("stack", columns, G_N_ELEMENTS(columns));
 
-    sonde_frames_add(table, NULL, 0, dictionary, stack);
+    sonde_frames_add(table, nullptr, 0, dictionary, stack);
     return table;
 }
 
 const char *sonde_frames_text(SondeTable *table, const SondeDictionary *dictionary, uint32_t stack)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (; stack; stack = dictionary->stacks.items[stack].caller) {
         uint32_t frame = dictionary->stacks.items[stack].frame;
@@ -84,13 +84,13 @@ const char *sonde_frames_text(SondeTable *table, const SondeDictionary *dictiona
         if (dictionary->frames.items[frame].line)
             g_string_append_printf(text, ":%u", (unsigned)dictionary->frames.items[frame].line);
     }
-    return text->len ? sonde_table_text(table, text->str) : NULL;
+    return text->len ? sonde_table_text(table, text->str) : nullptr;
 }
 
 uint32_t *sonde_stacks_alike(const SondeDictionary *dictionary)
 {
     uint32_t *alike = g_new0(uint32_t, dictionary->stacks.n);
-    SondeIndex first = {0};
+    SondeIndex first = {};
 
     for (uint32_t id = 1; id < dictionary->stacks.n; id++) {
         const SondeStack *stack = &dictionary->stacks.items[id];

@@ -23,8 +23,8 @@ GArray *sonde_cores_in_use(SondeProfile *profile, double *cpus)
 {
     const char *property = sonde_profile_property(profile, "cpus");
 
-    *cpus = property ? g_ascii_strtod(property, NULL) : 0;
-    return levels_of(*cpus > 0 ? sonde_gauge_find(profile, "cpu_ppm") : (SondeGauge){0},
+    *cpus = property ? g_ascii_strtod(property, nullptr) : 0;
+    return levels_of(*cpus > 0 ? sonde_gauge_find(profile, "cpu_ppm") : (SondeGauge){},
                      *cpus / 1e6);
 }
 

@@ -72,9 +72,9 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 }
 
 static const SondeViewOption options[] = {
-    {"by-owner", NULL, "Keep the owners apart"},
+    {"by-owner", nullptr, "Keep the owners apart"},
     SONDE_WAIT_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_lock_stacks_view = {

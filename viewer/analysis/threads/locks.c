@@ -18,10 +18,10 @@ static const SondeColumn key_columns[] = {
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                        GError **error)
 {
-    static const char *const groupings[] = {"all", "class", "waiter", "owner", NULL};
+    static const char *const groupings[] = {"all", "class", "waiter", "owner", nullptr};
     int by = sonde_query_choice(query, "by", groupings, error);
     if (by < 0)
-        return NULL;
+        return nullptr;
 
     unsigned first = by ? by - 1 : CLASS, n_keys = by ? 1 : N_KEYS;
     SondeColumn columns[N_KEYS + 2];
@@ -37,7 +37,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     for (unsigned i = 0; i < pieces->len; i++) {
         const SondePiece *piece = &g_array_index(pieces, SondePiece, i);
         uint32_t ids[] = {piece->class, alike[piece->waiter], alike[piece->owner]};
-        SondeSumKey key = {0};
+        SondeSumKey key = {};
         bool is_new;
 
         memcpy(key.ids, &ids[first], n_keys * sizeof *ids);
@@ -55,7 +55,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 static const SondeViewOption options[] = {
     {"by", "WHAT", "Sum up by class, waiter or owner alone"},
     SONDE_WAIT_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_locks_view = {

@@ -46,7 +46,7 @@ static GArray *find_stretches(SondeProfile *profile, const bool *threads)
     Stretch *all = (Stretch *)found->data;
     unsigned n_whole = 0;
     for (unsigned i = 0; i < found->len; i++) {
-        Stretch *last = n_whole ? &all[n_whole - 1] : NULL;
+        Stretch *last = n_whole ? &all[n_whole - 1] : nullptr;
         if (last && last->thread == all[i].thread && last->stack == all[i].stack &&
             last->state == all[i].state && last->time.end_ns == all[i].time.begin_ns)
             last->time.end_ns = all[i].time.end_ns;
@@ -64,7 +64,7 @@ static int compare_pieces(const void *a, const void *b)
 
 static void add_hold(GArray *holds, SondeHold hold)
 {
-    SondeHold *last = holds->len ? &g_array_index(holds, SondeHold, holds->len - 1) : NULL;
+    SondeHold *last = holds->len ? &g_array_index(holds, SondeHold, holds->len - 1) : nullptr;
     if (last && last->owner == hold.owner)
         last->time.end_ns = hold.time.end_ns;
     else
@@ -78,8 +78,8 @@ static void find_wait(SondeProfile *profile, uint32_t thread, int64_t time_ns, S
     sonde_query_set(query, "waiter", sonde_thread_name(sonde_profile_dictionary(profile), thread));
     g_autoptr(GArray) pieces = sonde_pieces_select(profile, query);
     g_autoptr(GArray) holds = g_array_new(FALSE, FALSE, sizeof(SondeHold));
-    const SondePiece *last = NULL, *found = NULL;
-    SondeRange whole = {0};
+    const SondePiece *last = nullptr, *found = nullptr;
+    SondeRange whole = {};
 
     g_array_sort(pieces, compare_pieces);
     for (unsigned i = 0; i < pieces->len; i++) {
@@ -161,7 +161,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
                           sonde_sum(stretch->time.end_ns, -stretch->time.begin_ns));
         if (!sonde_overlap(sonde_query_range(query), stretch->time.begin_ns, duration_ns))
             continue;
-        SondeRow *row = sonde_table_add(table, NULL);
+        SondeRow *row = sonde_table_add(table, nullptr);
         row->tag = stretch->stack;
         row->cells[0].text = sonde_thread_name(dictionary, stretch->thread);
         row->cells[1].number = stretch->time.begin_ns;
@@ -171,7 +171,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
             frames[stretch->stack] = sonde_application_frame(dictionary, stretch->stack);
         sonde_frame_cells(dictionary, frames[stretch->stack], &row->cells[4]);
     }
-    if (sonde_table_count(table, NULL) == 0)
+    if (sonde_table_count(table, nullptr) == 0)
         sonde_note_empty(table, profile, "wall", "No thread passes the filters.");
     else
         sonde_note_eviction(table, profile, "which are left out");

@@ -51,7 +51,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
         sonde_cell_add(&row->cells[PINNED], MAX(amounts[i], 0));
         sonde_cell_add(&row->cells[COUNT], MAX(counts[i], 0));
     }
-    if (sonde_table_count(sums.table, NULL) == 0)
+    if (sonde_table_count(sums.table, nullptr) == 0)
         sonde_note_empty(sums.table, profile, "locks", "No virtual thread was pinned here.");
     sonde_note_eviction(sums.table, profile, "which say nothing of pinning");
     return sonde_sums_finish(&sums, PINNED);

@@ -58,7 +58,7 @@ static SondeTable *sum_up(SondeProfile *profile, const SondeQuery *query, const 
         sonde_cell_add(&row->cells[WEIGHT], sample->weight);
         vote(row, leads, sample);
     }
-    if (sonde_table_count(table, NULL) == 0)
+    if (sonde_table_count(table, nullptr) == 0)
         sonde_note_empty(table, profile, sonde_measures[kind->measure].mode, kind->if_empty);
     return sonde_sums_finish(&sums, WEIGHT);
 }

@@ -10,8 +10,8 @@ SondeRow *sonde_sums_row(SondeSums *sums, SondeSumKey key, bool *is_new)
 
     *is_new = place == 0;
     if (place)
-        return sonde_table_row(sums->table, NULL, place - 1);
-    SondeRow *row = sonde_table_add(sums->table, NULL);
+        return sonde_table_row(sums->table, nullptr, place - 1);
+    SondeRow *row = sonde_table_add(sums->table, nullptr);
     sonde_index_put(&sums->index, hash, row->index + 1);
     return row;
 }
@@ -25,7 +25,7 @@ SondeTable *sonde_sums_finish(SondeSums *sums, unsigned weight_column)
 
 uint32_t *sonde_threads_alike(const SondeDictionary *dictionary, bool by_pool)
 {
-    g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     uint32_t *alike = g_new0(uint32_t, dictionary->threads.n);
 
     for (uint32_t id = 1; id < dictionary->threads.n; id++) {
@@ -41,5 +41,5 @@ uint32_t *sonde_threads_alike(const SondeDictionary *dictionary, bool by_pool)
 
 const char *sonde_thread_or_null(const SondeDictionary *dictionary, int64_t thread)
 {
-    return thread ? sonde_thread_name(dictionary, thread) : NULL;
+    return thread ? sonde_thread_name(dictionary, thread) : nullptr;
 }

@@ -120,7 +120,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
             continue;
         SondeRow *row = sonde_sums_row(&sums, (SondeSumKey){{alike[id]}}, &is_new);
         const char *name = sonde_thread_name(dictionary, id);
-        g_autofree char *pool = by_pool && !is_new ? sonde_pool_name(name) : NULL;
+        g_autofree char *pool = by_pool && !is_new ? sonde_pool_name(name) : nullptr;
         if (is_new || (pool && row->cells[THREADS].number == 1))
             row->cells[THREAD].text = pool ? sonde_table_text(sums.table, pool) : name;
         fill(row, &totals[id], dictionary->threads.items[id].kind);
@@ -132,8 +132,8 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 }
 
 static const SondeViewOption options[] = {
-    {"by-pool", NULL, "Sum up the threads whose names differ only in their last number"},
-    {NULL},
+    {"by-pool", nullptr, "Sum up the threads whose names differ only in their last number"},
+    {nullptr},
 };
 
 const SondeView sonde_threads_view = {

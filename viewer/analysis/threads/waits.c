@@ -80,7 +80,7 @@ GArray *sonde_pieces_select(SondeProfile *profile, const SondeQuery *query)
 
 void sonde_pieces_explain(SondeTable *table, SondeProfile *profile)
 {
-    if (sonde_table_count(table, NULL) == 0)
+    if (sonde_table_count(table, nullptr) == 0)
         sonde_note_empty(table, profile, "locks", "No thread waited for a lock here.");
     else
         sonde_note_eviction(table, profile, "whose owners only the view “blame” has");

@@ -9,7 +9,7 @@ static gboolean workspace_check_name(const char *name, GError **error)
     if (!name || !*name)
         return sonde_refuse(error, "A name is missing.");
 
-    bool is_plain = g_utf8_validate(name, -1, NULL) && !strpbrk(name, "[]/") && *name != ' ' &&
+    bool is_plain = g_utf8_validate(name, -1, nullptr) && !strpbrk(name, "[]/") && *name != ' ' &&
                     !g_str_has_suffix(name, " ");
     for (const char *c = name; *c; c++)
         is_plain &= !g_ascii_iscntrl(*c);
@@ -21,7 +21,7 @@ static gboolean workspace_check_name(const char *name, GError **error)
 
 gboolean sonde_workspace_check_session(const SondeSession *session, GError **error)
 {
-    SondeOptions options = {0};
+    SondeOptions options = {};
     SondeError cause;
     bool is_valid = sonde_options_parse(&options, session->record, &cause) == 0;
     bool names_file = sonde_options_has(&options, "file");
@@ -36,9 +36,9 @@ gboolean sonde_workspace_check_session(const SondeSession *session, GError **err
 
 static gboolean check_environment(const char *environment, GError **error)
 {
-    g_auto(GStrv) words = NULL;
+    g_auto(GStrv) words = nullptr;
 
-    if (!g_shell_parse_argv(environment, NULL, &words, error))
+    if (!g_shell_parse_argv(environment, nullptr, &words, error))
         return FALSE;
     for (char **word = words; *word; word++)
         if (**word == '=' || !strchr(*word, '='))
@@ -61,14 +61,15 @@ gboolean sonde_workspace_check_target(const SondeSessionTarget *target, GError *
     if (target->duration && (!sonde_parse_duration(target->duration, &ns) || ns < SONDE_MS))
         return sonde_refuse(error, "The duration is a time such as 30s or 5m, not “%s”.",
                             target->duration);
-    return (!target->command || g_shell_parse_argv(target->command, NULL, NULL, error)) &&
+    return (!target->command || g_shell_parse_argv(target->command, nullptr, nullptr, error)) &&
            (!target->environment || check_environment(target->environment, error));
 }
 
 /* The id names a file that can be deleted, so it must not lead out of the folder. */
 gboolean sonde_workspace_check_run(const SondeRun *run, GError **error)
 {
-    g_autoptr(GDateTime) date = run->date ? g_date_time_new_from_iso8601(run->date, NULL) : NULL;
+    g_autoptr(GDateTime) date =
+        run->date ? g_date_time_new_from_iso8601(run->date, nullptr) : nullptr;
 
     if (!*run->id || run->id[strspn(run->id, G_CSET_DIGITS G_CSET_a_2_z "-")])
         return sonde_refuse(error, "A run's id has only digits, small letters and “-”.");

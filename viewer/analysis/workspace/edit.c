@@ -34,7 +34,7 @@ static Edit *begin(const char *folder, bool create, GError **error)
     edit->lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (edit->lock < 0) {
         sonde_refuse(error, "Could not open the folder “%s”: %s.", folder, g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     /* Some network file systems have no locks. The write is atomic there too. */
     flock(edit->lock, LOCK_EX);
@@ -44,15 +44,15 @@ static Edit *begin(const char *folder, bool create, GError **error)
     } else {
         edit->file = sonde_workspace_read(folder, error);
     }
-    edit->before = edit->file ? sonde_workspace_parse(folder, edit->file, error) : NULL;
-    return edit->before ? g_steal_pointer(&edit) : NULL;
+    edit->before = edit->file ? sonde_workspace_parse(folder, edit->file, error) : nullptr;
+    return edit->before ? g_steal_pointer(&edit) : nullptr;
 }
 
 /* What could not be read again is not written. */
 static gboolean commit(Edit *edit, GError **error)
 {
-    g_autofree char *path = g_build_filename(edit->before->folder, SONDE_WORKSPACE_FILE, NULL);
-    g_autofree char *text = g_key_file_to_data(edit->file, NULL, NULL);
+    g_autofree char *path = g_build_filename(edit->before->folder, SONDE_WORKSPACE_FILE, nullptr);
+    g_autofree char *text = g_key_file_to_data(edit->file, nullptr, nullptr);
     g_autoptr(SondeWorkspace) after =
         sonde_workspace_parse(edit->before->folder, edit->file, error);
     GStatBuf old;
@@ -71,11 +71,11 @@ static void write_texts(GKeyFile *file, const char *group, const SondeKey *keys,
         if (text && *text)
             g_key_file_set_string(file, group, keys->key, text);
         else
-            g_key_file_remove_key(file, group, keys->key, NULL);
+            g_key_file_remove_key(file, group, keys->key, nullptr);
     }
 }
 
-/* `target` is NULL for the session's own group. */
+/* `target` is nullptr for the session's own group. */
 static char *group_of(const char *session, const char *target)
 {
     return target ? g_strdup_printf("target %s/%s", session, target)
@@ -86,7 +86,7 @@ static void remove_group(GKeyFile *file, const char *session, const char *target
 {
     g_autofree char *group = group_of(session, target);
 
-    g_key_file_remove_group(file, group, NULL);
+    g_key_file_remove_group(file, group, nullptr);
 }
 
 static void write_target(GKeyFile *file, const char *session, const SondeSessionTarget *target)
@@ -102,17 +102,17 @@ static void rename_in_runs(GKeyFile *file, const SondeSession *session, const ch
 {
     for (unsigned i = 0; i < session->runs->len; i++) {
         const SondeRun *run = session->runs->pdata[i];
-        g_autofree char *group = g_strconcat("run ", run->id, NULL);
+        g_autofree char *group = g_strconcat("run ", run->id, nullptr);
 
         if (!target || g_strcmp0(run->target, target) == 0)
             g_key_file_set_string(file, group, target ? "target" : "session", name);
     }
 }
 
-/* With a NULL name, this removes the session's group and those of its targets. */
+/* With a nullptr name, this removes the session's group and those of its targets. */
 static void move_session(GKeyFile *file, const SondeSession *session, const char *name)
 {
-    remove_group(file, session->name, NULL);
+    remove_group(file, session->name, nullptr);
     for (unsigned i = 0; i < session->targets->len; i++) {
         const SondeSessionTarget *target = session->targets->pdata[i];
 
@@ -125,7 +125,7 @@ static void move_session(GKeyFile *file, const SondeSession *session, const char
 static gboolean save_session(Edit *edit, const SondeSession *old, const SondeSession *session,
                              GError **error)
 {
-    g_autofree char *group = group_of(session->name, NULL);
+    g_autofree char *group = group_of(session->name, nullptr);
     bool keeps_name = old && g_str_equal(old->name, session->name);
 
     if (!keeps_name && g_key_file_has_group(edit->file, group))
@@ -134,7 +134,7 @@ static gboolean save_session(Edit *edit, const SondeSession *old, const SondeSes
                           session->record && *session->record ? session->record : "cpu");
     if (old && !keeps_name) {
         move_session(edit->file, old, session->name);
-        rename_in_runs(edit->file, old, NULL, session->name);
+        rename_in_runs(edit->file, old, nullptr, session->name);
     }
     return TRUE;
 }
@@ -165,7 +165,7 @@ gboolean sonde_workspace_save(const char *folder, const char *old_name, const So
 
     g_autoptr(Edit) edit = begin(folder, !old_name, error);
     const SondeSession *old =
-        edit && old_name ? sonde_workspace_session(edit->before, old_name, error) : NULL;
+        edit && old_name ? sonde_workspace_session(edit->before, old_name, error) : nullptr;
 
     return edit && (old || !old_name) && save_session(edit, old, session, error) &&
            (!target || save_target(edit, old, session->name, old_target, target, error)) &&
@@ -174,7 +174,7 @@ gboolean sonde_workspace_save(const char *folder, const char *old_name, const So
 
 static gboolean forget_run(Edit *edit, const char *id, GError **error)
 {
-    g_autofree char *group = g_strconcat("run ", id, NULL);
+    g_autofree char *group = g_strconcat("run ", id, nullptr);
 
     return g_key_file_remove_group(edit->file, group, error);
 }
@@ -190,7 +190,8 @@ gboolean sonde_workspace_remove(const char *folder, const char *session, const c
                                 GError **error)
 {
     g_autoptr(Edit) edit = begin(folder, false, error);
-    const SondeSession *old = edit ? sonde_workspace_session(edit->before, session, error) : NULL;
+    const SondeSession *old =
+        edit ? sonde_workspace_session(edit->before, session, error) : nullptr;
 
     if (!old || (target && !sonde_session_target(old, target, error)))
         return FALSE;
@@ -199,9 +200,9 @@ gboolean sonde_workspace_remove(const char *folder, const char *session, const c
         return commit(edit, error);
     }
 
-    move_session(edit->file, old, NULL);
+    move_session(edit->file, old, nullptr);
     for (unsigned i = 0; i < old->runs->len; i++)
-        forget_run(edit, ((SondeRun *)old->runs->pdata[i])->id, NULL);
+        forget_run(edit, ((SondeRun *)old->runs->pdata[i])->id, nullptr);
     if (!commit(edit, error))
         return FALSE;
     for (unsigned i = 0; i < old->runs->len; i++)
@@ -212,8 +213,8 @@ gboolean sonde_workspace_remove(const char *folder, const char *session, const c
 gboolean sonde_workspace_save_run(const char *folder, const SondeRun *run, GError **error)
 {
     g_autoptr(Edit) edit =
-        sonde_workspace_check_run(run, error) ? begin(folder, false, error) : NULL;
-    g_autofree char *group = g_strconcat("run ", run->id, NULL);
+        sonde_workspace_check_run(run, error) ? begin(folder, false, error) : nullptr;
+    g_autofree char *group = g_strconcat("run ", run->id, nullptr);
 
     if (!edit)
         return FALSE;
@@ -236,7 +237,7 @@ gboolean sonde_workspace_remove_run(const char *folder, const char *id, GError *
 
 char *sonde_join_words(const char *const *words)
 {
-    GString *line = g_string_new(NULL);
+    GString *line = g_string_new(nullptr);
 
     for (; *words; words++) {
         size_t plain = strspn(*words, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_=+:,./@%");

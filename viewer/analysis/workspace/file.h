@@ -14,7 +14,7 @@ typedef struct {
     size_t offset;
 } SondeKey;
 
-/* Each ends with a NULL key. */
+/* Each ends with a nullptr key. */
 extern const SondeKey sonde_target_keys[], sonde_run_keys[];
 
 static inline char **sonde_key_text(const SondeKey *key, const void *object)
@@ -22,7 +22,7 @@ static inline char **sonde_key_text(const SondeKey *key, const void *object)
     return (char **)((const char *)object + key->offset);
 }
 
-/* A group, and a key in it. Both may be NULL. */
+/* A group, and a key in it. Both may be nullptr. */
 typedef struct {
     const char *group, *key;
 } SondeKeyPlace;

@@ -17,7 +17,7 @@ static void *find_named(const GPtrArray *items, const char *name, const char *ki
         sonde_refuse(error, "There is no %s “%s”. %s.", kind, name, names->str);
     else
         sonde_refuse(error, "Which %s? %s.", kind, names->str);
-    return NULL;
+    return nullptr;
 }
 
 SondeSession *sonde_workspace_session(const SondeWorkspace *workspace, const char *name,
@@ -58,5 +58,5 @@ GPtrArray *sonde_session_runs(const SondeSession *session, const char *name, GEr
         error,
         "No run of “%s” has the name, id or commit “%s”. `sonde session list %s` shows them.",
         session->name, name, session->name);
-    return NULL;
+    return nullptr;
 }

@@ -5,11 +5,11 @@ static bool reaches(const char *text, size_t length, const SondeKeyPlace *place)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
 
-    if (!g_utf8_validate(text, (gssize)length, NULL) ||
-        !g_key_file_load_from_data(file, text, length, G_KEY_FILE_NONE, NULL))
+    if (!g_utf8_validate(text, (gssize)length, nullptr) ||
+        !g_key_file_load_from_data(file, text, length, G_KEY_FILE_NONE, nullptr))
         return true;
     return place->group && g_key_file_has_group(file, place->group) &&
-           (!place->key || g_key_file_has_key(file, place->group, place->key, NULL));
+           (!place->key || g_key_file_has_key(file, place->group, place->key, nullptr));
 }
 
 unsigned sonde_workspace_line(const char *text, size_t size, const SondeKeyPlace *place)

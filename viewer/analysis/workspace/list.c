@@ -24,10 +24,10 @@ SondeTable *sonde_workspace_table(const SondeWorkspace *workspace)
 
         for (unsigned j = 0; j < MAX(session->targets->len, 1); j++) {
             const SondeSessionTarget *target =
-                session->targets->len ? session->targets->pdata[j] : &(SondeSessionTarget){0};
+                session->targets->len ? session->targets->pdata[j] : &(SondeSessionTarget){};
             const char *texts[] = {session->name, session->record, target->name, target->command,
                                    target->jvm};
-            SondeRow *row = sonde_table_add(table, NULL);
+            SondeRow *row = sonde_table_add(table, nullptr);
 
             fill(table, row, texts, G_N_ELEMENTS(texts));
             row->cells[G_N_ELEMENTS(texts)].number = 0;
@@ -58,22 +58,23 @@ static const SondeColumn run_columns[FIRST_FIGURE] = {
 
 static void add_run(SondeTable *table, const SondeRun *run)
 {
-    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(run->date, NULL);
+    g_autoptr(GDateTime) date = g_date_time_new_from_iso8601(run->date, nullptr);
     g_autoptr(GDateTime) local = g_date_time_to_local(date);
     g_autofree char *when = g_date_time_format(local ? local : date, "%F %H:%M");
     g_autofree char *start =
         run->commit ? g_utf8_substring(run->commit, 0, MIN(g_utf8_strlen(run->commit, -1), 8))
-                    : NULL;
+                    : nullptr;
     g_autofree char *commit =
-        start ? g_strconcat(start, g_str_has_suffix(run->commit, "-dirty") ? "+" : "", NULL) : NULL;
+        start ? g_strconcat(start, g_str_has_suffix(run->commit, "-dirty") ? "+" : "", nullptr)
+              : nullptr;
     const char *texts[STATUS] = {
         run->name, when,      commit,     run->target, run->note ? run->note : "",
         run->id,   run->date, run->commit};
-    SondeRow *row = sonde_table_add(table, NULL);
+    SondeRow *row = sonde_table_add(table, nullptr);
 
     fill(table, row, texts, STATUS);
     if (run->status)
-        row->cells[STATUS].number = g_ascii_strtoll(run->status, NULL, 10);
+        row->cells[STATUS].number = g_ascii_strtoll(run->status, nullptr, 10);
     for (int i = 0; i < SONDE_N_RUN_FIGURES; i++)
         row->cells[FIRST_FIGURE + i].number = run->figures[i];
 }

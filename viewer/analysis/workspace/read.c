@@ -1,7 +1,7 @@
 /* read.c: from the key file to a workspace. */
 #include "file.h"
 
-static const SondeKey session_keys[] = {{"record", offsetof(SondeSession, record)}, {NULL}};
+static const SondeKey session_keys[] = {{"record", offsetof(SondeSession, record)}, {nullptr}};
 
 const SondeKey sonde_target_keys[] = {
     {"command", offsetof(SondeSessionTarget, command)},
@@ -11,14 +11,14 @@ const SondeKey sonde_target_keys[] = {
     {"via", offsetof(SondeSessionTarget, via)},
     {"token-file", offsetof(SondeSessionTarget, token_file)},
     {"duration", offsetof(SondeSessionTarget, duration)},
-    {NULL},
+    {nullptr},
 };
 
 const SondeKey sonde_run_keys[] = {
     {"session", offsetof(SondeRun, session)}, {"target", offsetof(SondeRun, target)},
     {"name", offsetof(SondeRun, name)},       {"note", offsetof(SondeRun, note)},
     {"date", offsetof(SondeRun, date)},       {"commit", offsetof(SondeRun, commit)},
-    {"status", offsetof(SondeRun, status)},   {NULL},
+    {"status", offsetof(SondeRun, status)},   {nullptr},
 };
 
 static void free_texts(void *object, const SondeKey *keys)
@@ -63,9 +63,9 @@ static gboolean read_texts(GKeyFile *file, SondeKeyPlace *place, const SondeKey 
                            GError **error)
 {
     for (; keys->key; keys++) {
-        g_autoptr(GError) cause = NULL;
+        g_autoptr(GError) cause = nullptr;
 
-        if (!g_key_file_has_key(file, place->group, keys->key, NULL))
+        if (!g_key_file_has_key(file, place->group, keys->key, nullptr))
             continue;
 
         g_autofree char *text = g_key_file_get_string(file, place->group, keys->key, &cause);
@@ -81,7 +81,7 @@ static gboolean read_texts(GKeyFile *file, SondeKeyPlace *place, const SondeKey 
 
 static gboolean refuse_key(const char *name, const SondeKey *keys, GError **error)
 {
-    g_autoptr(GString) known = g_string_new(NULL);
+    g_autoptr(GString) known = g_string_new(nullptr);
 
     for (; keys->key; keys++)
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", keys->key);
@@ -92,7 +92,7 @@ static gboolean refuse_key(const char *name, const SondeKey *keys, GError **erro
 static gboolean read_only_texts(GKeyFile *file, SondeKeyPlace *place, const SondeKey *keys,
                                 void *object, GError **error)
 {
-    g_auto(GStrv) names = g_key_file_get_keys(file, place->group, NULL, NULL);
+    g_auto(GStrv) names = g_key_file_get_keys(file, place->group, nullptr, nullptr);
 
     for (char **name = names; *name; name++) {
         const SondeKey *key = keys;
@@ -118,7 +118,7 @@ static gboolean read_session(SondeWorkspace *workspace, GKeyFile *file, SondeKey
     g_ptr_array_add(workspace->sessions, session);
     if (!read_only_texts(file, place, session_keys, session, error))
         return FALSE;
-    place->key = session->record ? "record" : NULL;
+    place->key = session->record ? "record" : nullptr;
     return sonde_workspace_check_session(session, error);
 }
 
@@ -146,10 +146,11 @@ static gboolean read_figures(GKeyFile *file, SondeKeyPlace *place, SondeRun *run
 {
     for (int i = 0; i < SONDE_N_RUN_FIGURES; i++) {
         const char *key = sonde_run_figures[i].name;
-        g_autofree char *text = g_key_file_get_value(file, place->group, key, NULL);
+        g_autofree char *text = g_key_file_get_value(file, place->group, key, nullptr);
         gint64 figure = SONDE_UNKNOWN;
 
-        if (text && !g_ascii_string_to_signed(g_strchomp(text), 10, 0, INT64_MAX, &figure, NULL)) {
+        if (text &&
+            !g_ascii_string_to_signed(g_strchomp(text), 10, 0, INT64_MAX, &figure, nullptr)) {
             place->key = key;
             return sonde_refuse(error, "“%s” takes a whole number, not “%s”.", key, text);
         }
@@ -171,12 +172,12 @@ static gboolean read_run(SondeWorkspace *workspace, GKeyFile *file, SondeKeyPlac
     SondeSession *session = sonde_workspace_session(workspace, run->session, error);
     if (session)
         g_ptr_array_add(session->runs, g_steal_pointer(&run));
-    return session != NULL;
+    return session != nullptr;
 }
 
 static gboolean check_format(GKeyFile *file, SondeKeyPlace *place, GError **error)
 {
-    int format = g_key_file_get_integer(file, "workspace", "format", NULL);
+    int format = g_key_file_get_integer(file, "workspace", "format", nullptr);
 
     *place = (SondeKeyPlace){"workspace", "format"};
     if (format > SONDE_WORKSPACE_FORMAT)
@@ -236,7 +237,7 @@ static gboolean read_groups(SondeWorkspace *workspace, GKeyFile *file, char **gr
 static char *read_text(const char *path, size_t *size, GError **error)
 {
     static const char mark[] = "\xEF\xBB\xBF";
-    char *text = NULL;
+    char *text = nullptr;
 
     if (g_file_get_contents(path, &text, size, error) && g_str_has_prefix(text, mark)) {
         *size -= strlen(mark);
@@ -247,9 +248,9 @@ static char *read_text(const char *path, size_t *size, GError **error)
 
 static void say_where(const char *folder, const SondeKeyPlace *place, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, SONDE_WORKSPACE_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, SONDE_WORKSPACE_FILE, nullptr);
     size_t size;
-    g_autofree char *text = read_text(path, &size, NULL);
+    g_autofree char *text = read_text(path, &size, nullptr);
     unsigned line = text ? sonde_workspace_line(text, size, place) : 0;
 
     if (line)
@@ -261,21 +262,21 @@ static void say_where(const char *folder, const SondeKeyPlace *place, GError **e
 SondeWorkspace *sonde_workspace_parse(const char *folder, GKeyFile *file, GError **error)
 {
     g_autoptr(SondeWorkspace) workspace = g_new0(SondeWorkspace, 1);
-    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+    g_auto(GStrv) groups = g_key_file_get_groups(file, nullptr);
     SondeKeyPlace place;
 
-    workspace->folder = g_canonicalize_filename(folder, NULL);
+    workspace->folder = g_canonicalize_filename(folder, nullptr);
     workspace->sessions = g_ptr_array_new_with_free_func(session_free);
     if (check_format(file, &place, error) && check_groups(groups, &place, error) &&
         read_groups(workspace, file, groups, &place, error))
         return g_steal_pointer(&workspace);
     say_where(workspace->folder, &place, error);
-    return NULL;
+    return nullptr;
 }
 
 GKeyFile *sonde_workspace_read(const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, SONDE_WORKSPACE_FILE, NULL);
+    g_autofree char *path = g_build_filename(folder, SONDE_WORKSPACE_FILE, nullptr);
     g_autoptr(GKeyFile) file = g_key_file_new();
     size_t size;
 
@@ -284,23 +285,23 @@ GKeyFile *sonde_workspace_read(const char *folder, GError **error)
                     "“%s” is not a workspace: it has no " SONDE_WORKSPACE_FILE
                     ". “sonde session add” makes one.",
                     folder);
-        return NULL;
+        return nullptr;
     }
 
     g_autofree char *text = read_text(path, &size, error);
     if (!text)
-        return NULL;
-    if (g_utf8_validate(text, size, NULL)
+        return nullptr;
+    if (g_utf8_validate(text, size, nullptr)
             ? g_key_file_load_from_data(file, text, size, G_KEY_FILE_KEEP_COMMENTS, error)
             : sonde_refuse(error, "It is not text in UTF-8."))
         return g_steal_pointer(&file);
-    say_where(folder, &(SondeKeyPlace){0}, error);
-    return NULL;
+    say_where(folder, &(SondeKeyPlace){}, error);
+    return nullptr;
 }
 
 char *sonde_workspace_folder(const char *path)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *whole = g_canonicalize_filename(path, nullptr);
     g_autofree char *name = g_path_get_basename(whole);
 
     return g_str_equal(name, SONDE_WORKSPACE_FILE) ? g_path_get_dirname(whole) : g_strdup(whole);
@@ -309,7 +310,7 @@ char *sonde_workspace_folder(const char *path)
 bool sonde_is_workspace(const char *path)
 {
     g_autofree char *folder = sonde_workspace_folder(path);
-    g_autofree char *file = g_build_filename(folder, SONDE_WORKSPACE_FILE, NULL);
+    g_autofree char *file = g_build_filename(folder, SONDE_WORKSPACE_FILE, nullptr);
 
     return g_file_test(file, G_FILE_TEST_EXISTS);
 }
@@ -319,5 +320,5 @@ SondeWorkspace *sonde_workspace_open(const char *path, GError **error)
     g_autofree char *folder = sonde_workspace_folder(path);
     g_autoptr(GKeyFile) file = sonde_workspace_read(folder, error);
 
-    return file ? sonde_workspace_parse(folder, file, error) : NULL;
+    return file ? sonde_workspace_parse(folder, file, error) : nullptr;
 }

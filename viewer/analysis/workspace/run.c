@@ -36,8 +36,8 @@ char *sonde_run_path(const char *folder, const char *id)
 /* Snapshots are large, and may hold an application's data, so git is told to leave them out. */
 static gboolean make_runs_folder(const char *folder, GError **error)
 {
-    g_autofree char *runs = g_build_filename(folder, "runs", NULL);
-    g_autofree char *ignore = g_build_filename(runs, ".gitignore", NULL);
+    g_autofree char *runs = g_build_filename(folder, "runs", nullptr);
+    g_autofree char *ignore = g_build_filename(runs, ".gitignore", nullptr);
 
     if (g_file_test(runs, G_FILE_TEST_IS_DIR))
         return TRUE;
@@ -46,17 +46,17 @@ static gboolean make_runs_folder(const char *folder, GError **error)
     return g_file_set_contents(ignore, "*\n", -1, error);
 }
 
-/* Returns NULL if git is missing or fails. */
+/* Returns nullptr if git is missing or fails. */
 static char *ask_git(const char *folder, const char *const *command)
 {
-    g_autofree char *output = NULL;
+    g_autofree char *output = nullptr;
     int status;
 
-    if (!g_spawn_sync(folder, (char **)command, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL,
-                      &status, NULL) ||
+    if (!g_spawn_sync(folder, (char **)command, nullptr,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, nullptr, nullptr, &output,
+                      nullptr, &status, nullptr) ||
         status != 0)
-        return NULL;
+        return nullptr;
     return g_strchomp(g_steal_pointer(&output));
 }
 
@@ -64,21 +64,22 @@ static char *ask_git(const char *folder, const char *const *command)
 static char *find_commit(const char *folder)
 {
     static const char not_ours[] = ":(top,exclude)*" SONDE_WORKSPACE_FILE;
-    g_autofree char *commit = ask_git(folder, (const char *[]){"git", "rev-parse", "HEAD", NULL});
+    g_autofree char *commit =
+        ask_git(folder, (const char *[]){"git", "rev-parse", "HEAD", nullptr});
 
     if (!commit)
-        return NULL;
+        return nullptr;
 
     g_autofree char *changes =
         ask_git(folder, (const char *[]){"git", "--no-optional-locks", "status", "--porcelain",
-                                         "--untracked-files=no", "--", ":/", not_ours, NULL});
-    return g_strconcat(commit, changes && *changes ? "-dirty" : NULL, NULL);
+                                         "--untracked-files=no", "--", ":/", not_ours, nullptr});
+    return g_strconcat(commit, changes && *changes ? "-dirty" : nullptr, nullptr);
 }
 
 SondeRun *sonde_run_new(const char *folder, const char *code_folder, GError **error)
 {
     if (!make_runs_folder(folder, error))
-        return NULL;
+        return nullptr;
 
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
     SondeRun *run = g_new0(SondeRun, 1);
@@ -97,7 +98,7 @@ static int64_t total_of(SondeProfile *profile, SondeMeasure measure)
     g_autoptr(SondeQuery) query = sonde_query_new();
 
     sonde_query_set(query, "measure", sonde_measures[measure].name);
-    g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, NULL, NULL);
+    g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, nullptr, nullptr);
     if (!stacks || stacks->tree.n_nodes < 2)
         return SONDE_UNKNOWN;
 

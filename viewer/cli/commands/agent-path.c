@@ -6,7 +6,7 @@ static gboolean run(SondeInvocation *call, GError **error)
 
     if (path)
         puts(path);
-    return path != NULL;
+    return path != nullptr;
 }
 
 const SondeCliCommand sonde_cli_agent_path = {

@@ -5,7 +5,7 @@
 static gboolean fail(SondeClient *client, const char *problem, GError **error)
 {
     if (sonde_client_agent(client)->attached)
-        g_strfreev(sonde_client_call(client, &(SondeRequest){"detach"}, NULL, NULL));
+        g_strfreev(sonde_client_call(client, &(SondeRequest){"detach"}, nullptr, nullptr));
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, problem);
     return FALSE;
 }
@@ -17,13 +17,14 @@ static gboolean attach(SondeInvocation *call, GError **error)
         sonde_cli_anchor_paths(call);
 
     g_auto(GStrv) arguments = sonde_cli_agent_arguments(call, 1, error);
-    g_autofree char *options = arguments ? sonde_cli_option_list(arguments) : NULL;
+    g_autofree char *options = arguments ? sonde_cli_option_list(arguments) : nullptr;
     target.attach = true;
     target.options = options;
     g_autoptr(SondeClient) client =
-        options ? sonde_client_connect(&target, call->cancel, error) : NULL;
+        options ? sonde_client_connect(&target, call->cancel, error) : nullptr;
     g_auto(GStrv) answers =
-        client ? sonde_client_call(client, &(SondeRequest){"status"}, call->cancel, error) : NULL;
+        client ? sonde_client_call(client, &(SondeRequest){"status"}, call->cancel, error)
+               : nullptr;
     if (!answers)
         return FALSE;
 
@@ -58,9 +59,9 @@ static gboolean relay(SondeInvocation *call, GError **error)
 }
 
 static const SondeViewOption relay_options[] = {
-    {"attach", NULL, "Load the agent if it is not there"},
+    {"attach", nullptr, "Load the agent if it is not there"},
     {"options", "LIST", "Attach with these options, as after -agentpath"},
-    {NULL},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_relay = {

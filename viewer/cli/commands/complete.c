@@ -21,7 +21,7 @@ static void offer_jvms(void)
     g_autoptr(SondeTable) jvms = sonde_jvms_list();
     int pid = sonde_table_find_column(jvms, "pid"), name = sonde_table_find_column(jvms, "name");
 
-    for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);) {
+    for (SondeWalk walk = {}; sonde_table_walk(jvms, &walk);) {
         g_autofree char *number = g_strdup_printf("%d", (int)walk.row->cells[pid].number);
         offer("", number, walk.row->cells[name].text);
     }
@@ -57,7 +57,7 @@ static const SondeViewOption *find_option(const GArray *options, const char *wor
     for (unsigned i = 0; i < options->len; i++)
         if (g_str_equal(g_array_index(options, SondeViewOption, i).name, name))
             return &g_array_index(options, SondeViewOption, i);
-    return NULL;
+    return nullptr;
 }
 
 static void offer_value(const SondeViewOption *option)
@@ -66,7 +66,7 @@ static void offer_value(const SondeViewOption *option)
         puts(FILES);
     for (const char *const *name = sonde_print_formats; *name; name++)
         if (g_str_equal(option->name, "format"))
-            offer("", *name, NULL);
+            offer("", *name, nullptr);
 }
 
 /* The last of the words is the one being typed. */
@@ -74,16 +74,16 @@ static void offer_for(const SondeCliCommand *command, const char *const *words)
 {
     SondeInvocation call = {command};
     for (const char *const *word = words; word[1] && !call.view; word++)
-        call.view = command->takes & SONDE_TAKES_VIEW ? sonde_view_find(*word, NULL) : NULL;
+        call.view = command->takes & SONDE_TAKES_VIEW ? sonde_view_find(*word, nullptr) : nullptr;
 
     g_autoptr(GArray) options = sonde_arguments_valid(&call);
-    const SondeViewOption *pending = NULL;
+    const SondeViewOption *pending = nullptr;
     int n_operands = 0;
     for (; words[1]; words++) {
         const SondeViewOption *option =
-            **words == '-' && !pending ? find_option(options, *words) : NULL;
+            **words == '-' && !pending ? find_option(options, *words) : nullptr;
         n_operands += !pending && **words != '-';
-        pending = option && option->argument ? option : NULL;
+        pending = option && option->argument ? option : nullptr;
     }
 
     if (pending)

@@ -30,8 +30,8 @@ const SondeCliCommand sonde_cli_start = {
 };
 
 static const SondeViewOption stop_options[] = {
-    {"exit", NULL, "Finish the recording, and then end the application with System.exit(0)"},
-    {NULL},
+    {"exit", nullptr, "Finish the recording, and then end the application with System.exit(0)"},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_stop = {

@@ -9,11 +9,11 @@ static GPtrArray *list_files(const char *folder, GError **error)
 {
     g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
     if (!dir)
-        return NULL;
+        return nullptr;
 
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(dir));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_autofree char *path = g_build_filename(folder, name, nullptr);
         if (*name != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
@@ -30,7 +30,7 @@ static gboolean open_folder(SondeInvocation *call, const char *folder, GPtrArray
         return FALSE;
 
     for (unsigned i = 0; i < paths->len; i++) {
-        g_autoptr(GError) cause = NULL;
+        g_autoptr(GError) cause = nullptr;
         SondeProfile *profile = sonde_cli_open(call, paths->pdata[i], &cause);
         if (profile) {
             g_ptr_array_add(runs, profile);
@@ -52,9 +52,9 @@ static GPtrArray *open_side(SondeInvocation *call, const char *source, GError **
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)sonde_profile_unref);
 
     if (g_file_test(source, G_FILE_TEST_IS_DIR))
-        return open_folder(call, source, runs, error) ? g_steal_pointer(&runs) : NULL;
+        return open_folder(call, source, runs, error) ? g_steal_pointer(&runs) : nullptr;
     g_ptr_array_add(runs, sonde_cli_open(call, source, error));
-    return runs->pdata[0] ? g_steal_pointer(&runs) : NULL;
+    return runs->pdata[0] ? g_steal_pointer(&runs) : nullptr;
 }
 
 static gboolean read_limit(const SondeQuery *options, double *percent, GError **error)
@@ -76,12 +76,12 @@ static SondeComparison *compare(SondeInvocation *call, GPtrArray *runs, size_t n
                                 GError **error)
 {
     g_autofree SondeRange *ranges = g_new(SondeRange, runs->len);
-    g_autoptr(SondeQuery) query = NULL;
+    g_autoptr(SondeQuery) query = nullptr;
 
     for (unsigned run = 0; run < runs->len; run++) {
         sonde_query_free(query);
         if (!(query = sonde_cli_query(call, runs->pdata[run], error)))
-            return NULL;
+            return nullptr;
         ranges[run] = sonde_query_range(query);
     }
     return sonde_comparison_of_ranges(call->view, (SondeProfile **)runs->pdata, ranges, n_before,
@@ -93,7 +93,7 @@ static gboolean show(SondeInvocation *call, SondeComparison *comparison, double 
 {
     bool judged = sonde_cli_flag(call, "fail-over"), over = false;
     g_autofree char *verdict =
-        judged ? sonde_comparison_judge(comparison, limit, &over, error) : NULL;
+        judged ? sonde_comparison_judge(comparison, limit, &over, error) : nullptr;
     if (judged && !verdict)
         return FALSE;
 
@@ -114,8 +114,8 @@ gboolean sonde_cli_compare(SondeInvocation *call, GPtrArray *before, GPtrArray *
         return FALSE;
 
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    g_ptr_array_extend(runs, before, NULL, NULL);
-    g_ptr_array_extend(runs, after, NULL, NULL);
+    g_ptr_array_extend(runs, before, nullptr, nullptr);
+    g_ptr_array_extend(runs, after, nullptr, nullptr);
     g_autoptr(SondeComparison) comparison = compare(call, runs, before->len, error);
     return comparison && show(call, comparison, limit, error);
 }
@@ -123,15 +123,15 @@ gboolean sonde_cli_compare(SondeInvocation *call, GPtrArray *before, GPtrArray *
 static gboolean run(SondeInvocation *call, GError **error)
 {
     /* Wrong usage is found before any file is read. */
-    if (!read_limit(call->options, &(double){0}, error))
+    if (!read_limit(call->options, &(double){}, error))
         return FALSE;
 
     g_autoptr(GPtrArray) before = open_side(call, call->operands[0], error);
-    g_autoptr(GPtrArray) after = before ? open_side(call, call->operands[1], error) : NULL;
+    g_autoptr(GPtrArray) after = before ? open_side(call, call->operands[1], error) : nullptr;
     return after && sonde_cli_compare(call, before, after, error);
 }
 
-static const SondeViewOption options[] = {SONDE_COMPARE_OPTIONS, {NULL}};
+static const SondeViewOption options[] = {SONDE_COMPARE_OPTIONS, {nullptr}};
 
 const SondeCliCommand sonde_cli_diff = {
     .name = "diff",

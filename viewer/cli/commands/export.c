@@ -10,11 +10,11 @@
 static const SondeExporter *take_format(SondeQuery *options, GError **error)
 {
     const char *name = sonde_query_get(options, "to");
-    const SondeExporter *exporter = name ? sonde_exporter_find(name, error) : NULL;
+    const SondeExporter *exporter = name ? sonde_exporter_find(name, error) : nullptr;
 
     if (!name)
         sonde_usage_error(error, "Name a format, as in “--to collapsed”.");
-    sonde_query_set(options, "to", NULL);
+    sonde_query_set(options, "to", nullptr);
     return exporter;
 }
 
@@ -30,7 +30,7 @@ static gboolean run(SondeInvocation *call, GError **error)
         return sonde_usage_error(error, "%s is binary. Name a file with -o.", exporter->name);
 
     g_autoptr(SondeProfile) profile = sonde_cli_open(call, call->operands[0], error);
-    g_autoptr(SondeQuery) query = profile ? sonde_cli_query(call, profile, error) : NULL;
+    g_autoptr(SondeQuery) query = profile ? sonde_cli_query(call, profile, error) : nullptr;
     if (!query)
         return FALSE;
     return to_file ? sonde_export_file(exporter, profile, query, path,
@@ -41,10 +41,10 @@ static gboolean run(SondeInvocation *call, GError **error)
 static const SondeViewOption options[] = {
     {"to", "FORMAT", "collapsed, pprof, speedscope, html, otlp, dot or hprof"},
     {"until", "TIME", "End the range that --from starts"},
-    {"by-thread", NULL, "Start each collapsed stack with its thread"},
+    {"by-thread", nullptr, "Start each collapsed stack with its thread"},
     SONDE_CALL_GRAPH_OPTIONS,
     SONDE_STACK_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_export = {

@@ -11,8 +11,8 @@ static void *run_relay(void *relay)
 {
     sonde_relay_run(relay);
     g_atomic_int_dec_and_test(&running);
-    g_main_context_wakeup(NULL);
-    return NULL;
+    g_main_context_wakeup(nullptr);
+    return nullptr;
 }
 
 static gboolean relay_all(const SondeRelaySettings *settings, GError **error)
@@ -30,7 +30,7 @@ static gboolean relay_all(const SondeRelaySettings *settings, GError **error)
     for (unsigned i = 0; i < relays->len; i++)
         g_ptr_array_add(threads, g_thread_new("relay", run_relay, relays->pdata[i]));
     while (g_atomic_int_get(&running) > 0)
-        g_main_context_iteration(NULL, TRUE);
+        g_main_context_iteration(nullptr, TRUE);
     for (unsigned i = 0; i < threads->len; i++)
         g_thread_join(threads->pdata[i]);
     return TRUE;
@@ -71,8 +71,8 @@ static gboolean run(SondeInvocation *call, GError **error)
     const char *address = sonde_query_get(call->options, "prometheus");
     int64_t period_ns = 10 * SONDE_SECOND, buffer_bytes = 16 << 20;
     g_auto(GStrv) arguments = sonde_cli_agent_arguments(call, call->n_operands, error);
-    g_autoptr(SondeOutbox) outbox = NULL;
-    g_autoptr(SondeMetrics) metrics = NULL;
+    g_autoptr(SondeOutbox) outbox = nullptr;
+    g_autoptr(SondeMetrics) metrics = nullptr;
 
     if (!url && !address) {
         url = DEFAULT_OTLP;
@@ -96,7 +96,7 @@ static const SondeViewOption options[] = {
     {"buffer", "SIZE", "Memory for the profiles that wait through an outage (16m)"},
     {"header", "'NAME: VALUE'", "Add this to each request; repeatable"},
     {"service", "NAME", "The profiles' service.name, in place of the application's name"},
-    {NULL},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_forward = {

@@ -8,14 +8,14 @@ static const SondeHost *find_host(const char *name, GError **error)
         if (g_ascii_strcasecmp((*host)->name, name) == 0)
             return *host;
     sonde_usage_error(error, "There is no host “%s”. Choose tomcat, systemd or eclipse.", name);
-    return NULL;
+    return nullptr;
 }
 
 static gboolean run(SondeInvocation *call, GError **error)
 {
     const SondeHost *host = find_host(call->operands[0], error);
     sonde_cli_anchor_paths(call);
-    g_auto(GStrv) arguments = host ? sonde_cli_agent_arguments(call, 2, error) : NULL;
+    g_auto(GStrv) arguments = host ? sonde_cli_agent_arguments(call, 2, error) : nullptr;
     if (!arguments)
         return FALSE;
 
@@ -35,9 +35,9 @@ static gboolean run(SondeInvocation *call, GError **error)
 }
 
 static const SondeViewOption options[] = {
-    {"undo", NULL, "Put the host's files back as they were"},
-    {"dry-run", NULL, "Show the change, and do not make it"},
-    {NULL},
+    {"undo", nullptr, "Put the host's files back as they were"},
+    {"dry-run", nullptr, "Show the change, and do not make it"},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_integrate = {

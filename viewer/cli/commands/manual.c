@@ -25,8 +25,9 @@ static void put(const char *macro, const char *text)
 static void put_options(const SondeViewOption *options, size_t n)
 {
     for (size_t i = 0; options && i < n && options[i].name; i++) {
-        g_autofree char *form = g_strconcat("--", options[i].name, options[i].argument ? " " : NULL,
-                                            options[i].argument, NULL);
+        g_autofree char *form =
+            g_strconcat("--", options[i].name, options[i].argument ? " " : nullptr,
+                        options[i].argument, nullptr);
         put(".TP\n.B ", form);
         put("", options[i].help);
     }
@@ -34,8 +35,8 @@ static void put_options(const SondeViewOption *options, size_t n)
 
 static void put_command(const SondeCliCommand *command)
 {
-    g_autofree char *usage = g_strjoin(" ", "sonde", command->name, command->usage, NULL);
-    g_autofree char *text = g_strconcat(command->summary, ". ", command->details, NULL);
+    g_autofree char *usage = g_strjoin(" ", "sonde", command->name, command->usage, nullptr);
+    g_autofree char *text = g_strconcat(command->summary, ". ", command->details, nullptr);
     g_autoptr(GArray) options = sonde_arguments_common(command);
 
     put(".SS ", usage);

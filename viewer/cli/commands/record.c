@@ -37,10 +37,10 @@ static void *record(void *data)
     job->request.file.path = job->path;
     job->request.file.progress = &progress;
     if (!sonde_cli_can_write(job->path, job->request.file.overwrite, &job->error))
-        return NULL;
+        return nullptr;
     g_autoptr(SondeClient) client = sonde_client_connect(&target, job->call->cancel, &job->error);
     g_auto(GStrv) answers =
-        client ? sonde_client_record(client, &job->request, NULL, &job->error) : NULL;
+        client ? sonde_client_record(client, &job->request, nullptr, &job->error) : nullptr;
 
     for (char **answer = answers; answer && *answer; answer += 2)
         if (g_str_equal(answer[0], "was_running"))
@@ -48,7 +48,7 @@ static void *record(void *data)
                           answer[1]);
     if (answers && job->call->progress)
         sonde_cli_say("Saved “%s”.", job->path);
-    return NULL;
+    return nullptr;
 }
 
 static void clear_job(void *data)
@@ -66,8 +66,8 @@ static void plan_jobs(GArray *jobs, const Job *model, const char *pattern)
     int pid = sonde_table_find_column(jvms, "pid"), uid = sonde_table_find_column(jvms, "uid");
     int name = sonde_table_find_column(jvms, "name");
 
-    for (unsigned i = 0; i < sonde_table_count(jvms, NULL); i++) {
-        const SondeCell *cells = sonde_table_row(jvms, NULL, i)->cells;
+    for (unsigned i = 0; i < sonde_table_count(jvms, nullptr); i++) {
+        const SondeCell *cells = sonde_table_row(jvms, nullptr, i)->cells;
         char path[PATH_MAX];
         Job job = *model;
 
@@ -130,7 +130,7 @@ static gboolean run(SondeInvocation *call, GError **error)
     const char *path = sonde_cli_output(call, error);
     g_auto(GStrv) arguments = path && check_usage(call, &job.request.duration_ns, error)
                                   ? sonde_cli_recording_arguments(call, all ? 0 : 1, error)
-                                  : NULL;
+                                  : nullptr;
     if (!arguments)
         return FALSE;
 
@@ -147,8 +147,8 @@ static gboolean run(SondeInvocation *call, GError **error)
 
 static const SondeViewOption options[] = {
     {"duration", "DURATION", "Save after this time; without it, at Ctrl+C or when the JVM ends"},
-    {"all", NULL, "Every JVM of yours in place of a TARGET, a file each; -o may name a folder"},
-    {NULL},
+    {"all", nullptr, "Every JVM of yours in place of a TARGET, a file each; -o may name a folder"},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_record = {

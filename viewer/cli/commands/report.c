@@ -3,9 +3,9 @@
 static gboolean run(SondeInvocation *call, GError **error)
 {
     g_autoptr(SondeProfile) profile = sonde_cli_open(call, call->operands[0], error);
-    g_autoptr(SondeQuery) query = profile ? sonde_cli_query(call, profile, error) : NULL;
+    g_autoptr(SondeQuery) query = profile ? sonde_cli_query(call, profile, error) : nullptr;
     g_autoptr(SondeTable) table =
-        query ? sonde_view_run(call->view, profile, query, call->cancel, error) : NULL;
+        query ? sonde_view_run(call->view, profile, query, call->cancel, error) : nullptr;
 
     return table && sonde_cli_print(call, table, error);
 }

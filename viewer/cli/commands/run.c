@@ -16,12 +16,12 @@ static volatile sig_atomic_t child;
 static char *agent_flag(SondeInvocation *call, const char *pattern, GError **error)
 {
     sonde_cli_anchor_paths(call);
-    g_ptr_array_add(call->agent_options, g_strconcat("file=", pattern, NULL));
+    g_ptr_array_add(call->agent_options, g_strconcat("file=", pattern, nullptr));
     g_auto(GStrv) arguments = sonde_cli_recording_arguments(call, call->n_operands, error);
-    g_autofree char *agent = arguments ? sonde_agent_path(error) : NULL;
-    g_autofree char *list = agent ? sonde_cli_option_list(arguments) : NULL;
+    g_autofree char *agent = arguments ? sonde_agent_path(error) : nullptr;
+    g_autofree char *list = agent ? sonde_cli_option_list(arguments) : nullptr;
 
-    return list ? g_strconcat("-agentpath:", agent, "=", list, NULL) : NULL;
+    return list ? g_strconcat("-agentpath:", agent, "=", list, nullptr) : nullptr;
 }
 
 static void add_tool_option(const char *flag, char ***environment)
@@ -62,13 +62,13 @@ static void forward_signals(void)
     struct sigaction action = {.sa_sigaction = forward_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
 
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        sigaction(numbers[i], &action, NULL);
+        sigaction(numbers[i], &action, nullptr);
 }
 
 static gboolean execute(char **command, char **environment, int *exit_status, GError **error)
 {
     pid_t pid;
-    int status, err = posix_spawnp(&pid, command[0], NULL, NULL, command, environment);
+    int status, err = posix_spawnp(&pid, command[0], nullptr, nullptr, command, environment);
 
     if (!err) {
         child = pid;
@@ -93,7 +93,7 @@ static gboolean make_room(const char *path, bool force, char **aside, GError **e
 
     g_autoptr(SondeOutput) trial = sonde_output_open(path, force, error);
     if (!trial || !g_file_test(path, G_FILE_TEST_EXISTS))
-        return trial != NULL;
+        return trial != nullptr;
 
     *aside = g_strdup_printf("%s.replaced-%d", path, getpid());
     return sonde_output_check(trial, g_rename(path, *aside) ? -errno : 0, error);
@@ -125,8 +125,8 @@ static gboolean run(SondeInvocation *call, GError **error)
     bool children = sonde_cli_flag(call, "children");
     g_autofree char *pattern =
         children ? sonde_cli_pattern_for_each(path, error) : sonde_cli_pattern(path);
-    g_autofree char *flag = pattern ? agent_flag(call, pattern, error) : NULL;
-    g_autofree char *aside = NULL;
+    g_autofree char *flag = pattern ? agent_flag(call, pattern, error) : nullptr;
+    g_autofree char *aside = nullptr;
     bool is_one = !children && !sonde_cli_is_pattern(path);
     if (!flag || (is_one && !make_room(path, sonde_cli_flag(call, "force"), &aside, error)))
         return FALSE;
@@ -149,8 +149,8 @@ static gboolean run(SondeInvocation *call, GError **error)
 }
 
 static const SondeViewOption options[] = {
-    {"children", NULL, "Every JVM that the command starts, a file each; -o may name a folder"},
-    {NULL},
+    {"children", nullptr, "Every JVM that the command starts, a file each; -o may name a folder"},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_run = {

@@ -1,6 +1,6 @@
 #include "command.h"
 
-static const char *const kinds[] = {"performance", "memory", "hprof", NULL};
+static const char *const kinds[] = {"performance", "memory", "hprof", nullptr};
 
 static gboolean run(SondeInvocation *call, GError **error)
 {
@@ -8,7 +8,7 @@ static gboolean run(SondeInvocation *call, GError **error)
     if (kind < 0)
         return FALSE;
 
-    const char *flags[3] = {NULL};
+    const char *flags[3] = {nullptr};
     size_t n_flags = 0;
     if (sonde_cli_flag(call, "redact"))
         flags[n_flags++] = "redact";
@@ -41,9 +41,9 @@ static gboolean run(SondeInvocation *call, GError **error)
 static const SondeViewOption options[] = {
     {"kind", "KIND", "performance (the default), memory or hprof"},
     {"name", "TEXT", "A name to show for the snapshot"},
-    {"redact", NULL, "With memory: keep structure and sizes, but no texts or values"},
-    {"fork", NULL, "With memory: fork even without room to copy the heap; never use the dumper"},
-    {NULL},
+    {"redact", nullptr, "With memory: keep structure and sizes, but no texts or values"},
+    {"fork", nullptr, "With memory: fork even without room to copy the heap; never use the dumper"},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_snapshot = {

@@ -11,13 +11,13 @@ static gboolean run(SondeInvocation *call, GError **error)
 {
     const char *path = sonde_cli_output(call, error);
     g_autoptr(SondeOutput) output =
-        path ? sonde_output_open(path, sonde_cli_flag(call, "force"), error) : NULL;
+        path ? sonde_output_open(path, sonde_cli_flag(call, "force"), error) : nullptr;
     uint8_t random[RANDOM_BYTES];
     if (!output ||
         !sonde_output_check(output, getentropy(random, sizeof random) ? -errno : 0, error))
         return FALSE;
 
-    g_autoptr(GString) token = g_string_new(NULL);
+    g_autoptr(GString) token = g_string_new(nullptr);
     for (size_t i = 0; i < sizeof random; i++)
         g_string_append_printf(token, "%02x", random[i]);
     g_string_append_c(token, '\n');

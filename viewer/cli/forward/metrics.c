@@ -63,7 +63,7 @@ void sonde_metrics_update(SondeMetrics *metrics, const SondeReporter *reporter,
                           SondeProfile *profile)
 {
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GString) labels = g_string_new(NULL);
+    g_autoptr(GString) labels = g_string_new(nullptr);
     size_t n_gauges, n;
     const char *const *gauges = sonde_profile_gauge_names(profile, &n_gauges);
 
@@ -90,7 +90,7 @@ static GPtrArray *gather_lines(SondeMetrics *metrics)
     void *lines;
 
     for (g_hash_table_iter_init(&iter, metrics->lines);
-         g_hash_table_iter_next(&iter, NULL, &lines);)
+         g_hash_table_iter_next(&iter, nullptr, &lines);)
         for (unsigned i = 0; i < ((GPtrArray *)lines)->len; i++)
             g_ptr_array_add(all, g_strdup(((GPtrArray *)lines)->pdata[i]));
     if (metrics->outbox) {
@@ -106,7 +106,7 @@ static GPtrArray *gather_lines(SondeMetrics *metrics)
 static GString *make_page(SondeMetrics *metrics)
 {
     g_autoptr(GPtrArray) lines = gather_lines(metrics);
-    GString *page = g_string_new(NULL);
+    GString *page = g_string_new(nullptr);
 
     g_ptr_array_sort(lines, sonde_compare_texts);
     for (unsigned i = 0; i < lines->len; i++) {
@@ -124,31 +124,31 @@ static gboolean on_scrape(GThreadedSocketService *service, GSocketConnection *co
                           GObject *source, void *metrics)
 {
     g_socket_set_timeout(g_socket_connection_get_socket(connection), SONDE_HTTP_TIMEOUT_S);
-    g_autofree char *line = sonde_http_read_head(G_IO_STREAM(connection), NULL);
+    g_autofree char *line = sonde_http_read_head(G_IO_STREAM(connection), nullptr);
 
     if (line && g_regex_match_simple("^GET /metrics[ ?]", line, G_REGEX_RAW, 0)) {
         g_autoptr(GString) page = make_page(metrics);
         sonde_http_send(
             G_IO_STREAM(connection),
             "HTTP/1.1 200 OK\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n",
-            page->str, page->len, NULL);
+            page->str, page->len, nullptr);
     } else if (line) {
         static const char hint[] = "Only GET /metrics is served here.\n";
         sonde_http_send(G_IO_STREAM(connection),
                         "HTTP/1.1 404 Not Found\r\nContent-Type: text/plain\r\n", hint,
-                        strlen(hint), NULL);
+                        strlen(hint), nullptr);
     }
     return TRUE;
 }
 
 static GSocketAddress *parse_address(const char *text, GError **error)
 {
-    g_autofree char *full = g_strconcat(strchr(text, ':') ? "" : "127.0.0.1:", text, NULL);
-    g_autoptr(GSocketConnectable) name = g_network_address_parse(full, 0, NULL);
+    g_autofree char *full = g_strconcat(strchr(text, ':') ? "" : "127.0.0.1:", text, nullptr);
+    g_autoptr(GSocketConnectable) name = g_network_address_parse(full, 0, nullptr);
     g_autoptr(GSocketAddressEnumerator) addresses =
-        name ? g_socket_connectable_enumerate(name) : NULL;
+        name ? g_socket_connectable_enumerate(name) : nullptr;
     GSocketAddress *address =
-        addresses ? g_socket_address_enumerator_next(addresses, NULL, NULL) : NULL;
+        addresses ? g_socket_address_enumerator_next(addresses, nullptr, nullptr) : nullptr;
 
     if (!address)
         sonde_usage_error(error, "--prometheus takes PORT or HOST:PORT, not “%s”.", text);
@@ -171,17 +171,17 @@ SondeMetrics *sonde_metrics_new(const char *address, SondeOutbox *outbox, GError
 {
     g_autoptr(GSocketAddress) wanted = parse_address(address, error);
     g_autoptr(GSocketService) service = g_threaded_socket_service_new(MOST_SCRAPES_AT_ONCE);
-    g_autoptr(GSocketAddress) bound = NULL;
+    g_autoptr(GSocketAddress) bound = nullptr;
 
     if (!wanted ||
         !g_socket_listener_add_address(G_SOCKET_LISTENER(service), wanted, G_SOCKET_TYPE_STREAM,
-                                       G_SOCKET_PROTOCOL_TCP, NULL, &bound, error))
-        return NULL;
+                                       G_SOCKET_PROTOCOL_TCP, nullptr, &bound, error))
+        return nullptr;
 
     SondeMetrics *metrics = g_atomic_rc_box_new(SondeMetrics);
-    *metrics = (SondeMetrics){
-        g_object_ref(service), .outbox = outbox,
-        .lines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    *metrics = (SondeMetrics){g_object_ref(service), .outbox = outbox,
+                              .lines = g_hash_table_new_full(nullptr, nullptr, nullptr,
+                                                             (GDestroyNotify)g_ptr_array_unref)};
     g_signal_connect_data(service, "run", G_CALLBACK(on_scrape), g_atomic_rc_box_acquire(metrics),
                           release, 0);
 
@@ -193,10 +193,10 @@ SondeMetrics *sonde_metrics_new(const char *address, SondeOutbox *outbox, GError
 void sonde_metrics_free(SondeMetrics *metrics)
 {
     sonde_lock(&metrics->lock);
-    metrics->outbox = NULL;
+    metrics->outbox = nullptr;
     sonde_unlock(&metrics->lock);
     g_socket_service_stop(metrics->service);
     g_socket_listener_close(G_SOCKET_LISTENER(metrics->service));
     g_object_unref(metrics->service);
-    release(metrics, NULL);
+    release(metrics, nullptr);
 }

@@ -16,7 +16,7 @@ typedef struct {
 } SondeReporter;
 
 /* `address` is PORT, which is on loopback, or HOST:PORT. It serves while the main context runs.
- * `outbox` may be NULL, and must outlive the serving. */
+ * `outbox` may be nullptr, and must outlive the serving. */
 SondeMetrics *sonde_metrics_new(const char *address, SondeOutbox *outbox, GError **error);
 void sonde_metrics_free(SondeMetrics *metrics);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeMetrics, sonde_metrics_free)

@@ -39,11 +39,11 @@ static void report(SondeOutbox *outbox, char *trouble)
 
 static Delivery deliver(SondeOutbox *outbox, GBytes *request)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     int status = sonde_http_post(outbox->uri, outbox->headers, request, &error);
 
     if (status / 100 == 2) {
-        report(outbox, NULL);
+        report(outbox, nullptr);
         return DELIVERED;
     }
     if (!status) {
@@ -120,24 +120,24 @@ static void *send_all(void *data)
         }
     }
     sonde_unlock(&outbox->lock);
-    return NULL;
+    return nullptr;
 }
 
 static GUri *parse_url(const char *url, GError **error)
 {
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    const char *const schemes[] = {"http", "https", NULL};
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, nullptr);
+    const char *const schemes[] = {"http", "https", nullptr};
 
     if (!uri || !g_strv_contains(schemes, g_uri_get_scheme(uri)) || !g_uri_get_host(uri) ||
         !*g_uri_get_host(uri) || g_uri_get_userinfo(uri) || strpbrk(url, " \r\n")) {
         sonde_usage_error(error,
                           "--otlp takes a URL such as http://127.0.0.1:4318, with no user in it.");
-        return NULL;
+        return nullptr;
     }
     if (strlen(g_uri_get_path(uri)) > 1)
         return g_steal_pointer(&uri);
-    return g_uri_build(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
-                       g_uri_get_port(uri), PROFILES_PATH, g_uri_get_query(uri), NULL);
+    return g_uri_build(G_URI_FLAGS_ENCODED, g_uri_get_scheme(uri), nullptr, g_uri_get_host(uri),
+                       g_uri_get_port(uri), PROFILES_PATH, g_uri_get_query(uri), nullptr);
 }
 
 static char *join_headers(const char *const *headers, GError **error)
@@ -148,7 +148,7 @@ static char *join_headers(const char *const *headers, GError **error)
     for (; *headers; headers++) {
         if (!g_regex_match_simple("^[\\w-]+:[ -~]*\\z", *headers, 0, 0)) {
             sonde_usage_error(error, "--header takes one line, “Name: value”.");
-            return NULL;
+            return nullptr;
         }
         g_string_append_printf(all, "%s\r\n", *headers);
     }
@@ -159,9 +159,9 @@ SondeOutbox *sonde_outbox_new(const char *url, const char *const *headers, size_
                               GError **error)
 {
     g_autoptr(GUri) uri = parse_url(url, error);
-    char *joined = uri ? join_headers(headers, error) : NULL;
+    char *joined = uri ? join_headers(headers, error) : nullptr;
     if (!joined)
-        return NULL;
+        return nullptr;
 
     SondeOutbox *outbox = g_new(SondeOutbox, 1);
     *outbox = (SondeOutbox){g_steal_pointer(&uri), joined, capacity};

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t sent, dropped, waiting_bytes;
 } SondeOutboxCounts;
 
-/* `headers` are "Name: value", and end with NULL. A bad URL or header is a G_OPTION_ERROR. */
+/* `headers` are "Name: value", and end with nullptr. A bad URL or header is a G_OPTION_ERROR. */
 SondeOutbox *sonde_outbox_new(const char *url, const char *const *headers, size_t capacity,
                               GError **error);
 /* Any thread may call these two. The first takes over the request. */

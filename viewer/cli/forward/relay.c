@@ -10,7 +10,7 @@
 struct SondeRelay {
     const SondeRelaySettings *settings;
     const char *target;
-    SondeClient *client; /* NULL while the connection is lost */
+    SondeClient *client; /* nullptr while the connection is lost */
     SondeProfile *profile;
     uint64_t instance; /* of the agent */
     SondeReporter reporter;
@@ -22,7 +22,7 @@ struct SondeRelay {
 static char **ask(SondeClient *client, const char *command, const char *const *arguments,
                   GError **error)
 {
-    return sonde_client_call(client, &(SondeRequest){command, arguments}, NULL, error);
+    return sonde_client_call(client, &(SondeRequest){command, arguments}, nullptr, error);
 }
 
 static const char *answer(char **answers, const char *key)
@@ -35,7 +35,7 @@ static const char *answer(char **answers, const char *key)
 
 static gboolean start_modes(SondeRelay *relay, const char *running, GError **error)
 {
-    static const char *const by_default[] = {"cpu", NULL};
+    static const char *const by_default[] = {"cpu", nullptr};
     const char *const *arguments = relay->settings->arguments;
     g_auto(GStrv) before = g_strsplit(running, ",", -1);
 
@@ -49,13 +49,13 @@ static gboolean start_modes(SondeRelay *relay, const char *running, GError **err
     for (char **mode = after; *mode; mode++)
         if (!g_strv_contains((const char *const *)before, *mode))
             g_ptr_array_add(relay->started, g_strdup(*mode));
-    return answers != NULL;
+    return answers != nullptr;
 }
 
 /* A JVM whose agent somebody has detached is left alone. */
 static bool may_attach(const SondeRelay *relay)
 {
-    int pid = relay->profile ? sonde_jvms_find(relay->target, NULL) : 0;
+    int pid = relay->profile ? sonde_jvms_find(relay->target, nullptr) : 0;
     return !relay->profile || (pid && pid != relay->reporter.pid);
 }
 
@@ -70,7 +70,7 @@ static gboolean join(SondeRelay *relay, GError **error)
     const SondeAgentInfo *agent = sonde_client_agent(relay->client);
     if (relay->profile && agent->instance == relay->instance)
         return TRUE;
-    g_auto(GStrv) status = ask(relay->client, "status", NULL, error);
+    g_auto(GStrv) status = ask(relay->client, "status", nullptr, error);
     if (!status)
         return FALSE;
 
@@ -82,20 +82,20 @@ static gboolean join(SondeRelay *relay, GError **error)
     sonde_profile_unref(relay->profile);
     relay->profile = sonde_profile_new();
     relay->joined_ns = relay->sent_until_ns =
-        g_ascii_strtoll(answer(status, "duration_ns"), NULL, 10);
+        g_ascii_strtoll(answer(status, "duration_ns"), nullptr, 10);
     return start_modes(relay, answer(status, "modes"), error);
 }
 
 static void send_measure(SondeRelay *relay, const SondeQuery *query)
 {
-    char *request = NULL;
+    char *request = nullptr;
     size_t size = 0;
     FILE *out = open_memstream(&request, &size);
     if (!out)
         g_error("Out of memory");
 
-    bool has_stacks =
-        sonde_export(sonde_exporter_find("otlp", NULL), relay->profile, query, out, NULL, NULL);
+    bool has_stacks = sonde_export(sonde_exporter_find("otlp", nullptr), relay->profile, query, out,
+                                   nullptr, nullptr);
     fclose(out);
     if (has_stacks)
         sonde_outbox_add(relay->settings->outbox, g_bytes_new(request, size));
@@ -157,7 +157,7 @@ static void on_flush(void *data)
 static bool watch(SondeRelay *relay)
 {
     GCancellable *cancel = relay->settings->call->cancel;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     bool ended =
         sonde_client_watch(relay->client, &relay->profile, on_flush, relay, cancel, &error);
 
@@ -184,10 +184,10 @@ static void rest(GCancellable *cancel)
 void sonde_relay_run(SondeRelay *relay)
 {
     GCancellable *cancel = relay->settings->call->cancel;
-    bool is_pid = g_ascii_string_to_unsigned(relay->target, 10, 1, INT_MAX, NULL, NULL);
+    bool is_pid = g_ascii_string_to_unsigned(relay->target, 10, 1, INT_MAX, nullptr, nullptr);
 
     while (!g_cancellable_is_cancelled(cancel)) {
-        if (relay->client ? watch(relay) : !join(relay, NULL)) {
+        if (relay->client ? watch(relay) : !join(relay, nullptr)) {
             /* A name can come back, but a pid that does is another process. */
             g_clear_pointer(&relay->client, sonde_client_free);
             if (is_pid)
@@ -210,11 +210,11 @@ SondeRelay *sonde_relay_new(const SondeRelaySettings *settings, const char *targ
 static void stop_modes(SondeRelay *relay)
 {
     SondeTarget target = sonde_cli_target(relay->settings->call, relay->target);
-    g_autoptr(SondeClient) client = sonde_client_connect(&target, NULL, NULL);
+    g_autoptr(SondeClient) client = sonde_client_connect(&target, nullptr, nullptr);
 
-    g_ptr_array_add(relay->started, NULL);
+    g_ptr_array_add(relay->started, nullptr);
     if (client && sonde_client_agent(client)->instance == relay->instance)
-        g_strfreev(ask(client, "stop", (const char *const *)relay->started->pdata, NULL));
+        g_strfreev(ask(client, "stop", (const char *const *)relay->started->pdata, nullptr));
 }
 
 void sonde_relay_free(SondeRelay *relay)

@@ -7,8 +7,8 @@
 typedef struct {
     SondeInvocation *call;
     const char *const *arguments; /* for the agent's "start" */
-    SondeOutbox *outbox;          /* may be NULL */
-    SondeMetrics *metrics;        /* may be NULL */
+    SondeOutbox *outbox;          /* may be nullptr */
+    SondeMetrics *metrics;        /* may be nullptr */
     int64_t period_ns;
 } SondeRelaySettings;
 

@@ -20,12 +20,12 @@ typedef struct {
 static GPtrArray *split_settings(const SondeSession *session)
 {
     GPtrArray *items = g_ptr_array_new_with_free_func(g_free);
-    SondeOptions options = {0};
+    SondeOptions options = {};
 
-    sonde_options_parse(&options, session->record, NULL);
+    sonde_options_parse(&options, session->record, nullptr);
     for (const SondeOption *option = options.items; option < options.items + options.n; option++)
-        g_ptr_array_add(
-            items, g_strconcat(option->info->name, *option->text ? "=" : NULL, option->text, NULL));
+        g_ptr_array_add(items, g_strconcat(option->info->name, *option->text ? "=" : nullptr,
+                                           option->text, nullptr));
     sonde_options_clear(&options);
     return items;
 }
@@ -36,16 +36,16 @@ static gboolean record(const Launch *launch, const char *path, int *status, GErr
     g_autoptr(SondeQuery) options = sonde_query_new();
     g_autoptr(GPtrArray) settings = split_settings(launch->session);
     g_autoptr(GString) output = g_string_new(path);
-    g_auto(GStrv) words = NULL;
+    g_auto(GStrv) words = nullptr;
     SondeInvocation inner = {target->jvm ? &sonde_cli_record : &sonde_cli_run,
-                             (const char *const[]){target->jvm, NULL},
+                             (const char *const[]){target->jvm, nullptr},
                              1,
                              options,
                              settings,
                              .cancel = launch->call->cancel};
 
     if (target->command) {
-        g_shell_parse_argv(target->command, &inner.n_operands, &words, NULL);
+        g_shell_parse_argv(target->command, &inner.n_operands, &words, nullptr);
         inner.operands = (const char *const *)words;
         if (sonde_cli_is_pattern(path))
             g_string_replace(output, "%", "%%", 0);
@@ -70,9 +70,9 @@ static char *choose_name(const Launch *launch)
 
     for (unsigned number = launch->session->runs->len + 1; !name; number++) {
         g_autofree char *candidate = g_strdup_printf("Run %u", number);
-        g_autoptr(GPtrArray) taken = sonde_session_runs(launch->session, candidate, NULL);
+        g_autoptr(GPtrArray) taken = sonde_session_runs(launch->session, candidate, nullptr);
 
-        name = taken ? NULL : g_steal_pointer(&candidate);
+        name = taken ? nullptr : g_steal_pointer(&candidate);
     }
     return name;
 }
@@ -80,7 +80,7 @@ static char *choose_name(const Launch *launch)
 static char *main_class_or_jar(SondeProfile *profile)
 {
     const char *command = sonde_profile_property(profile, "command");
-    g_autofree char *word = command ? g_strndup(command, strcspn(command, " ")) : NULL;
+    g_autofree char *word = command ? g_strndup(command, strcspn(command, " ")) : nullptr;
 
     return word && *word ? g_path_get_basename(word) : g_strdup("unknown");
 }
@@ -89,13 +89,13 @@ static char *main_class_or_jar(SondeProfile *profile)
 static gboolean note_run(const Launch *launch, SondeRun run, bool is_one_of_several, GError **error)
 {
     g_autofree char *path = sonde_run_path(launch->folder, run.id);
-    g_autoptr(SondeProfile) profile = sonde_profile_load(path, NULL, NULL, error);
+    g_autoptr(SondeProfile) profile = sonde_profile_load(path, nullptr, nullptr, error);
     if (!profile)
         return FALSE;
 
-    g_autofree char *jvm = is_one_of_several ? main_class_or_jar(profile) : NULL;
+    g_autofree char *jvm = is_one_of_several ? main_class_or_jar(profile) : nullptr;
     g_autofree char *name = choose_name(launch);
-    g_autofree char *whole_name = g_strconcat(name, jvm ? ": " : NULL, jvm, NULL);
+    g_autofree char *whole_name = g_strconcat(name, jvm ? ": " : nullptr, jvm, nullptr);
     g_autofree char *status = g_strdup_printf("%d", launch->call->status);
 
     sonde_run_measure(&run, profile);
@@ -103,7 +103,7 @@ static gboolean note_run(const Launch *launch, SondeRun run, bool is_one_of_seve
     run.target = launch->target->name;
     run.name = whole_name;
     run.note = (char *)sonde_query_get(launch->call->options, "note");
-    run.status = launch->target->command ? status : NULL;
+    run.status = launch->target->command ? status : nullptr;
     if (!sonde_workspace_save_run(launch->folder, &run, error)) {
         g_prefix_error(error, "The snapshot is “%s”, but it could not be listed: ", path);
         return FALSE;
@@ -141,7 +141,7 @@ static gboolean run_once(const Launch *launch, GError **error)
     for (unsigned i = 0; i < ids->len; i++) {
         SondeRun each = *run;
         each.id = ids->pdata[i];
-        done = note_run(launch, each, ids->len > 1, done ? error : NULL) && done;
+        done = note_run(launch, each, ids->len > 1, done ? error : nullptr) && done;
     }
     return done;
 }
@@ -151,7 +151,7 @@ static gboolean enter(const Launch *launch, GError **error)
     const SondeSessionTarget *target = launch->target;
     g_autofree char *folder =
         g_canonicalize_filename(target->folder ? target->folder : ".", launch->folder);
-    g_auto(GStrv) settings = NULL;
+    g_auto(GStrv) settings = nullptr;
 
     if (g_chdir(folder) != 0) {
         g_set_error(error, G_IO_ERROR, g_io_error_from_errno(errno),
@@ -160,7 +160,7 @@ static gboolean enter(const Launch *launch, GError **error)
     }
     g_setenv("PWD", folder, TRUE);
     if (target->environment)
-        g_shell_parse_argv(target->environment, NULL, &settings, NULL);
+        g_shell_parse_argv(target->environment, nullptr, &settings, nullptr);
     for (char **setting = settings; setting && *setting; setting++) {
         g_auto(GStrv) parts = g_strsplit(*setting, "=", 2);
         g_setenv(parts[0], parts[1], TRUE);

@@ -17,7 +17,7 @@ static const char *folder_of(const SondeInvocation *call)
 static void override(const SondeInvocation *call, const char *name, char **text)
 {
     if (option(call, name))
-        *text = *option(call, name) ? (char *)option(call, name) : NULL;
+        *text = *option(call, name) ? (char *)option(call, name) : nullptr;
 }
 
 /* Saves the session and the target, with what the command line says on top. */
@@ -31,9 +31,9 @@ static gboolean save(const SondeInvocation *call, const char *folder, const char
     if (*command)
         target = (SondeSessionTarget){target.name, command, target.folder, target.environment};
     if (option(call, "jvm") && !*command)
-        target.command = target.folder = target.environment = NULL;
+        target.command = target.folder = target.environment = nullptr;
     if (option(call, "env"))
-        target.environment = *option(call, "env") ? environment : NULL;
+        target.environment = *option(call, "env") ? environment : nullptr;
     override(call, "record", &session.record);
     override(call, "folder", &target.folder);
     override(call, "jvm", &target.jvm);
@@ -41,7 +41,7 @@ static gboolean save(const SondeInvocation *call, const char *folder, const char
     override(call, "via", &target.via);
     override(call, "token-file", &target.token_file);
     return sonde_workspace_save(folder, old_name, &session, old_target,
-                                target.name ? &target : NULL, error);
+                                target.name ? &target : nullptr, error);
 }
 
 static gboolean add(SondeInvocation *call, const SondeWorkspace *workspace,
@@ -51,9 +51,9 @@ static gboolean add(SondeInvocation *call, const SondeWorkspace *workspace,
 
     override(call, "target", &target.name);
     if (session)
-        return save(call, workspace->folder, session->name, *session, NULL, target, error);
-    return save(call, workspace ? workspace->folder : folder_of(call), NULL,
-                (SondeSession){(char *)call->operands[1]}, NULL, target, error);
+        return save(call, workspace->folder, session->name, *session, nullptr, target, error);
+    return save(call, workspace ? workspace->folder : folder_of(call), nullptr,
+                (SondeSession){(char *)call->operands[1]}, nullptr, target, error);
 }
 
 static gboolean edit_runs(SondeInvocation *call, const SondeWorkspace *workspace,
@@ -70,7 +70,7 @@ static gboolean edit_runs(SondeInvocation *call, const SondeWorkspace *workspace
                      : sonde_workspace_save_run(workspace->folder, &run, error)))
             return FALSE;
     }
-    return runs != NULL;
+    return runs != nullptr;
 }
 
 static bool is_about_target(const SondeInvocation *call)
@@ -80,7 +80,7 @@ static bool is_about_target(const SondeInvocation *call)
     bool is_about = call->n_operands > 2;
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        is_about |= option(call, names[i]) != NULL;
+        is_about |= option(call, names[i]) != nullptr;
     return is_about;
 }
 
@@ -94,7 +94,7 @@ static gboolean edit(SondeInvocation *call, const SondeWorkspace *workspace,
 
     const SondeSessionTarget *old =
         is_about_target(call) ? sonde_session_target(session, option(call, "target"), error)
-                              : &(SondeSessionTarget){0};
+                              : &(SondeSessionTarget){};
     if (!old)
         return FALSE;
 
@@ -136,9 +136,9 @@ static GPtrArray *open_runs(SondeInvocation *call, const SondeWorkspace *workspa
 
         g_ptr_array_add(profiles, sonde_cli_open(call, path, error));
         if (!profiles->pdata[i])
-            return NULL;
+            return nullptr;
     }
-    return runs ? g_steal_pointer(&profiles) : NULL;
+    return runs ? g_steal_pointer(&profiles) : nullptr;
 }
 
 static gboolean compare(SondeInvocation *call, const SondeWorkspace *workspace,
@@ -147,9 +147,9 @@ static gboolean compare(SondeInvocation *call, const SondeWorkspace *workspace,
     call->view = sonde_view_find(call->operands[4] ? call->operands[4] : "methods", error);
 
     g_autoptr(GPtrArray) before =
-        call->view ? open_runs(call, workspace, session, call->operands[2], error) : NULL;
+        call->view ? open_runs(call, workspace, session, call->operands[2], error) : nullptr;
     g_autoptr(GPtrArray) after =
-        before ? open_runs(call, workspace, session, call->operands[3], error) : NULL;
+        before ? open_runs(call, workspace, session, call->operands[3], error) : nullptr;
     return after && sonde_cli_compare(call, before, after, error);
 }
 
@@ -188,10 +188,10 @@ static const SondeViewOption options[] = {
     {"name", "TEXT", "The new run's name; with edit, the new name of what is edited"},
     {"note", "TEXT", "A note on the run"},
     {"repeat", "N", "Run N times under one name, which gives a comparison its error bars"},
-    {"force", NULL, "Remove a session although it has runs"},
+    {"force", nullptr, "Remove a session although it has runs"},
     {"measure", "MEASURE", "Compare this measure"},
     SONDE_COMPARE_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 static gboolean check_option(const SondeInvocation *call, const Verb *verb, const char *name,
@@ -210,16 +210,16 @@ static const Verb *find_verb(const SondeInvocation *call, GError **error)
             continue;
         if (call->n_operands < verb->min_operands || call->n_operands > verb->max_operands) {
             sonde_usage_error(error, "Usage: sonde session %s %s", verb->name, verb->usage);
-            return NULL;
+            return nullptr;
         }
         for (const SondeViewOption *each = options + 1; each->name; each++)
             if (!check_option(call, verb, each->name, error))
-                return NULL;
+                return nullptr;
         return verb;
     }
     sonde_usage_error(error, "“session” takes list, add, edit, remove, run or compare, not “%s”.",
                       call->operands[0]);
-    return NULL;
+    return nullptr;
 }
 
 static gboolean run(SondeInvocation *call, GError **error)
@@ -228,7 +228,7 @@ static gboolean run(SondeInvocation *call, GError **error)
     if (!verb)
         return FALSE;
     if (verb->run == add && !sonde_is_workspace(folder_of(call)))
-        return add(call, NULL, NULL, error);
+        return add(call, nullptr, nullptr, error);
 
     g_autoptr(SondeWorkspace) workspace = sonde_workspace_open(folder_of(call), error);
     if (!workspace)
@@ -237,7 +237,7 @@ static gboolean run(SondeInvocation *call, GError **error)
     const char *name = call->operands[1];
     bool may_be_new = !name || verb->run == add;
     const SondeSession *session =
-        name ? sonde_workspace_session(workspace, name, may_be_new ? NULL : error) : NULL;
+        name ? sonde_workspace_session(workspace, name, may_be_new ? nullptr : error) : nullptr;
     return (session || may_be_new) && verb->run(call, workspace, session, error);
 }
 

@@ -118,7 +118,7 @@ gboolean sonde_screen_draw(const SondeScreen *screen, SondeProfile *profile, GEr
     range.begin_ns = MAX(range.begin_ns, range.end_ns - WINDOW_NS);
     sonde_query_set_range(query, range);
     sonde_query_set(query, "measure", screen->measure);
-    g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, NULL, error);
+    g_autoptr(SondeStacks) stacks = sonde_stacks_new(profile, query, false, nullptr, error);
     if (!stacks)
         return FALSE;
 

@@ -26,7 +26,7 @@ static void *read_keys(void *finish)
         if (key == 't' || key == 'o')
             by_total = key == 't';
     g_cancellable_cancel(finish);
-    return NULL;
+    return nullptr;
 }
 
 static gboolean on_block(void *data, const SondeBlockView *block, GError **error)
@@ -77,7 +77,7 @@ static void leave_terminal(const struct termios *before)
 static gboolean show(Top *top, SondeClient *client, const char *const *arguments, GError **error)
 {
     SondeRequest request = {
-        sonde_client_session_command(client), arguments, NULL, on_block, top, top->finish};
+        sonde_client_session_command(client), arguments, nullptr, on_block, top, top->finish};
     struct termios before;
 
     top->screen.agent = sonde_client_agent(client);
@@ -86,13 +86,13 @@ static gboolean show(Top *top, SondeClient *client, const char *const *arguments
     if (top->screen.is_terminal)
         enter_terminal(&before, top->finish);
     top->profile = sonde_profile_new();
-    g_auto(GStrv) answers = sonde_client_call(client, &request, NULL, error);
+    g_auto(GStrv) answers = sonde_client_call(client, &request, nullptr, error);
     sonde_profile_unref(top->profile);
     if (top->screen.is_terminal)
         leave_terminal(&before);
     if (answers && !g_cancellable_is_cancelled(top->finish))
         sonde_cli_say("The JVM has ended, or the agent was detached.");
-    return answers != NULL;
+    return answers != nullptr;
 }
 
 static gboolean run(SondeInvocation *call, GError **error)
@@ -104,7 +104,7 @@ static gboolean run(SondeInvocation *call, GError **error)
 
     g_ptr_array_add(call->agent_options, g_strdup(top.screen.measure));
     if (interval)
-        g_ptr_array_add(call->agent_options, g_strconcat("interval=", interval, NULL));
+        g_ptr_array_add(call->agent_options, g_strconcat("interval=", interval, nullptr));
     g_auto(GStrv) arguments = sonde_cli_agent_arguments(call, 1, error);
     if (!arguments || !sonde_query_number(call->options, "count", &top.frames_left, error))
         return FALSE;
@@ -114,10 +114,10 @@ static gboolean run(SondeInvocation *call, GError **error)
 }
 
 static const SondeViewOption options[] = {
-    {"wall", NULL, "Count the time of threads that wait, too"},
+    {"wall", nullptr, "Count the time of threads that wait, too"},
     {"interval", "DURATION", "Time between samples (10ms)"},
     {"count", "N", "Print N frames as plain text, and end"},
-    {NULL},
+    {nullptr},
 };
 
 const SondeCliCommand sonde_cli_top = {

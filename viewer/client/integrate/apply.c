@@ -46,8 +46,8 @@ static gboolean put(const SondeEdit *edit, GBytes *bytes, GError **error)
 
     size_t size;
     const char *data = g_bytes_get_data(bytes, &size);
-    return g_file_replace_contents(file, size ? data : "", size, NULL, FALSE, 0, NULL, NULL,
-                                   error) &&
+    return g_file_replace_contents(file, size ? data : "", size, nullptr, FALSE, 0, nullptr,
+                                   nullptr, error) &&
            (exists || g_chmod(edit->path, 0644) == 0 || refuse_write(edit->path, errno, error));
 }
 
@@ -66,6 +66,6 @@ gboolean sonde_plan_apply(SondePlan *plan, GError **error)
 
     /* A replacement that failed has left its file alone; a creation may not have. */
     for (done += !edits[done].before; done-- > 0;)
-        put(&edits[done], edits[done].before, NULL);
+        put(&edits[done], edits[done].before, nullptr);
     return FALSE;
 }

@@ -17,7 +17,7 @@ typedef struct {
 
 static gboolean find_block(const char *path, const char *text, Block *block, GError **error)
 {
-    const char *begin = strstr(text, BEGIN), *end = begin ? strstr(begin, END) : NULL;
+    const char *begin = strstr(text, BEGIN), *end = begin ? strstr(begin, END) : nullptr;
     g_autofree char *folder = g_path_get_dirname(path);
 
     if (begin && (!end || strstr(end, BEGIN)))
@@ -58,14 +58,14 @@ static GBytes *with_block(const char *text, const Block *block, const SondeBlock
     return g_string_free_to_bytes(result);
 }
 
-/* Returns NULL if the file goes too. What the user has added since stays. */
+/* Returns nullptr if the file goes too. What the user has added since stays. */
 static GBytes *without_block(const char *text, const Block *block)
 {
     const char *rest = text + block->end;
     bool takes_line_break = block->exists && block->new_line && block->begin && !*rest;
 
     if (block->new_file && !block->begin && !*rest)
-        return NULL;
+        return nullptr;
     GString *result = g_string_new_len(text, (gssize)block->begin - takes_line_break);
     return g_string_free_to_bytes(g_string_append(result, rest));
 }
@@ -74,10 +74,10 @@ static gboolean plan_companion(SondePlan *plan, const SondeBlockEdit *edit, cons
                                GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(edit->path);
-    g_autofree char *path = g_build_filename(folder, edit->companion_name, NULL);
-    const char *source = edit->lines ? edit->companion_source : NULL;
-    g_autoptr(GBytes) before = NULL;
-    g_autoptr(GBytes) after = NULL;
+    g_autofree char *path = g_build_filename(folder, edit->companion_name, nullptr);
+    const char *source = edit->lines ? edit->companion_source : nullptr;
+    g_autoptr(GBytes) before = nullptr;
+    g_autoptr(GBytes) after = nullptr;
 
     if (!source && !block->has_companion)
         return TRUE;
@@ -92,13 +92,13 @@ static gboolean plan_companion(SondePlan *plan, const SondeBlockEdit *edit, cons
 
 gboolean sonde_plan_block(SondePlan *plan, const SondeBlockEdit *edit, GError **error)
 {
-    g_autoptr(GBytes) before = NULL;
+    g_autoptr(GBytes) before = nullptr;
     if (!sonde_plan_read(edit->path, &before, error))
         return FALSE;
 
     size_t size = before ? g_bytes_get_size(before) : 0;
-    g_autofree char *text = g_strndup(size ? g_bytes_get_data(before, NULL) : "", size);
-    Block block = {0};
+    g_autofree char *text = g_strndup(size ? g_bytes_get_data(before, nullptr) : "", size);
+    Block block = {};
     if (strlen(text) != size)
         return sonde_refuse(error, "“%s” is not plain text. Save it as UTF-8.", edit->path);
     if (!find_block(edit->path, text, &block, error))

@@ -4,7 +4,7 @@
 static char **lines_of(GBytes *bytes)
 {
     size_t size = 0;
-    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : nullptr;
     g_autofree char *text = g_utf8_make_valid(size ? data : "", (gssize)size);
 
     if (g_str_has_suffix(text, "\n"))
@@ -32,7 +32,7 @@ static void describe_lines(GString *text, const SondeEdit *edit)
 
 char *sonde_plan_describe(const SondePlan *plan)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     for (unsigned i = 0; i < plan->edits->len; i++) {
         const SondeEdit *edit = &g_array_index(plan->edits, SondeEdit, i);

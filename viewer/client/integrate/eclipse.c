@@ -18,15 +18,15 @@ static gboolean plan_eclipse(SondePlan *plan, const SondeIntegration *request, G
         return sonde_refuse(error, "In Eclipse, the Sonde tab of each Profile Configuration "
                                    "takes the modes and options.");
 
-    g_autofree char *path = g_build_filename(folder, "dropins", "sonde.conf", NULL);
+    g_autofree char *path = g_build_filename(folder, "dropins", "sonde.conf", nullptr);
     SondeBlockEdit edit = {path, .companion_name = PLUGIN};
     plan->advice = g_strdup("Restart Eclipse for this to take effect.");
     if (request->undo)
         return sonde_plan_block(plan, &edit, error);
 
     g_autofree char *plugin = sonde_installed_path("share/sonde/" PLUGIN, error);
-    g_autofree char *command = plugin ? sonde_installed_path("bin/sonde", error) : NULL;
-    g_autofree char *lines = command ? g_strdup_printf("command=%s\n", command) : NULL;
+    g_autofree char *command = plugin ? sonde_installed_path("bin/sonde", error) : nullptr;
+    g_autofree char *lines = command ? g_strdup_printf("command=%s\n", command) : nullptr;
     edit.lines = lines;
     edit.companion_source = plugin;
     return lines && sonde_plan_block(plan, &edit, error);

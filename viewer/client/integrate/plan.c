@@ -5,11 +5,11 @@
 #include <glib/gstdio.h>
 
 const SondeHost *const sonde_hosts[] = {&sonde_tomcat_host, &sonde_systemd_host,
-                                        &sonde_eclipse_host, NULL};
+                                        &sonde_eclipse_host, nullptr};
 
 bool sonde_folder_has(const char *folder, const char *name)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -20,9 +20,9 @@ char *sonde_plan_agent_flag(const char *agent, const char *options, GError **err
                      "A JVM cannot load “%s”: its path may hold no “=”, and neither it nor "
                      "the options a line break.",
                      agent);
-        return NULL;
+        return nullptr;
     }
-    return g_strconcat("-agentpath:", agent, *options ? "=" : "", options, NULL);
+    return g_strconcat("-agentpath:", agent, *options ? "=" : "", options, nullptr);
 }
 
 gboolean sonde_plan_read(const char *path, GBytes **bytes, GError **error)
@@ -47,8 +47,8 @@ void sonde_plan_add(SondePlan *plan, const SondeEdit *edit)
                                     : edit->before == edit->after)
         return;
 
-    SondeEdit copy = {g_strdup(edit->path), edit->before ? g_bytes_ref(edit->before) : NULL,
-                      edit->after ? g_bytes_ref(edit->after) : NULL, edit->is_text,
+    SondeEdit copy = {g_strdup(edit->path), edit->before ? g_bytes_ref(edit->before) : nullptr,
+                      edit->after ? g_bytes_ref(edit->after) : nullptr, edit->is_text,
                       edit->with_folder};
     g_array_append_val(plan->edits, copy);
 }
@@ -70,9 +70,9 @@ SondePlan *sonde_integrate(const SondeHost *host, const SondeIntegration *reques
     g_array_set_clear_func(plan->edits, clear_edit);
     if (!*request->where) {
         sonde_refuse(error, "Name %s.", host->where);
-        return NULL;
+        return nullptr;
     }
-    return host->plan(plan, request, error) ? g_steal_pointer(&plan) : NULL;
+    return host->plan(plan, request, error) ? g_steal_pointer(&plan) : nullptr;
 }
 
 void sonde_plan_free(SondePlan *plan)

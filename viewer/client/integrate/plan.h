@@ -6,7 +6,7 @@
 
 typedef struct {
     char *path;
-    GBytes *before, *after; /* NULL where there is no file */
+    GBytes *before, *after; /* nullptr where there is no file */
     bool is_text;
     bool with_folder; /* its folder comes and goes with it */
 } SondeEdit;
@@ -16,7 +16,7 @@ struct SondePlan {
     char *advice;
 };
 
-/* Leaves `*bytes` NULL if there is no such file. */
+/* Leaves `*bytes` nullptr if there is no such file. */
 gboolean sonde_plan_read(const char *path, GBytes **bytes, GError **error);
 
 /* Copies what it keeps. An edit that changes nothing is left out. */
@@ -25,10 +25,10 @@ void sonde_plan_add(SondePlan *plan, const SondeEdit *edit);
 /* Our lines in a file whose comments start with #, and a file of ours that lies beside it. */
 typedef struct {
     const char *path;
-    const char *lines;    /* NULL takes the block and the companion out */
-    const char *prologue; /* more lines, if the file is ours alone; may be NULL */
+    const char *lines;    /* nullptr takes the block and the companion out */
+    const char *prologue; /* more lines, if the file is ours alone; may be nullptr */
     const char *companion_name;
-    const char *companion_source; /* NULL if it is not needed */
+    const char *companion_source; /* nullptr if it is not needed */
 } SondeBlockEdit;
 
 gboolean sonde_plan_block(SondePlan *plan, const SondeBlockEdit *edit, GError **error);

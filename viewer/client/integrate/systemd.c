@@ -53,12 +53,12 @@ static gboolean add_folder(GString *lines, const char *folder, GError **error)
 
 static gboolean add_folders(GString *lines, const char *list, GError **error)
 {
-    SondeOptions options = {0};
-    sonde_options_parse(&options, list, NULL);
+    SondeOptions options = {};
+    sonde_options_parse(&options, list, nullptr);
     const char *folder = sonde_options_text(&options, "dir");
     const char *file = sonde_options_text(&options, "file");
     bool is_lost = !folder && sonde_options_has(&options, "trigger");
-    g_autofree char *parent = file ? g_path_get_dirname(file) : NULL;
+    g_autofree char *parent = file ? g_path_get_dirname(file) : nullptr;
 
     gboolean added = add_folder(lines, folder, error) && add_folder(lines, parent, error);
     sonde_options_clear(&options);
@@ -85,15 +85,15 @@ static gboolean plan_systemd(SondePlan *plan, const SondeIntegration *request, G
     if (!unit)
         return FALSE;
 
-    g_autofree char *path = g_build_filename(unit->folder, SONDE_DROP_IN, NULL);
+    g_autofree char *path = g_build_filename(unit->folder, SONDE_DROP_IN, nullptr);
     SondeBlockEdit edit = {path, .companion_name = AGENT_NAME};
     plan->advice = g_strdup_printf("Run “systemctl daemon-reload”, and restart %s.", unit->name);
     if (request->undo)
         return sonde_plan_block(plan, &edit, error);
 
     g_autofree char *ours = sonde_agent_path(error);
-    g_autofree char *agent = g_build_filename(unit->folder, AGENT_NAME, NULL);
-    g_autofree char *flag = ours ? sonde_plan_agent_flag(agent, request->options, error) : NULL;
+    g_autofree char *agent = g_build_filename(unit->folder, AGENT_NAME, nullptr);
+    g_autofree char *flag = ours ? sonde_plan_agent_flag(agent, request->options, error) : nullptr;
     g_autoptr(GString) lines = g_string_new("[Service]\n");
     if (!flag || !add_variable(lines, unit, flag, error) ||
         !add_folders(lines, request->options, error))

@@ -19,12 +19,13 @@ static const char read_home[] = "if [ ! \"$CATALINA_HOME\" -ef \"$CATALINA_BASE\
 static char *find_base(const char *where)
 {
     g_autoptr(GRegex) packaged = g_regex_new(
-        "^(?:/etc/|/etc/default/|/usr/share/)?(tomcat\\d+)(?:\\.service|/)?$", 0, 0, NULL);
-    g_autofree char *base = g_regex_replace(packaged, where, -1, 0, PACKAGED_BASES "\\1", 0, NULL);
+        "^(?:/etc/|/etc/default/|/usr/share/)?(tomcat\\d+)(?:\\.service|/)?$", 0, 0, nullptr);
+    g_autofree char *base =
+        g_regex_replace(packaged, where, -1, 0, PACKAGED_BASES "\\1", 0, nullptr);
 
     if (base && sonde_folder_has(base, "conf/server.xml") && !sonde_folder_has(where, "conf"))
-        return g_canonicalize_filename(base, NULL);
-    return g_canonicalize_filename(where, NULL);
+        return g_canonicalize_filename(base, nullptr);
+    return g_canonicalize_filename(where, nullptr);
 }
 
 static bool is_public(const char *path)
@@ -41,7 +42,7 @@ static bool is_public(const char *path)
 /* The owner of the logs runs Tomcat. Debian's service has a /tmp of its own. */
 static bool can_reach(const char *base, const char *agent)
 {
-    g_autofree char *logs = g_build_filename(base, "logs", NULL);
+    g_autofree char *logs = g_build_filename(base, "logs", nullptr);
     GStatBuf status;
 
     if (g_str_has_prefix(base, PACKAGED_BASES) && !g_str_has_prefix(agent, "/usr/"))
@@ -75,8 +76,8 @@ static gboolean plan_tomcat(SondePlan *plan, const SondeIntegration *request, GE
                             "conf/server.xml that you can read.",
                             request->where);
 
-    g_autofree char *path = g_build_filename(base, "bin", "setenv.sh", NULL);
-    SondeBlockEdit edit = {path, .prologue = is_home ? NULL : read_home,
+    g_autofree char *path = g_build_filename(base, "bin", "setenv.sh", nullptr);
+    SondeBlockEdit edit = {path, .prologue = is_home ? nullptr : read_home,
                            .companion_name = AGENT_NAME};
     plan->advice = g_strdup("Restart Tomcat for this to take effect.");
     if (request->undo)
@@ -85,11 +86,11 @@ static gboolean plan_tomcat(SondePlan *plan, const SondeIntegration *request, GE
     g_autofree char *ours = sonde_agent_path(error);
     if (!ours)
         return FALSE;
-    edit.companion_source = can_reach(base, ours) ? NULL : ours;
+    edit.companion_source = can_reach(base, ours) ? nullptr : ours;
     g_autofree char *agent =
-        edit.companion_source ? g_build_filename(base, "bin", AGENT_NAME, NULL) : g_strdup(ours);
+        edit.companion_source ? g_build_filename(base, "bin", AGENT_NAME, nullptr) : g_strdup(ours);
     g_autofree char *flag = sonde_plan_agent_flag(agent, request->options, error);
-    g_autofree char *lines = flag ? write_lines(agent, flag) : NULL;
+    g_autofree char *lines = flag ? write_lines(agent, flag) : nullptr;
     edit.lines = lines;
     return lines && sonde_plan_block(plan, &edit, error);
 }

@@ -27,7 +27,7 @@ static bool is_starting(const SondeJvm *jvm)
                                      !sonde_process_has_thread(pid, "Service Thread"));
 }
 
-/* The reason not to try, to follow "Process N", or NULL. */
+/* The reason not to try, to follow "Process N", or nullptr. */
 static const char *find_obstacle(const SondeJvm *jvm)
 {
     if (jvm->process.state == 'Z')
@@ -46,7 +46,7 @@ static const char *find_obstacle(const SondeJvm *jvm)
     if (sonde_jvm_flag(jvm, "EnableDynamicAgentLoading") == 0)
         return "forbids loading agents. Restart it with -XX:+EnableDynamicAgentLoading, or with "
                "-agentpath.";
-    return NULL;
+    return nullptr;
 }
 
 static SondeJvm *wait_until_ready(int pid, GCancellable *cancel, GError **error)
@@ -57,11 +57,11 @@ static SondeJvm *wait_until_ready(int pid, GCancellable *cancel, GError **error)
         g_autoptr(SondeJvm) jvm = sonde_jvm_inspect(pid);
         if (jvm && jvm->kind == SONDE_JVM_PROBABLY) {
             sonde_dial_refuse_user(&jvm->process, error);
-            return NULL;
+            return nullptr;
         }
         if (jvm && is_starting(jvm) && sonde_now_ns() - start_ns < START_PATIENCE_NS) {
             if (!sonde_wait_backoff(start_ns, cancel, error))
-                return NULL;
+                return nullptr;
             continue;
         }
 
@@ -69,14 +69,14 @@ static SondeJvm *wait_until_ready(int pid, GCancellable *cancel, GError **error)
         if (!obstacle)
             return g_steal_pointer(&jvm);
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED, "Process %d %s", pid, obstacle);
-        return NULL;
+        return nullptr;
     }
 }
 
 /* The agent could say what is wrong only on the application's standard error. */
 static gboolean check_options(const char *list, GError **error)
 {
-    SondeOptions options = {0};
+    SondeOptions options = {};
     SondeError problem;
     int err = sonde_options_parse(&options, list, &problem);
 
@@ -90,7 +90,7 @@ static gboolean load(const SondeJvm *jvm, const char *library, const char *optio
                      GCancellable *cancel, GError **error)
 {
     for (int64_t start_ns = sonde_now_ns();;) {
-        g_autoptr(GError) problem = NULL;
+        g_autoptr(GError) problem = nullptr;
         SONDE_AUTO_FD int fd = sonde_hotspot_connect(jvm, cancel, &problem);
         if (fd >= 0 && sonde_hotspot_load(fd, jvm->process.pid, library, options, cancel, &problem))
             return TRUE;
@@ -111,6 +111,6 @@ gboolean sonde_jvms_attach(int pid, const char *options, GCancellable *cancel, G
 
     g_autoptr(SondeJvm) jvm = wait_until_ready(pid, cancel, error);
     g_autoptr(SondePlacement) placement =
-        jvm ? sonde_placement_new(&jvm->process, jvm->uses_musl, error) : NULL;
+        jvm ? sonde_placement_new(&jvm->process, jvm->uses_musl, error) : nullptr;
     return placement && load(jvm, placement->path, options ? options : "", cancel, error);
 }

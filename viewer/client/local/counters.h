@@ -4,9 +4,9 @@
 
 #include "process.h"
 
-/* `maps` is the text of /proc/PID/maps. Returns NULL if the JVM shares no counters. */
+/* `maps` is the text of /proc/PID/maps. Returns nullptr if the JVM shares no counters. */
 GBytes *sonde_counters_load(const SondeProcess *process, const char *maps);
 
-/* Both accept NULL counters. */
-char *sonde_counters_text(GBytes *counters, const char *name); /* or NULL */
+/* Both accept nullptr counters. */
+char *sonde_counters_text(GBytes *counters, const char *name); /* or nullptr */
 bool sonde_counters_number(GBytes *counters, const char *name, int64_t *value);

@@ -27,8 +27,8 @@ static int dial_folder(const SondeProcess *process, int tmp, const char *folder_
     }
     if (name) {
         g_autofree char *path = g_strdup_printf("/tmp/%s/name", folder_name);
-        g_autofree char *text = sonde_process_file(process->pid, path, 4096, NULL);
-        *name = text && *g_strstrip(text) ? g_utf8_make_valid(text, -1) : NULL;
+        g_autofree char *text = sonde_process_file(process->pid, path, 4096, nullptr);
+        *name = text && *g_strstrip(text) ? g_utf8_make_valid(text, -1) : nullptr;
     }
     return fd;
 }
@@ -46,9 +46,9 @@ int sonde_dial(const SondeProcess *process, char **name)
         return fd;
 
     /* The agent adds a suffix if someone else had taken the usual name. */
-    g_autofree char *prefix = g_strconcat(usual, "-", NULL);
+    g_autofree char *prefix = g_strconcat(usual, "-", nullptr);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", tmp);
-    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(path, 0, nullptr);
     for (const char *entry; fd < 0 && entries && (entry = g_dir_read_name(entries));)
         if (g_str_has_prefix(entry, prefix))
             fd = dial_folder(process, tmp, entry, name);
@@ -81,7 +81,7 @@ int sonde_jvms_dial(int pid, GError **error)
         return -1;
     }
 
-    int fd = sonde_dial(&process, NULL);
+    int fd = sonde_dial(&process, nullptr);
     if (fd >= 0)
         return fd;
     if (errno == EACCES || errno == EPERM)

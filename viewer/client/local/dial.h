@@ -4,7 +4,7 @@
 #include "process.h"
 
 /* Returns the connected socket, or -1 with errno set: ENOENT if the process has no agent.
- * If `name` is not NULL, it gets the agent's `name` option, or NULL. */
+ * If `name` is not nullptr, it gets the agent's `name` option, or nullptr. */
 int sonde_dial(const SondeProcess *process, char **name);
 
 /* Sets the error that says how to reach a process that we may not look into. Returns FALSE. */

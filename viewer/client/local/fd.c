@@ -14,7 +14,7 @@ void sonde_close_fd(const int *fd)
 
 char *sonde_read_all(int fd, size_t limit, size_t *size)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     char buffer[16384];
     ssize_t n;
 

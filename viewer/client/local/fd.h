@@ -7,5 +7,5 @@
 #define SONDE_AUTO_FD __attribute__((cleanup(sonde_close_fd)))
 void sonde_close_fd(const int *fd);
 
-/* Reads until the end or `limit`, and adds a NUL. `size` may be NULL. To be freed. */
+/* Reads until the end or `limit`, and adds a NUL. `size` may be nullptr. To be freed. */
 char *sonde_read_all(int fd, size_t limit, size_t *size);

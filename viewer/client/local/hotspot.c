@@ -167,7 +167,7 @@ gboolean sonde_hotspot_load(int fd, int pid, const char *library, const char *op
 {
     /* The protocol's version, the command, and always three arguments. */
     const char *words[] = {"1", "load", library, "true", options};
-    g_autoptr(GString) request = g_string_new(NULL);
+    g_autoptr(GString) request = g_string_new(nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         if (strlen(words[i]) > MAX_ARGUMENT_BYTES) {
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,

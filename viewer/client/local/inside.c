@@ -28,7 +28,7 @@ char *sonde_process_library(int pid, const char *maps, const char *suffix, bool 
 {
     const char *end = strstr(maps, suffix);
     if (!end)
-        return NULL;
+        return nullptr;
 
     const char *line = memrchr(maps, '\n', end - maps);
     const char *path = strchr(line ? line : maps, '/');
@@ -37,15 +37,15 @@ char *sonde_process_library(int pid, const char *maps, const char *suffix, bool 
 
     /* Under chroot, as opposed to a mount namespace, we are shown the path from our own root. */
     g_autofree char *link = g_strdup_printf("/proc/%d/root", pid);
-    g_autofree char *root = g_file_read_link(link, NULL);
+    g_autofree char *root = g_file_read_link(link, nullptr);
     if (root && root[1] && g_str_has_prefix(path, root) && path[strlen(root)] == '/')
         path += strlen(root);
     return g_strndup(path, end - path);
 }
 
 /* The C library's functions would change every thread of the window. */
-static _Thread_local bool entered;
-static _Thread_local gid_t own_gid;
+static thread_local bool entered;
+static thread_local gid_t own_gid;
 
 void sonde_process_enter(const SondeProcess *process)
 {
@@ -74,11 +74,11 @@ char *sonde_process_file(int pid, const char *path, size_t limit, size_t *size)
     SONDE_AUTO_FD int place = sonde_process_open(pid, path, O_PATH);
     struct stat info;
     if (place < 0 || fstat(place, &info) || !S_ISREG(info.st_mode))
-        return NULL;
+        return nullptr;
 
     g_autofree char *again = g_strdup_printf("/proc/self/fd/%d", place);
     SONDE_AUTO_FD int fd = open(again, O_RDONLY | O_CLOEXEC);
-    return fd < 0 ? NULL : sonde_read_all(fd, limit, size);
+    return fd < 0 ? nullptr : sonde_read_all(fd, limit, size);
 }
 
 int sonde_process_connect(int pid, int folder, const char *name)

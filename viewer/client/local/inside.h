@@ -8,7 +8,7 @@
  * Returns the descriptor, or -1 with errno set. */
 int sonde_process_open(int pid, const char *path, int flags);
 
-/* Where a library whose path ends in `suffix` is, as the process names it; or NULL.
+/* Where a library whose path ends in `suffix` is, as the process names it; or nullptr.
  * `maps` is the text of /proc/PID/maps. `deleted` tells whether the file has gone since. */
 char *sonde_process_library(int pid, const char *maps, const char *suffix, bool *deleted);
 
@@ -17,7 +17,7 @@ char *sonde_process_library(int pid, const char *maps, const char *suffix, bool 
 void sonde_process_enter(const SondeProcess *process);
 void sonde_process_leave(void);
 
-/* Reads a regular file in the process's root, up to `limit` bytes, and adds a NUL. Or NULL. */
+/* Reads a regular file in the process's root, up to `limit` bytes, and adds a NUL. Or nullptr. */
 char *sonde_process_file(int pid, const char *path, size_t limit, size_t *size);
 
 /* Connects to a socket in a folder, and checks that the process is what listens there.

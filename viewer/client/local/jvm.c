@@ -10,20 +10,20 @@ static char *installed_version(int pid, const char *maps)
     g_autofree char *folder = sonde_process_library(pid, maps, "/libjvm.so", &deleted);
     /* After an upgrade, the file describes the new version. */
     if (!folder || deleted)
-        return NULL;
+        return nullptr;
 
     /* lib/server, or jre/lib/amd64/server on JDK 8. */
     for (char *end; (end = strrchr(folder, '/')) && end > folder;) {
         *end = '\0';
-        g_autofree char *file = g_strconcat(folder, "/release", NULL);
-        g_autofree char *release = sonde_process_file(pid, file, 65536, NULL);
-        const char *version = release ? strstr(release, "JAVA_VERSION=\"") : NULL;
+        g_autofree char *file = g_strconcat(folder, "/release", nullptr);
+        g_autofree char *release = sonde_process_file(pid, file, 65536, nullptr);
+        const char *version = release ? strstr(release, "JAVA_VERSION=\"") : nullptr;
         if (version) {
             version = strchr(version, '"') + 1;
             return g_utf8_make_valid(version, (gssize)strcspn(version, "\"\n"));
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool takes_value(const char *option)
@@ -42,7 +42,7 @@ static bool takes_value(const char *option)
                                           "--patch-module",
                                           "--enable-native-access",
                                           "--source",
-                                          NULL};
+                                          nullptr};
     return g_strv_contains(options, option);
 }
 
@@ -111,7 +111,7 @@ SondeJvm *sonde_jvm_inspect(int pid)
 {
     SondeProcess process;
     if (!sonde_process_read(pid, &process))
-        return NULL;
+        return nullptr;
 
     SondeJvm *jvm = g_new0(SondeJvm, 1);
     jvm->process = process;
@@ -119,7 +119,7 @@ SondeJvm *sonde_jvm_inspect(int pid)
         return jvm;
 
     g_autofree char *maps = sonde_process_text(pid, "maps");
-    const char *library = maps ? strstr(maps, "/libjvm.so") : NULL;
+    const char *library = maps ? strstr(maps, "/libjvm.so") : nullptr;
     if (library)
         jvm->kind = strstr(maps, "/libj9vm") ? SONDE_JVM_OPENJ9 : SONDE_JVM_HOTSPOT;
     else if (!maps &&
@@ -128,7 +128,7 @@ SondeJvm *sonde_jvm_inspect(int pid)
     else
         return jvm;
 
-    g_autoptr(GBytes) counters = maps ? sonde_counters_load(&process, maps) : NULL;
+    g_autoptr(GBytes) counters = maps ? sonde_counters_load(&process, maps) : nullptr;
     /* Alpine's file has the first name; elsewhere that is a link to the second. */
     jvm->uses_musl = maps && (strstr(maps, "/ld-musl-") || strstr(maps, "/libc.so\n"));
     read_command(jvm, counters);

@@ -15,14 +15,14 @@ typedef struct {
     SondeJvmKind kind;
     bool uses_musl;
     char *main;    /* its main class, module or jar */
-    char *version; /* "17.0.9", or NULL */
+    char *version; /* "17.0.9", or nullptr */
     char **flags;  /* from its command line, its environment and its counters */
 
     /* From its performance counters, which a flag can hide: 1, 0, or -1 if unknown. */
     int allows_attach, has_started;
 } SondeJvm;
 
-/* Returns NULL if there is no such process. If it is no JVM, only `process` is filled in. */
+/* Returns nullptr if there is no such process. If it is no JVM, only `process` is filled in. */
 SondeJvm *sonde_jvm_inspect(int pid);
 void sonde_jvm_free(SondeJvm *jvm);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeJvm, sonde_jvm_free)

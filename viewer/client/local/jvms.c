@@ -33,8 +33,8 @@ static const SondeColumn columns[] = {
 static void add_row(SondeTable *table, const SondeJvm *jvm)
 {
     const SondeProcess *process = &jvm->process;
-    SondeCell *cells = sonde_table_add(table, NULL)->cells;
-    g_autofree char *name = NULL;
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
+    g_autofree char *name = nullptr;
 
     SONDE_AUTO_FD int agent = sonde_dial(process, &name);
     if (agent >= 0 || errno == ENOENT)
@@ -55,21 +55,21 @@ static void add_row(SondeTable *table, const SondeJvm *jvm)
 static int parse_pid(const char *text)
 {
     guint64 pid;
-    return g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &pid, NULL) ? (int)pid : 0;
+    return g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &pid, nullptr) ? (int)pid : 0;
 }
 
 SondeTable *sonde_jvms_list(void)
 {
     SondeTable *table = sonde_table_new("ps", columns, G_N_ELEMENTS(columns));
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, nullptr);
 
     for (const char *entry; processes && (entry = g_dir_read_name(processes));) {
         int pid = parse_pid(entry);
-        g_autoptr(SondeJvm) jvm = pid ? sonde_jvm_inspect(pid) : NULL;
+        g_autoptr(SondeJvm) jvm = pid ? sonde_jvm_inspect(pid) : nullptr;
         if (jvm && jvm->kind != SONDE_JVM_NO)
             add_row(table, jvm);
     }
-    if (sonde_table_count(table, NULL) == 0)
+    if (sonde_table_count(table, nullptr) == 0)
         sonde_table_set_note(table, "No JVM is running on this machine.");
     return table;
 }
@@ -106,14 +106,14 @@ void sonde_jvms_offer(GString *list, int pid, const char *name)
 
 char **sonde_jvms_offered(const char *message)
 {
-    g_autoptr(GRegex) line = g_regex_new("\n  (\\d+)  (.*)", 0, 0, NULL);
+    g_autoptr(GRegex) line = g_regex_new("\n  (\\d+)  (.*)", 0, 0, nullptr);
     g_autoptr(GStrvBuilder) offered = g_strv_builder_new();
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
 
     for (g_regex_match(line, message, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+         g_match_info_next(match, nullptr)) {
         g_autofree char *pid = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
-        g_strv_builder_add_many(offered, pid, name, NULL);
+        g_strv_builder_add_many(offered, pid, name, nullptr);
     }
     return g_strv_builder_end(offered);
 }
@@ -121,13 +121,13 @@ char **sonde_jvms_offered(const char *message)
 static int find_by_name(const char *name, GError **error)
 {
     g_autoptr(SondeTable) table = sonde_jvms_list();
-    g_autoptr(GString) candidates = g_string_new(NULL);
+    g_autoptr(GString) candidates = g_string_new(nullptr);
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *folded = g_utf8_casefold(valid, -1);
-    int counts[WHOLE + 1] = {0}, pids[WHOLE + 1] = {0};
+    int counts[WHOLE + 1] = {}, pids[WHOLE + 1] = {};
 
-    for (unsigned i = 0; *name && i < sonde_table_count(table, NULL); i++) {
-        const SondeCell *cells = sonde_table_row(table, NULL, i)->cells;
+    for (unsigned i = 0; *name && i < sonde_table_count(table, nullptr); i++) {
+        const SondeCell *cells = sonde_table_row(table, nullptr, i)->cells;
         Match match = match_row(cells, folded);
         counts[match]++;
         pids[match] = (int)cells[PID].number;

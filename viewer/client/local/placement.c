@@ -30,7 +30,7 @@ static bool is_visible(const SondeProcess *process, const char *path)
 
 static bool copy_file(const SondePlacement *placement, const char *source, const char *name)
 {
-    g_autofree char *target = g_build_filename(placement->folder, name, NULL);
+    g_autofree char *target = g_build_filename(placement->folder, name, nullptr);
     SONDE_AUTO_FD int from = open(source, O_RDONLY | O_CLOEXEC);
     if (from < 0)
         return false;
@@ -39,7 +39,7 @@ static bool copy_file(const SondePlacement *placement, const char *source, const
     SONDE_AUTO_FD int to = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
     ssize_t copied = to < 0 ? -1 : 1;
     while (copied > 0)
-        copied = TEMP_FAILURE_RETRY(sendfile(to, from, NULL, 1 << 30));
+        copied = TEMP_FAILURE_RETRY(sendfile(to, from, nullptr, 1 << 30));
     sonde_process_leave();
     return copied == 0;
 }
@@ -58,9 +58,9 @@ static void remove_copy(SondePlacement *placement)
 {
     if (placement->folder) {
         sonde_process_enter(&placement->process);
-        g_autoptr(GDir) entries = g_dir_open(placement->folder, 0, NULL);
+        g_autoptr(GDir) entries = g_dir_open(placement->folder, 0, nullptr);
         for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
-            g_autofree char *path = g_build_filename(placement->folder, entry, NULL);
+            g_autofree char *path = g_build_filename(placement->folder, entry, nullptr);
             unlink(path);
         }
         rmdir(placement->folder);
@@ -87,7 +87,7 @@ static bool copy_below(SondePlacement *placement, const char *parent, const char
     if (!placement->folder || !copy_file(placement, agent, LIBRARY_NAME) ||
         dl_iterate_phdr(copy_dependency, placement))
         return false;
-    placement->path = g_build_filename(parent, strrchr(folder, '/'), LIBRARY_NAME, NULL);
+    placement->path = g_build_filename(parent, strrchr(folder, '/'), LIBRARY_NAME, nullptr);
     return true;
 }
 
@@ -95,7 +95,7 @@ static char *find_agent(const SondeProcess *process, bool for_musl, GError **err
 {
 #ifdef __GLIBC__
     if (for_musl) {
-        char *path = sonde_installed_path("lib/sonde/" MUSL_NAME, NULL);
+        char *path = sonde_installed_path("lib/sonde/" MUSL_NAME, nullptr);
         if (!path)
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
                         "Process %d uses the musl C library, as Alpine does. Install Sonde from "
@@ -124,15 +124,15 @@ SondePlacement *sonde_placement_new(const SondeProcess *process, bool for_musl, 
 
     g_autofree char *agent = find_agent(process, for_musl, error);
     if (!agent)
-        return NULL;
+        return nullptr;
     if (is_visible(process, agent)) {
         placement->path = g_steal_pointer(&agent);
         return g_steal_pointer(&placement);
     }
 
     g_autofree char *link = g_strdup_printf("/proc/%d/cwd", process->pid);
-    g_autofree char *working_folder = g_file_read_link(link, NULL);
-    const char *parents[] = {"/tmp", "/var/tmp", "/dev/shm", working_folder, NULL};
+    g_autofree char *working_folder = g_file_read_link(link, nullptr);
+    const char *parents[] = {"/tmp", "/var/tmp", "/dev/shm", working_folder, nullptr};
     for (const char **parent = parents; *parent; parent++) {
         if (copy_below(placement, *parent, agent))
             return g_steal_pointer(&placement);
@@ -143,7 +143,7 @@ SondePlacement *sonde_placement_new(const SondeProcess *process, bool for_musl, 
                 "are all full, read-only or mounted noexec. Make the agent readable there under "
                 "the same path.",
                 process->pid, agent);
-    return NULL;
+    return nullptr;
 }
 
 void sonde_placement_free(SondePlacement *placement)

@@ -13,12 +13,12 @@ static char *read_entry(int pid, const char *name, size_t *size)
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
     SONDE_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-    return fd < 0 ? NULL : sonde_read_all(fd, SIZE_MAX, size);
+    return fd < 0 ? nullptr : sonde_read_all(fd, SIZE_MAX, size);
 }
 
 char *sonde_process_text(int pid, const char *name)
 {
-    return read_entry(pid, name, NULL);
+    return read_entry(pid, name, nullptr);
 }
 
 char **sonde_process_list(int pid, const char *name)
@@ -79,7 +79,7 @@ static uid_t inner_uid(int pid, uid_t uid)
 bool sonde_process_read(int pid, SondeProcess *process)
 {
     g_autofree char *status = sonde_process_text(pid, "status");
-    const char *state = status ? strstr(status, "\nState:\t") : NULL;
+    const char *state = status ? strstr(status, "\nState:\t") : nullptr;
     if (!state)
         return false;
 
@@ -105,7 +105,7 @@ int64_t sonde_process_uptime_ns(int pid)
         START_TIME_FIELD = 20 /* after the command's name, which may hold anything */
     };
     g_autofree char *text = sonde_process_text(pid, "stat");
-    const char *rest = text ? strrchr(text, ')') : NULL;
+    const char *rest = text ? strrchr(text, ')') : nullptr;
     g_auto(GStrv) fields = g_strsplit(rest ? rest : "", " ", -1);
     struct timespec now;
 
@@ -113,13 +113,13 @@ int64_t sonde_process_uptime_ns(int pid)
         return SONDE_UNKNOWN;
 
     int64_t tick_ns = SONDE_SECOND / sysconf(_SC_CLK_TCK);
-    int64_t start_ns = g_ascii_strtoll(fields[START_TIME_FIELD], NULL, 10) * tick_ns;
+    int64_t start_ns = g_ascii_strtoll(fields[START_TIME_FIELD], nullptr, 10) * tick_ns;
     return MAX(now.tv_sec * SONDE_SECOND + now.tv_nsec - start_ns, 0);
 }
 
 char *sonde_process_user(const SondeProcess *process)
 {
-    struct passwd entry, *found = NULL;
+    struct passwd entry, *found = nullptr;
     char buffer[4096];
 
     getpwuid_r(process->uid, &entry, buffer, sizeof buffer, &found);
@@ -137,7 +137,7 @@ static char *container_id(int pid)
             return g_strndup(at, 12);
         at += MAX(digits, 1);
     }
-    return NULL;
+    return nullptr;
 }
 
 char *sonde_process_container(const SondeProcess *process)
@@ -150,13 +150,13 @@ char *sonde_process_container(const SondeProcess *process)
         return g_strdup("");
 
     g_autofree char *path = g_strdup_printf("/proc/%d/ns/pid", process->pid);
-    return g_file_read_link(path, NULL);
+    return g_file_read_link(path, nullptr);
 }
 
 bool sonde_process_has_thread(int pid, const char *name)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GDir) tasks = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) tasks = g_dir_open(path, 0, nullptr);
     const char *tid;
 
     /* The JVM's own threads come first, and a process may have thousands. */

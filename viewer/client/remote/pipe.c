@@ -24,9 +24,9 @@ static gboolean refuse(GError **error, const char *name)
 
 static gboolean add_words(GStrvBuilder *words, const char *command, GError **error)
 {
-    g_auto(GStrv) parsed = NULL;
+    g_auto(GStrv) parsed = nullptr;
 
-    if (!g_shell_parse_argv(command, NULL, &parsed, error)) {
+    if (!g_shell_parse_argv(command, nullptr, &parsed, error)) {
         g_prefix_error(error, "The command “%s” is not valid: ", command);
         return FALSE;
     }
@@ -38,12 +38,13 @@ static gboolean add_ssh(GStrvBuilder *words, const char *name, const char **jvm,
 {
     const char *slash = strchrnul(name + strlen(SCHEME), '/');
     g_autofree char *server = g_strndup(name, slash - name);
-    g_autofree char *user = NULL;
-    g_autofree char *host = NULL;
+    g_autofree char *user = nullptr;
+    g_autofree char *host = nullptr;
     int port;
 
     /* ssh would take a name that starts with a dash for an option. */
-    if (!g_uri_split(server, G_URI_FLAGS_NONE, NULL, &user, &host, &port, NULL, NULL, NULL, NULL) ||
+    if (!g_uri_split(server, G_URI_FLAGS_NONE, nullptr, &user, &host, &port, nullptr, nullptr,
+                     nullptr, nullptr) ||
         !host || !*host || *host == '-' || (user && (!*user || *user == '-')))
         return refuse(error, name);
     *jvm = slash + (*slash == '/');
@@ -51,11 +52,11 @@ static gboolean add_ssh(GStrvBuilder *words, const char *name, const char **jvm,
     const char *ssh = g_getenv("SONDE_SSH");
     if (!add_words(words, ssh ? ssh : "ssh", error))
         return FALSE;
-    g_strv_builder_add_many(words, "-T", "-oServerAliveInterval=10", NULL);
+    g_strv_builder_add_many(words, "-T", "-oServerAliveInterval=10", nullptr);
     g_autofree char *port_text = g_strdup_printf("%d", port);
     if (port > 0)
-        g_strv_builder_add_many(words, "-p", port_text, NULL);
-    g_autofree char *login = user ? g_strconcat(user, "@", host, NULL) : g_strdup(host);
+        g_strv_builder_add_many(words, "-p", port_text, nullptr);
+    g_autofree char *login = user ? g_strconcat(user, "@", host, nullptr) : g_strdup(host);
     g_strv_builder_add(words, login);
     return TRUE;
 }
@@ -69,7 +70,7 @@ static void append_word(GString *script, const char *word)
 /* The far side's Sonde is where SONDE_REMOTE says, on its PATH, or where this one is. */
 static GString *write_script(const SondeTarget *target, const char *jvm)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *self = g_file_read_link("/proc/self/exe", nullptr);
     g_autofree char *folder = g_path_get_dirname(self ? self : "/usr/bin/sonde");
     const char *program = g_getenv("SONDE_REMOTE");
     GString *script = g_string_new("set --");
@@ -101,21 +102,21 @@ static GSubprocess *spawn(char **words, int *fd, int complaints, GError **error)
     if (complaints < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "Could not run “%s”: %s.", words[0],
                     g_strerror(errno));
-        return NULL;
+        return nullptr;
     }
     *fd = ends[0];
     g_subprocess_launcher_take_stdin_fd(launcher, dup(ends[1]));
     g_subprocess_launcher_take_stdout_fd(launcher, ends[1]);
     g_subprocess_launcher_take_stderr_fd(launcher, dup(complaints));
-    g_subprocess_launcher_set_child_setup(launcher, ignore_interrupt, NULL, NULL);
+    g_subprocess_launcher_set_child_setup(launcher, ignore_interrupt, nullptr, nullptr);
     return g_subprocess_launcher_spawnv(launcher, (const char *const *)words, error);
 }
 
-/* Returns the relay's first line; or NULL, with no error if it never came. There is no deadline,
+/* Returns the relay's first line; or nullptr, with no error if it never came. There is no deadline,
  * since the user may be typing a password. */
 static char *read_greeting(int fd, GCancellable *cancel, GError **error)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
     char byte;
 
     for (int n = 0; n < MAX_NOISE_BYTES; n++) {
@@ -130,7 +131,7 @@ static char *read_greeting(int fd, GCancellable *cancel, GError **error)
         else
             g_string_truncate(line, 0);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void explain_silence(const char *program, int complaints, GError **error)
@@ -173,7 +174,7 @@ static gboolean run_relay(char **words, const GString *script, SondeLink *link,
     if (!child)
         return FALSE;
 
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     send(fd, script->str, script->len, MSG_NOSIGNAL); /* a failure shows as silence */
     g_autofree char *greeting = read_greeting(fd, cancel, &problem);
     if (greeting && accept_greeting(greeting, link, &problem)) {

@@ -26,17 +26,17 @@ static void *copy_requests(void *data)
 
     copy(STDIN_FILENO, agent);
     shutdown(agent, SHUT_RDWR);
-    return NULL;
+    return nullptr;
 }
 
 static void ask_for_name(GError **error)
 {
     g_autoptr(SondeTable) table = sonde_jvms_list();
-    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(GString) list = g_string_new(nullptr);
     int pid = sonde_table_find_column(table, "pid"), name = sonde_table_find_column(table, "name");
 
-    for (unsigned i = 0; i < sonde_table_count(table, NULL); i++) {
-        const SondeCell *cells = sonde_table_row(table, NULL, i)->cells;
+    for (unsigned i = 0; i < sonde_table_count(table, nullptr); i++) {
+        const SondeCell *cells = sonde_table_row(table, nullptr, i)->cells;
         sonde_jvms_offer(list, (int)cells[pid].number, cells[name].text);
     }
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT, "%s%s",
@@ -47,20 +47,20 @@ static void ask_for_name(GError **error)
 
 bool sonde_client_relay(const SondeTarget *target)
 {
-    g_autoptr(GError) error = NULL;
-    SondeLink link = {0};
+    g_autoptr(GError) error = nullptr;
+    SondeLink link = {};
 
     signal(SIGPIPE, SIG_IGN);
     if (!*target->name)
         ask_for_name(&error);
-    if (error || !sonde_link_open(target, &link, NULL, &error)) {
-        g_autofree char *escaped = g_strescape(error->message, NULL);
+    if (error || !sonde_link_open(target, &link, nullptr, &error)) {
+        g_autofree char *escaped = g_strescape(error->message, nullptr);
         dprintf(STDOUT_FILENO, "\n" SONDE_RELAY_FAILED "%d %s\n",
                 error->domain == G_IO_ERROR ? error->code : G_IO_ERROR_FAILED, escaped);
         return false;
     }
 
-    g_unix_set_fd_nonblocking(link.fd, FALSE, NULL);
+    g_unix_set_fd_nonblocking(link.fd, FALSE, nullptr);
     dprintf(STDOUT_FILENO, "\n" SONDE_RELAY_READY "%d %s\n", link.pid,
             link.attached ? "attached" : "found");
     g_thread_unref(g_thread_new("requests", copy_requests, GINT_TO_POINTER(link.fd)));

@@ -26,7 +26,7 @@ static int dial(const SondeAddress *address, GCancellable *cancel, GError **erro
 {
     g_autoptr(GSocketClient) dialer = g_socket_client_new();
     g_autoptr(GSocketConnectable) place =
-        g_network_address_new(address->host, (guint16)g_ascii_strtoull(address->port, NULL, 10));
+        g_network_address_new(address->host, (guint16)g_ascii_strtoull(address->port, nullptr, 10));
 
     g_socket_client_set_enable_proxy(dialer, FALSE);
     g_socket_client_set_timeout(dialer, CONNECT_WITHIN_SECONDS);
@@ -86,7 +86,7 @@ static void *pump(void *data)
         sonde_tunnel_wants(tunnel, fds);
         poll(fds, G_N_ELEMENTS(fds), -1);
     }
-    return NULL;
+    return nullptr;
 }
 
 gboolean sonde_link_open_tls(const SondeTarget *target, const SondeAddress *address,

@@ -21,17 +21,17 @@ typedef struct {
     const char *name;
     const char *title; /* "Trace This Method" */
     SondeMenu menu;
-    const char *keys; /* "<Control>r"; several are separated by spaces; may be NULL */
-    /* Whether it can be used now; asked only when a document is open. NULL means always, and then
-     * `run` may get a NULL document. */
+    const char *keys; /* "<Control>r"; several are separated by spaces; may be nullptr */
+    /* Whether it can be used now; asked only when a document is open. nullptr means always, and
+     * then `run` may get a nullptr document. */
     bool (*applies)(SondeDocument *document);
     void (*run)(SondeWindow *window, SondeDocument *document);
-    bool (*is_on)(SondeDocument *document); /* makes it a check item; may get NULL */
+    bool (*is_on)(SondeDocument *document); /* makes it a check item; may get nullptr */
     bool starts_section;                    /* of its menu */
     bool welcomes;                          /* also has a button on the welcome page */
 } SondeAction;
 
-extern const SondeAction *const sonde_actions[]; /* ends with NULL */
+extern const SondeAction *const sonde_actions[]; /* ends with nullptr */
 
 /* For `applies`; sonde_document_is_live() is another. */
 bool sonde_action_needs_data(SondeDocument *document);

@@ -10,15 +10,16 @@ static SondeSide side_of(GtkComboBox *choice, GList *documents)
     if (*id == '/')
         return (SondeSide){.path = id};
 
-    SondeDocument *document = g_list_nth_data(documents, g_ascii_strtoull(id, NULL, 10));
+    SondeDocument *document = g_list_nth_data(documents, g_ascii_strtoull(id, nullptr, 10));
     return (SondeSide){sonde_document_latest_profile(document),
-                       .is_live = sonde_document_target(document) != NULL};
+                       .is_live = sonde_document_target(document) != nullptr};
 }
 
 static void browse(GtkComboBoxText *choice)
 {
-    g_autofree char *path = sonde_ui_choose(choice, GTK_FILE_CHOOSER_ACTION_OPEN, "Compare", NULL);
-    g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
+    g_autofree char *path =
+        sonde_ui_choose(choice, GTK_FILE_CHOOSER_ACTION_OPEN, "Compare", nullptr);
+    g_autofree char *name = path ? g_filename_display_basename(path) : nullptr;
 
     if (path) {
         gtk_combo_box_text_append(choice, path, name);
@@ -29,7 +30,7 @@ static void browse(GtkComboBoxText *choice)
 static GtkComboBox *add_side(GtkGrid *form, const char *title, GList *documents, int chosen)
 {
     GtkWidget *choice = sonde_ui_form_row(form, title, gtk_combo_box_text_new());
-    g_autofree char *tip = g_strconcat("Choose the File ", title, NULL);
+    g_autofree char *tip = g_strconcat("Choose the File ", title, nullptr);
     GtkWidget *button = sonde_ui_icon_button("document-open-symbolic", tip);
 
     for (int i = 0; documents; documents = documents->next, i++) {
@@ -56,7 +57,7 @@ static void check_choices(GtkDialog *dialog)
 static GList *comparable_documents(SondeWindow *window)
 {
     g_autoptr(GList) all = sonde_window_documents(window);
-    GList *documents = NULL;
+    GList *documents = nullptr;
 
     for (GList *each = all; each; each = each->next)
         if (sonde_action_needs_recording(each->data))
@@ -100,7 +101,8 @@ static void open_comparison(SondeWindow *window, GtkComboBox *before, GtkComboBo
     const SondeSide sides[] = {side_of(before, documents), side_of(after, documents)};
     g_autofree char *first = gtk_combo_box_text_get_active_text(GTK_COMBO_BOX_TEXT(before));
     g_autofree char *second = gtk_combo_box_text_get_active_text(GTK_COMBO_BOX_TEXT(after));
-    g_autofree char *title = g_strconcat(first, " → ", without_shared_words(second, first), NULL);
+    g_autofree char *title =
+        g_strconcat(first, " → ", without_shared_words(second, first), nullptr);
 
     sonde_window_add_document(window, sonde_document_open_comparison(title, sides, 2, 1));
 }
@@ -128,5 +130,5 @@ static void run(SondeWindow *window, SondeDocument *document)
 }
 
 const SondeAction sonde_compare_action = {
-    "compare", "Compare…", SONDE_MENU_FILE, "<Control>k", NULL, run, .welcomes = true,
+    "compare", "Compare…", SONDE_MENU_FILE, "<Control>k", nullptr, run, .welcomes = true,
 };

@@ -56,7 +56,7 @@ static void update(const Form *form)
         gtk_entry_set_placeholder_text(GTK_ENTRY(form->fields[i]), ways[way].hints[i]);
     }
     gtk_entry_set_icon_from_icon_name(GTK_ENTRY(form->fields[1]), GTK_ENTRY_ICON_SECONDARY,
-                                      way == WAY_PORT ? "folder-open-symbolic" : NULL);
+                                      way == WAY_PORT ? "folder-open-symbolic" : nullptr);
     gtk_label_set_text(GTK_LABEL(form->note), ways[way].note);
     gtk_dialog_set_response_sensitive(GTK_DIALOG(form->dialog), GTK_RESPONSE_ACCEPT,
                                       *first &&
@@ -66,7 +66,7 @@ static void update(const Form *form)
 static void browse(GtkEntry *entry)
 {
     g_autofree char *path =
-        sonde_ui_choose(entry, GTK_FILE_CHOOSER_ACTION_OPEN, "Choose the Token File", NULL);
+        sonde_ui_choose(entry, GTK_FILE_CHOOSER_ACTION_OPEN, "Choose the Token File", nullptr);
 
     if (path)
         gtk_entry_set_text(entry, path);
@@ -84,7 +84,7 @@ static void fill(Form *form)
     }
     form->note = sonde_ui_form_row(form->grid, "", sonde_ui_paragraph("", "dim-label"));
     gtk_label_set_max_width_chars(GTK_LABEL(form->note), 50);
-    g_signal_connect(form->fields[1], "icon-release", G_CALLBACK(browse), NULL);
+    g_signal_connect(form->fields[1], "icon-release", G_CALLBACK(browse), nullptr);
     g_signal_connect_swapped(form->ways, "changed", G_CALLBACK(update), form);
     update(form);
 }
@@ -117,7 +117,7 @@ static void open_target(SondeWindow *window, const Form *form)
     g_autofree char *first = text_of(form, 0);
     g_autofree char *second = text_of(form, 1);
     g_autofree char *url = g_strconcat(g_str_has_prefix(first, "ssh://") ? "" : "ssh://", first,
-                                       *second ? "/" : "", second, NULL);
+                                       *second ? "/" : "", second, nullptr);
     const SondeTarget targets[] = {[WAY_SSH] = {url, true},
                                    [WAY_PORT] = {first, .token_file = second},
                                    [WAY_COMMAND] = {second, true, .via = first}};
@@ -127,7 +127,7 @@ static void open_target(SondeWindow *window, const Form *form)
 
 static void run(SondeWindow *window, SondeDocument *document)
 {
-    Form form = {0};
+    Form form = {};
     g_autoptr(GtkWidget) dialog =
         g_object_ref(sonde_ui_dialog(window, "Connect to a JVM", "C_onnect", &form.grid));
 

@@ -17,12 +17,12 @@ typedef struct {
 static const SondeEditor *chosen_editor(void)
 {
     g_autoptr(GKeyFile) preferences = sonde_preferences_read();
-    g_autofree char *name = g_key_file_get_string(preferences, "Editor", "name", NULL);
+    g_autofree char *name = g_key_file_get_string(preferences, "Editor", "name", nullptr);
 
     for (const SondeEditor *editor = sonde_editors; editor->name; editor++)
         if (g_strcmp0(editor->name, name) == 0)
             return editor;
-    return NULL;
+    return nullptr;
 }
 
 static void choose(SondeWindow *window, SondeDocument *document)
@@ -74,7 +74,7 @@ static void request_free(void *data)
 
 static void open_method(SondeWindow *window, SondeDocument *document)
 {
-    static const SondeTask task = {"Opening the editor", request_run, NULL, request_free};
+    static const SondeTask task = {"Opening the editor", request_run, nullptr, request_free};
 
     if (!chosen_editor())
         choose(window, document);

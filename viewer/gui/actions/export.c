@@ -44,7 +44,7 @@ static const SondeExporter *ask_format(SondeWindow *window, SondeDocument *docum
     g_autoptr(GtkWidget) dialog =
         g_object_ref(sonde_ui_dialog(window, "Export", "_Export…", &form));
     GtkWidget *formats = sonde_ui_form_row(form, "Format", gtk_combo_box_text_new());
-    const SondeExporter *chosen = NULL;
+    const SondeExporter *chosen = nullptr;
 
     for (const SondeExporter *const *each = sonde_exporters; *each; each++) {
         g_autofree char *text = g_strdup_printf("%s: %s", (*each)->name, (*each)->help);
@@ -66,7 +66,7 @@ static char *suggest_name(SondeDocument *document, const SondeExporter *exporter
 
     if (g_str_has_suffix(stem, ".sonde"))
         *strrchr(stem, '.') = 0;
-    return g_strconcat(stem, exporter->ending, NULL);
+    return g_strconcat(stem, exporter->ending, nullptr);
 }
 
 static void run(SondeWindow *window, SondeDocument *document)

@@ -4,7 +4,7 @@
 
 static void open_file(SondeWindow *window, SondeDocument *document)
 {
-    g_autofree char *path = sonde_ui_choose(window, GTK_FILE_CHOOSER_ACTION_OPEN, "Open", NULL);
+    g_autofree char *path = sonde_ui_choose(window, GTK_FILE_CHOOSER_ACTION_OPEN, "Open", nullptr);
 
     if (path)
         sonde_window_open_file(window, path);
@@ -21,9 +21,10 @@ static void quit(SondeWindow *window, SondeDocument *document)
 }
 
 const SondeAction sonde_open_action = {
-    "open", "Open…", SONDE_MENU_FILE, "<Control>o", NULL, open_file, .welcomes = true,
+    "open", "Open…", SONDE_MENU_FILE, "<Control>o", nullptr, open_file, .welcomes = true,
 };
 const SondeAction sonde_close_action = {
-    "close", "Close Tab", SONDE_MENU_FILE, "<Control>w", NULL, close_tab, .starts_section = true,
+    "close", "Close Tab", SONDE_MENU_FILE, "<Control>w", nullptr, close_tab, .starts_section = true,
 };
-const SondeAction sonde_quit_action = {"quit", "Quit", SONDE_MENU_FILE, "<Control>q", NULL, quit};
+const SondeAction sonde_quit_action = {"quit",       "Quit",  SONDE_MENU_FILE,
+                                       "<Control>q", nullptr, quit};

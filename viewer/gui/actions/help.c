@@ -18,7 +18,7 @@ static const char *const moves[][2] = {
 static GtkContainer *add_group(GtkContainer *section, const char *title)
 {
     GtkWidget *group =
-        g_object_new(GTK_TYPE_SHORTCUTS_GROUP, "title", title, "visible", TRUE, NULL);
+        g_object_new(GTK_TYPE_SHORTCUTS_GROUP, "title", title, "visible", TRUE, nullptr);
 
     gtk_container_add(section, group);
     return GTK_CONTAINER(group);
@@ -27,7 +27,7 @@ static GtkContainer *add_group(GtkContainer *section, const char *title)
 static void add_shortcut(GtkContainer *group, const char *keys, const char *title)
 {
     gtk_container_add(group, g_object_new(GTK_TYPE_SHORTCUTS_SHORTCUT, "accelerator", keys, "title",
-                                          title, "visible", TRUE, NULL));
+                                          title, "visible", TRUE, nullptr));
 }
 
 static void add_actions(GtkContainer *group, SondeMenu menu)
@@ -43,7 +43,7 @@ static void add_actions(GtkContainer *group, SondeMenu menu)
 static void show_shortcuts(SondeWindow *window, SondeDocument *document)
 {
     GtkContainer *section = g_object_new(GTK_TYPE_SHORTCUTS_SECTION, "section-name", "shortcuts",
-                                         "max-height", 15, "visible", TRUE, NULL);
+                                         "max-height", 15, "visible", TRUE, nullptr);
     GtkContainer *general = add_group(section, "General");
 
     add_actions(general, SONDE_MENU_FILE);
@@ -56,7 +56,7 @@ static void show_shortcuts(SondeWindow *window, SondeDocument *document)
         add_shortcut(moving, moves[i][0], moves[i][1]);
 
     GtkWidget *shortcuts = g_object_new(GTK_TYPE_SHORTCUTS_WINDOW, "transient-for", window, "modal",
-                                        TRUE, "destroy-with-parent", TRUE, NULL);
+                                        TRUE, "destroy-with-parent", TRUE, nullptr);
     gtk_container_add(GTK_CONTAINER(shortcuts), GTK_WIDGET(section));
     sonde_ui_name(shortcuts, "Shortcuts");
     gtk_widget_show_all(shortcuts);
@@ -66,12 +66,12 @@ static void show_about(SondeWindow *window, SondeDocument *document)
 {
     gtk_show_about_dialog(GTK_WINDOW(window), "version", SONDE_VERSION, "comments",
                           "A profiler for the JVM", "logo-icon-name",
-                          "utilities-system-monitor-symbolic", NULL);
+                          "utilities-system-monitor-symbolic", nullptr);
 }
 
 const SondeAction sonde_shortcuts_action = {
     "shortcuts", "Keyboard Shortcuts", SONDE_MENU_HELP, "F1 <Control>question",
-    NULL,        show_shortcuts,
+    nullptr,     show_shortcuts,
 };
 const SondeAction sonde_about_action = {"about", "About Sonde", SONDE_MENU_HELP,
-                                        NULL,    NULL,          show_about};
+                                        nullptr, nullptr,       show_about};

@@ -27,9 +27,9 @@ static void show(const Form *form, const char *text, bool can_apply)
 
 static void preview(const Form *form)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(SondePlan) plan = make_plan(form, &error);
-    g_autofree char *changes = plan ? sonde_plan_describe(plan) : NULL;
+    g_autofree char *changes = plan ? sonde_plan_describe(plan) : nullptr;
 
     show(form,
          !plan      ? error->message
@@ -40,11 +40,11 @@ static void preview(const Form *form)
 
 static void apply(const Form *form)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(SondePlan) plan = make_plan(form, &error);
     bool done = plan && sonde_plan_apply(plan, &error);
     g_autofree char *text =
-        done ? g_strconcat("Done. ", sonde_plan_advice(plan), NULL) : g_strdup(error->message);
+        done ? g_strconcat("Done. ", sonde_plan_advice(plan), nullptr) : g_strdup(error->message);
 
     show(form, text, false);
     gtk_button_set_label(GTK_BUTTON(gtk_dialog_get_widget_for_response(GTK_DIALOG(form->dialog),
@@ -64,9 +64,9 @@ static void fill(Form *form, GtkGrid *grid)
 
     form->preview = sonde_ui_paragraph("", "monospace");
     g_object_set(form->preview, "selectable", TRUE, "yalign", 0.0, "margin", 6, "wrap-mode",
-                 PANGO_WRAP_WORD_CHAR, NULL);
+                 PANGO_WRAP_WORD_CHAR, nullptr);
     GtkWidget *scrolled = sonde_ui_scrolled(form->preview);
-    g_object_set(scrolled, "shadow-type", GTK_SHADOW_IN, "vexpand", TRUE, NULL);
+    g_object_set(scrolled, "shadow-type", GTK_SHADOW_IN, "vexpand", TRUE, nullptr);
     sonde_ui_form_row(grid, "Change", scrolled);
 
     g_signal_connect_swapped(form->hosts, "changed", G_CALLBACK(preview), form);

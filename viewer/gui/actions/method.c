@@ -11,7 +11,7 @@ static bool has_method(SondeDocument *document)
 static size_t package_length(SondeDocument *document)
 {
     const char *method = sonde_document_method(document);
-    const char *own = method ? sonde_name_without_package(method, SONDE_COLUMN_METHOD) : NULL;
+    const char *own = method ? sonde_name_without_package(method, SONDE_COLUMN_METHOD) : nullptr;
 
     return own == method ? 0 : own - method - 1;
 }
@@ -41,7 +41,7 @@ static void fold_package(SondeWindow *window, SondeDocument *document)
 static void hide(SondeWindow *window, SondeDocument *document)
 {
     sonde_document_add_option(document, "hide", sonde_document_method(document));
-    sonde_document_select_method(document, NULL, NULL);
+    sonde_document_select_method(document, nullptr, nullptr);
 }
 
 static void focus(SondeWindow *window, SondeDocument *document)
@@ -58,10 +58,10 @@ const SondeAction sonde_focus_method_action = {
     "focus-method", "Focus on This Method", SONDE_MENU_METHOD, "f", has_method, focus,
 };
 const SondeAction sonde_only_package_action = {
-    "only-package", "Show Only This Package", SONDE_MENU_METHOD, NULL, has_package, only_package,
+    "only-package", "Show Only This Package", SONDE_MENU_METHOD, nullptr, has_package, only_package,
 };
 const SondeAction sonde_fold_package_action = {
-    "fold-package", "Fold This Package", SONDE_MENU_METHOD, NULL, has_package, fold_package,
+    "fold-package", "Fold This Package", SONDE_MENU_METHOD, nullptr, has_package, fold_package,
 };
 const SondeAction sonde_hide_method_action = {
     "hide-method", "What If It Cost Nothing", SONDE_MENU_METHOD, "h", has_method, hide,

@@ -78,9 +78,9 @@ static GtkWidget *create_name(SondeDocument *document)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%F %H.%M.%S");
-    g_autofree char *name = g_strconcat(sonde_document_title(document), " ", time, NULL);
+    g_autofree char *name = g_strconcat(sonde_document_title(document), " ", time, nullptr);
 
-    return g_object_new(GTK_TYPE_ENTRY, "text", name, NULL);
+    return g_object_new(GTK_TYPE_ENTRY, "text", name, nullptr);
 }
 
 /* `kind` is the one that is chosen at first. */

@@ -26,7 +26,7 @@ static void start(SondeDocument *document, const char *mode, GStrvBuilder *build
 {
     g_strv_builder_add(builder, mode);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    sonde_document_command(document, "start", (const char *const *)arguments, NULL, NULL);
+    sonde_document_command(document, "start", (const char *const *)arguments, nullptr, nullptr);
     sonde_document_set_measure(document, SONDE_MEASURE_TRACED);
 }
 
@@ -38,7 +38,7 @@ static void add_selected_method(SondeDocument *document, const char *mode)
     g_auto(GStrv) included = patterns_of(document, mode, "include");
     g_auto(GStrv) excluded = patterns_of(document, mode, "exclude");
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
-    g_autofree char *argument = g_strconcat("include=", method, NULL);
+    g_autofree char *argument = g_strconcat("include=", method, nullptr);
 
     if (is_on) {
         add_patterns(arguments, "include", included);
@@ -115,9 +115,9 @@ static void load_patterns(Editor *editor)
 static GtkTextBuffer *add_list(GtkGrid *form, const char *title)
 {
     GtkWidget *text = g_object_new(GTK_TYPE_TEXT_VIEW, "monospace", TRUE, "accepts-tab", FALSE,
-                                   "left-margin", 6, "top-margin", 4, NULL);
+                                   "left-margin", 6, "top-margin", 4, nullptr);
     GtkWidget *frame = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "shadow-type", GTK_SHADOW_IN,
-                                    "min-content-height", 90, "min-content-width", 420, NULL);
+                                    "min-content-height", 90, "min-content-width", 420, nullptr);
 
     sonde_ui_name(text, title);
     gtk_container_add(GTK_CONTAINER(frame), text);
@@ -145,8 +145,8 @@ static void apply(const Editor *editor)
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
 
     for (int i = 0; i < 2; i++) {
-        g_autofree char *text = NULL;
-        g_object_get(editor->lists[i], "text", &text, NULL);
+        g_autofree char *text = nullptr;
+        g_object_get(editor->lists[i], "text", &text, nullptr);
         g_auto(GStrv) patterns = g_strsplit_set(text, "\r\n", -1);
         add_patterns(arguments, kinds[i], patterns);
     }
@@ -169,7 +169,7 @@ static void edit_filters(SondeWindow *window, SondeDocument *document)
         "included, the application is taken, without the JDK and well-known libraries.",
         "dim-label");
     gtk_label_set_max_width_chars(GTK_LABEL(help), 56);
-    gtk_grid_attach_next_to(form, help, NULL, GTK_POS_BOTTOM, 2, 1);
+    gtk_grid_attach_next_to(form, help, nullptr, GTK_POS_BOTTOM, 2, 1);
     g_signal_connect_swapped(editor.mode, "changed", G_CALLBACK(load_patterns), &editor);
     load_patterns(&editor);
     gtk_widget_show_all(dialog);
@@ -185,11 +185,11 @@ const SondeAction sonde_show_source_action = {
     "show-source", "Show Source", SONDE_MENU_METHOD, "F4", has_java_method, show_source,
 };
 const SondeAction sonde_show_graph_action = {
-    "show-graph", "Show in Call Graph", SONDE_MENU_METHOD, NULL, has_method, show_graph,
+    "show-graph", "Show in Call Graph", SONDE_MENU_METHOD, nullptr, has_method, show_graph,
 };
 const SondeAction sonde_trace_method_action = {
-    "trace-method", "Trace This Method", SONDE_MENU_METHOD, NULL, can_instrument, trace_method,
+    "trace-method", "Trace This Method", SONDE_MENU_METHOD, nullptr, can_instrument, trace_method,
 };
 const SondeAction sonde_time_lines_action = {
-    "time-lines", "Time Its Lines", SONDE_MENU_METHOD, NULL, can_instrument, time_lines,
+    "time-lines", "Time Its Lines", SONDE_MENU_METHOD, nullptr, can_instrument, time_lines,
 };

@@ -24,7 +24,7 @@ static void clear(SondeWindow *window, SondeDocument *document)
     else if (!sonde_range_is_all(sonde_document_range(document)))
         sonde_document_set_range(document, SONDE_RANGE_ALL);
     else
-        sonde_document_select_method(document, NULL, NULL);
+        sonde_document_select_method(document, nullptr, nullptr);
 }
 
 static void undo(SondeWindow *window, SondeDocument *document)
@@ -138,12 +138,12 @@ const SondeAction sonde_zoom_reset_action = {
     "zoom-reset", "Show All Time", SONDE_MENU_VIEW, "<Control>0", is_zoomed, zoom_reset,
 };
 const SondeAction sonde_next_tab_action = {
-    "next-tab", "Next Tab", SONDE_MENU_VIEW, "<Alt>Down", NULL, next_tab, .starts_section = true,
+    "next-tab", "Next Tab", SONDE_MENU_VIEW, "<Alt>Down", nullptr, next_tab, .starts_section = true,
 };
 const SondeAction sonde_previous_tab_action = {
-    "previous-tab", "Previous Tab", SONDE_MENU_VIEW, "<Alt>Up", NULL, previous_tab,
+    "previous-tab", "Previous Tab", SONDE_MENU_VIEW, "<Alt>Up", nullptr, previous_tab,
 };
 const SondeAction sonde_dark_action = {
-    "dark", "Dark Theme", SONDE_MENU_VIEW, "<Control>d",
-    NULL,   toggle_dark,  is_dark,         .starts_section = true,
+    "dark",  "Dark Theme", SONDE_MENU_VIEW, "<Control>d",
+    nullptr, toggle_dark,  is_dark,         .starts_section = true,
 };

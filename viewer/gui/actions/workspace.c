@@ -6,7 +6,7 @@
 
 static void new_session(SondeWindow *window, SondeDocument *document)
 {
-    g_autofree char *folder = NULL;
+    g_autofree char *folder = nullptr;
     g_autofree char *session = sonde_session_wizard(window, &folder);
 
     if (session)
@@ -16,16 +16,17 @@ static void new_session(SondeWindow *window, SondeDocument *document)
 static void open_workspace(SondeWindow *window, SondeDocument *document)
 {
     g_autofree char *folder =
-        sonde_ui_choose(window, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "Open Workspace", NULL);
+        sonde_ui_choose(window, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "Open Workspace", nullptr);
 
     if (folder)
-        sonde_explorer_open(window, folder, NULL);
+        sonde_explorer_open(window, folder, nullptr);
 }
 
 const SondeAction sonde_new_session_action = {
     "new-session", "New Session…", SONDE_MENU_FILE,        "<Control>n",
-    NULL,          new_session,    .starts_section = true, .welcomes = true,
+    nullptr,       new_session,    .starts_section = true, .welcomes = true,
 };
 const SondeAction sonde_open_workspace_action = {
-    "open-workspace", "Open Workspace…", SONDE_MENU_FILE, "<Control><Shift>o", NULL, open_workspace,
+    "open-workspace",    "Open Workspace…", SONDE_MENU_FILE,
+    "<Control><Shift>o", nullptr,           open_workspace,
 };

@@ -6,13 +6,8 @@ enum {
 };
 
 const SondeFilter sonde_filters[] = {
-    {"thread", "Thread"},
-    {"focus", "Focus"},
-    {"package", "Only"},
-    {"hide", "Without"},
-    {"library", "Folded"},
-    {"label", "Only"},
-    {NULL},
+    {"thread", "Thread"},  {"focus", "Focus"}, {"package", "Only"}, {"hide", "Without"},
+    {"library", "Folded"}, {"label", "Only"},  {nullptr},
 };
 
 static bool same_range(SondeRange a, SondeRange b)
@@ -75,7 +70,7 @@ void sonde_document_clear_filters(SondeDocument *self)
     remember_query(self);
     sonde_query_set_range(self->query, SONDE_RANGE_ALL);
     for (const SondeFilter *filter = sonde_filters; filter->option; filter++)
-        sonde_query_set(self->query, filter->option, NULL);
+        sonde_query_set(self->query, filter->option, nullptr);
     sonde_document_emit(self, SONDE_CHANGE_QUERY);
 }
 
@@ -96,7 +91,7 @@ void sonde_document_toggle_option(SondeDocument *self, const char *name, const c
     g_autofree char *toggled = g_strdup(value);
 
     remember_query(self);
-    sonde_query_set(self->query, name, NULL);
+    sonde_query_set(self->query, name, nullptr);
     for (char **each = old; *each; each++)
         if (!g_str_equal(*each, toggled))
             sonde_query_add(self->query, name, *each);
@@ -170,7 +165,7 @@ const char *sonde_document_search(SondeDocument *self)
     return self->search;
 }
 
-/* NULL if the name is overloaded, or not that of a Java method. */
+/* nullptr if the name is overloaded, or not that of a Java method. */
 static const char *only_signature(SondeDocument *self, const char *name)
 {
     uint32_t signature = 0;
@@ -185,7 +180,7 @@ static const char *only_signature(SondeDocument *self, const char *name)
             signature = method->signature;
         }
     }
-    const char *text = signature && !is_overloaded ? dictionary->strings.items[signature] : NULL;
+    const char *text = signature && !is_overloaded ? dictionary->strings.items[signature] : nullptr;
     sonde_profile_unlock(self->profile);
     return text;
 }

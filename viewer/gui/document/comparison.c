@@ -65,7 +65,7 @@ SondeDocument *sonde_document_open_comparison(const char *title, const SondeSide
                                               unsigned n_before)
 {
     static const SondeTask task = {"Opening", load_run, load_done, load_free, sonde_document_fail};
-    SondeDocument *self = g_object_new(SONDE_TYPE_DOCUMENT, NULL);
+    SondeDocument *self = g_object_new(SONDE_TYPE_DOCUMENT, nullptr);
     Load *load = g_new(Load, 1);
 
     load->paths = g_ptr_array_new_with_free_func(g_free);
@@ -74,7 +74,7 @@ SondeDocument *sonde_document_open_comparison(const char *title, const SondeSide
     for (const SondeSide *side = sides; side < sides + n; side++) {
         load->is_live[side - sides] = side->is_live;
         g_ptr_array_add(load->paths, g_strdup(side->path));
-        g_ptr_array_add(load->profiles, side->profile ? sonde_profile_ref(side->profile) : NULL);
+        g_ptr_array_add(load->profiles, side->profile ? sonde_profile_ref(side->profile) : nullptr);
     }
     self->title = g_utf8_make_valid(title, -1);
     self->n_before = n_before;

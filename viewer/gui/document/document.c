@@ -31,7 +31,7 @@ static void sonde_document_finalize(GObject *object)
 
 static guint add_signal(const char *name, unsigned n_parameters, GType first, GType second)
 {
-    return g_signal_new(name, SONDE_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+    return g_signal_new(name, SONDE_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, nullptr, nullptr, nullptr,
                         G_TYPE_NONE, n_parameters, first, second);
 }
 
@@ -113,7 +113,7 @@ bool sonde_document_is_live(SondeDocument *self)
 
 const char *sonde_document_title(SondeDocument *self)
 {
-    const char *name = self->path ? sonde_document_property(self, "snapshot_name") : NULL;
+    const char *name = self->path ? sonde_document_property(self, "snapshot_name") : nullptr;
 
     return name && *name ? name : self->title;
 }

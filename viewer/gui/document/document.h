@@ -59,7 +59,7 @@ typedef struct {
 SondeDocument *sonde_document_open_comparison(const char *title, const SondeSide *sides, unsigned n,
                                               unsigned n_before);
 bool sonde_document_is_comparison(SondeDocument *self);
-/* Of SondeProfile; NULL unless it is a comparison. */
+/* Of SondeProfile; nullptr unless it is a comparison. */
 GPtrArray *sonde_document_runs(SondeDocument *self, unsigned *n_before);
 
 /* Cancels all work and drops the connection. */
@@ -74,22 +74,22 @@ bool sonde_document_is_live(SondeDocument *self);  /* whether it takes commands 
 bool sonde_document_is_stale(SondeDocument *self); /* its file has changed since it opened */
 const char *sonde_document_title(SondeDocument *self);
 void sonde_document_set_title(SondeDocument *self, const char *title);
-const char *sonde_document_path(SondeDocument *self);          /* NULL for an application */
-const SondeTarget *sonde_document_target(SondeDocument *self); /* NULL for a file */
+const char *sonde_document_path(SondeDocument *self);          /* nullptr for an application */
+const SondeTarget *sonde_document_target(SondeDocument *self); /* nullptr for a file */
 const char *sonde_document_failure(SondeDocument *self);       /* why FAILED or RECONNECTING */
 
-/* Never NULL, and the same for the life of any page. Lock it to read it. */
+/* Never nullptr, and the same for the life of any page. Lock it to read it. */
 SondeProfile *sonde_document_profile(SondeDocument *self);
 /* For saving, after a dialog: the pages wait for that to close before they turn to a new one. */
 SondeProfile *sonde_document_latest_profile(SondeDocument *self);
 /* These take the lock themselves. */
 SondeRange sonde_document_span(SondeDocument *self);
-const char *sonde_document_property(SondeDocument *self, const char *key); /* or NULL */
+const char *sonde_document_property(SondeDocument *self, const char *key); /* or nullptr */
 bool sonde_document_has_measure(SondeDocument *self, SondeMeasure measure);
 bool sonde_document_has_heap(SondeDocument *self);
 bool sonde_document_has_gauge(SondeDocument *self, const char *name);
 bool sonde_document_has_events(SondeDocument *self, const char *type);
-/* Whether the live agent records that mode; NULL stands for any. */
+/* Whether the live agent records that mode; nullptr stands for any. */
 bool sonde_document_is_recording(SondeDocument *self, const char *mode);
 bool sonde_document_is_paused(SondeDocument *self);
 
@@ -101,7 +101,7 @@ SondeRange sonde_document_range(SondeDocument *self); /* SONDE_RANGE_ALL if none
 void sonde_document_set_option(SondeDocument *self, const char *name, const char *value);
 void sonde_document_toggle_option(SondeDocument *self, const char *name, const char *value);
 void sonde_document_add_option(SondeDocument *self, const char *name, const char *value);
-bool sonde_document_has_flag(SondeDocument *self, const char *name); /* accepts NULL */
+bool sonde_document_has_flag(SondeDocument *self, const char *name); /* accepts nullptr */
 void sonde_document_toggle_flag(SondeDocument *self, const char *name);
 void sonde_document_set_measure(SondeDocument *self, SondeMeasure measure);
 SondeMeasure sonde_document_measure(SondeDocument *self);
@@ -110,7 +110,7 @@ typedef struct {
     const char *option, *title;
 } SondeFilter;
 
-extern const SondeFilter sonde_filters[]; /* ends with a NULL option */
+extern const SondeFilter sonde_filters[]; /* ends with a nullptr option */
 
 /* Which of RANGE, THREADS and OPTIONS narrow the views now. */
 unsigned sonde_document_filters(SondeDocument *self);
@@ -123,8 +123,8 @@ void sonde_document_set_search(SondeDocument *self, const char *text);
 const char *sonde_document_search(SondeDocument *self); /* "" if none */
 
 void sonde_document_select_method(SondeDocument *self, const char *method, const char *signature);
-const char *sonde_document_method(SondeDocument *self);    /* or NULL */
-const char *sonde_document_signature(SondeDocument *self); /* or NULL */
+const char *sonde_document_method(SondeDocument *self);    /* or nullptr */
+const char *sonde_document_signature(SondeDocument *self); /* or nullptr */
 
 /* Turns to the selected method's source, at a line of it; 0 stands for the hottest. */
 void sonde_document_show_source(SondeDocument *self, unsigned line);
@@ -150,7 +150,8 @@ void sonde_document_notify(SondeDocument *self, GtkMessageType type, const char 
     G_GNUC_PRINTF(3, 4);
 
 /* Gives the agent a command from a worker thread. A failure is shown in an info bar, and then
- * `answers` is NULL. `done` may be NULL, and is not called once the object `owner` is gone. */
+ * `answers` is nullptr. `done` may be nullptr, and is not called once the object `owner` is gone.
+ */
 typedef void (*SondeCommandDone)(void *owner, const char *const *answers);
 void sonde_document_command(SondeDocument *self, const char *name, const char *const *arguments,
                             SondeCommandDone done, void *owner);

@@ -14,12 +14,12 @@ enum {
 
 /* One run. It outlives the feed if the widget goes first. */
 typedef struct {
-    SondeFeed *feed; /* NULL once superseded */
+    SondeFeed *feed; /* nullptr once superseded */
     const SondeView *view;
     SondeJob job;
     SondeFeedShape shape;
     SondeProfile *profile;
-    GPtrArray *compared; /* or NULL */
+    GPtrArray *compared; /* or nullptr */
     unsigned n_before;
     SondeQuery *query;
     GCancellable *cancel;
@@ -51,7 +51,7 @@ static void schedule(SondeFeed *feed);
 
 static void free_result(GTask *task, void *source, void *result, GCancellable *cancel)
 {
-    g_task_set_task_data(task, NULL, NULL);
+    g_task_set_task_data(task, nullptr, nullptr);
     g_task_return_boolean(task, TRUE);
 }
 
@@ -61,7 +61,7 @@ static void discard(void *result, GDestroyNotify free)
     if (!result)
         return;
 
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, NULL, NULL);
+    g_autoptr(GTask) task = g_task_new(nullptr, nullptr, nullptr, nullptr);
     g_task_set_task_data(task, result, free);
     g_task_run_in_thread(task, free_result);
 }
@@ -73,7 +73,7 @@ static SondeTable *compare(Run *run, GError **error)
         sonde_comparison_new(run->view, runs, run->n_before, runs + run->n_before,
                              run->compared->len - run->n_before, run->query, run->cancel, error);
 
-    return comparison ? sonde_comparison_table(comparison) : NULL;
+    return comparison ? sonde_comparison_table(comparison) : nullptr;
 }
 
 static void *run_view(Run *run, GError **error)
@@ -101,7 +101,7 @@ static void *compute(Run *run, GError **error)
 static void work(GTask *task, void *source, void *data, GCancellable *cancel)
 {
     Run *run = data;
-    GError *error = NULL;
+    GError *error = nullptr;
     int64_t cpu_before_ns = sonde_own_cpu_ns();
     void *result = compute(run, &error);
 
@@ -109,7 +109,7 @@ static void work(GTask *task, void *source, void *data, GCancellable *cancel)
     if (error)
         g_task_return_error(task, error);
     else
-        g_task_return_pointer(task, result, NULL);
+        g_task_return_pointer(task, result, nullptr);
 }
 
 static void run_free(Run *run)
@@ -125,9 +125,9 @@ static void let_go_of_run(SondeFeed *feed)
 {
     g_clear_handle_id(&feed->busy_timer, g_source_remove);
     if (feed->run) {
-        feed->run->feed = NULL;
+        feed->run->feed = nullptr;
         g_cancellable_cancel(feed->run->cancel);
-        feed->run = NULL;
+        feed->run = nullptr;
     }
 }
 
@@ -138,7 +138,7 @@ static void deliver(SondeFeed *feed, void *result, const GError *error)
 
     feed->result = result;
     if (feed->busy)
-        feed->busy(feed->owner, NULL, 0);
+        feed->busy(feed->owner, nullptr, 0);
     feed->done(feed->owner, result, error);
     discard(old, free);
 }
@@ -147,7 +147,7 @@ static void finish(GObject *source, GAsyncResult *task, void *data)
 {
     Run *run = data;
     SondeFeed *feed = run->feed;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     void *result = g_task_propagate_pointer(G_TASK(task), &error);
 
     if (feed) {
@@ -183,7 +183,7 @@ static SondeQuery *build_query(SondeFeed *feed)
                                      ? sonde_document_shown_time(document)
                                  : feed->follows & SONDE_CHANGE_RANGE ? sonde_query_range(chosen)
                                                                       : SONDE_RANGE_ALL);
-    sonde_query_set(query, "thread", NULL);
+    sonde_query_set(query, "thread", nullptr);
     if (feed->follows & SONDE_CHANGE_THREADS)
         for (const char *const *name = sonde_query_get_all(chosen, "thread"); *name; name++)
             sonde_query_add(query, "thread", *name);
@@ -194,7 +194,7 @@ static SondeQuery *build_query(SondeFeed *feed)
 
     g_auto(GStrv) ignored = g_strsplit(feed->ignored ? feed->ignored : "", " ", -1);
     for (char **option = ignored; *option; option++)
-        sonde_query_set(query, *option, NULL);
+        sonde_query_set(query, *option, nullptr);
 
     GHashTableIter options;
     void *name, *value;
@@ -215,7 +215,7 @@ static void launch(SondeFeed *feed, const SondeView *view, bool for_user)
     run->shape = feed->shape;
     run->profile = sonde_profile_ref(sonde_document_profile(feed->document));
     run->compared =
-        feed->is_uncompared ? NULL : sonde_document_runs(feed->document, &run->n_before);
+        feed->is_uncompared ? nullptr : sonde_document_runs(feed->document, &run->n_before);
     if (run->compared)
         g_ptr_array_ref(run->compared);
     run->query = build_query(feed);
@@ -225,8 +225,8 @@ static void launch(SondeFeed *feed, const SondeView *view, bool for_user)
     if (feed->busy && for_user)
         feed->busy_timer = g_timeout_add(SONDE_METER_DELAY_MS, report_busy, feed);
 
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, finish, run);
-    g_task_set_task_data(task, run, NULL);
+    g_autoptr(GTask) task = g_task_new(nullptr, nullptr, finish, run);
+    g_task_set_task_data(task, run, nullptr);
     g_task_run_in_thread(task, work);
 }
 
@@ -236,7 +236,7 @@ static gboolean start(void *data)
     bool for_user = feed->question_changed;
     bool lacks_method =
         feed->follows & SONDE_CHANGE_METHOD && !sonde_document_method(feed->document);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     feed->start_timer = 0;
     if (!gtk_widget_get_mapped(feed->owner))
@@ -244,9 +244,9 @@ static gboolean start(void *data)
     feed->question_changed = feed->data_changed = false;
     let_go_of_run(feed);
 
-    const SondeView *view = feed->view ? sonde_view_find(feed->view, &error) : NULL;
+    const SondeView *view = feed->view ? sonde_view_find(feed->view, &error) : nullptr;
     if (error || !feed->enabled || lacks_method)
-        deliver(feed, NULL, error);
+        deliver(feed, nullptr, error);
     else
         launch(feed, view, for_user);
     return G_SOURCE_REMOVE;

@@ -29,7 +29,7 @@ SondeFeed *sonde_feed_new_job(SondeDocument *document, const SondeJob *job, Sond
                               void *owner_widget);
 
 void sonde_feed_set_view(SondeFeed *feed, const char *view);
-/* Overrides the document's option. NULL ends the override. */
+/* Overrides the document's option. nullptr ends the override. */
 void sonde_feed_set(SondeFeed *feed, const char *option, const char *value);
 /* Leaves out these options of the document: "invert by-thread". The text is not copied. */
 void sonde_feed_ignore(SondeFeed *feed, const char *options);
@@ -48,7 +48,7 @@ void sonde_feed_refresh(SondeFeed *feed);
 /* Whether a range or a filter of the document narrows what it shows. */
 bool sonde_feed_is_filtered(SondeFeed *feed);
 
-/* Tells the owner about a run that has taken over 200 ms, and with a NULL stage about its end.
+/* Tells the owner about a run that has taken over 200 ms, and with a nullptr stage about its end.
  * `fraction` is negative if unknown. */
 typedef void (*SondeFeedBusy)(void *owner, const char *stage, double fraction);
 void sonde_feed_on_busy(SondeFeed *feed, SondeFeedBusy busy);

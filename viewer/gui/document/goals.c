@@ -17,6 +17,6 @@ void sonde_goal_pursue(const SondeGoal *goal, SondeDocument *document)
 {
     g_auto(GStrv) modes = g_strsplit(goal->record, ",", -1);
 
-    sonde_document_command(document, "start", (const char *const *)modes, NULL, NULL);
+    sonde_document_command(document, "start", (const char *const *)modes, nullptr, nullptr);
     sonde_document_show(document, goal->page);
 }

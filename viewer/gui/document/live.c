@@ -54,12 +54,12 @@ SondeClient *sonde_document_connect(SondeDocument *self, GCancellable *cancel, G
     SondeTarget target = *self->target;
 
     target.attach = false;
-    target.options = NULL;
+    target.options = nullptr;
     g_autoptr(SondeClient) client = sonde_client_connect(&target, cancel, error);
     if (client && sonde_client_agent(client)->instance != self->instance) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
                     "“%s” is now another run of the application. Open it again.", target.name);
-        return NULL;
+        return nullptr;
     }
     return g_steal_pointer(&client);
 }
@@ -89,8 +89,9 @@ static gboolean apply_news(void *data)
 static void post_state(SondeDocument *self, SondeDocumentState state, const char *title,
                        const GError *error)
 {
-    News news = {g_object_ref(self), state, title && *title ? g_utf8_make_valid(title, -1) : NULL,
-                 error ? g_utf8_make_valid(error->message, -1) : NULL};
+    News news = {g_object_ref(self), state,
+                 title && *title ? g_utf8_make_valid(title, -1) : nullptr,
+                 error ? g_utf8_make_valid(error->message, -1) : nullptr};
 
     g_idle_add(apply_news, g_memdup2(&news, sizeof news));
 }
@@ -115,7 +116,7 @@ static void name_by_command(SondeDocument *self)
 
 SondeProfile *sonde_document_latest_profile(SondeDocument *self)
 {
-    SondeProfile *successor = g_atomic_pointer_exchange(&self->successor, NULL);
+    SondeProfile *successor = g_atomic_pointer_exchange(&self->successor, nullptr);
 
     if (successor) {
         sonde_profile_unref(self->next_profile);
@@ -156,7 +157,7 @@ static void bound_memory(Watcher *watcher)
 {
     const char *history = sonde_profile_property(watcher->profile, "agent_history_bytes");
     size_t history_bytes =
-        history ? MIN(g_ascii_strtoull(history, NULL, 10), SIZE_MAX / EXPANSION) : 0;
+        history ? MIN(g_ascii_strtoull(history, nullptr, 10), SIZE_MAX / EXPANSION) : 0;
 
     sonde_profile_bound(watcher->profile, MAX(EXPANSION * history_bytes, DETAIL_BYTES),
                         LASTING_BYTES);
@@ -195,23 +196,23 @@ static void wait_unless_closed(SondeDocument *self, int delay_ms)
     g_cancellable_release_fd(self->closed);
 }
 
-/* Returns NULL once there is nothing to come back to. Only a network fails for a while. */
+/* Returns nullptr once there is nothing to come back to. Only a network fails for a while. */
 static SondeClient *reconnect(SondeDocument *self)
 {
     bool remote = sonde_target_is_remote(self->target);
 
     for (int delay_ms = FIRST_RETRY_MS;; delay_ms = MIN(2 * delay_ms, LAST_RETRY_MS)) {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
 
         wait_unless_closed(self, delay_ms);
         if (g_cancellable_is_cancelled(self->closed))
-            return NULL;
+            return nullptr;
         SondeClient *client = sonde_document_connect(self, self->closed, &error);
         if (client || !remote || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG) ||
             g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ||
             g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NOT_CONNECTED))
             return client;
-        post_state(self, SONDE_DOCUMENT_RECONNECTING, NULL, error);
+        post_state(self, SONDE_DOCUMENT_RECONNECTING, nullptr, error);
     }
 }
 
@@ -220,19 +221,19 @@ static void watch(SondeDocument *self, SondeClient *client)
     Watcher watcher = {self, sonde_profile_ref(self->profile), self->profile};
 
     while (client) {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
 
-        post_state(self, SONDE_DOCUMENT_LIVE, sonde_client_agent(client)->name, NULL);
+        post_state(self, SONDE_DOCUMENT_LIVE, sonde_client_agent(client)->name, nullptr);
         bool ended =
             sonde_client_watch(client, &watcher.profile, on_flush, &watcher, self->closed, &error);
         sonde_client_free(client);
         if (ended)
             break;
-        post_state(self, SONDE_DOCUMENT_RECONNECTING, NULL, error);
+        post_state(self, SONDE_DOCUMENT_RECONNECTING, nullptr, error);
         client = reconnect(self);
     }
     sonde_profile_unref(watcher.profile);
-    post_state(self, SONDE_DOCUMENT_ENDED, NULL, NULL);
+    post_state(self, SONDE_DOCUMENT_ENDED, nullptr, nullptr);
 }
 
 static gboolean release(void *document)
@@ -244,22 +245,22 @@ static gboolean release(void *document)
 static void *run_watcher(void *data)
 {
     SondeDocument *self = data;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     SondeClient *client = sonde_client_connect(self->target, self->closed, &error);
 
     if (client) {
         self->instance = sonde_client_agent(client)->instance;
         watch(self, client);
     } else {
-        post_state(self, SONDE_DOCUMENT_FAILED, NULL, error);
+        post_state(self, SONDE_DOCUMENT_FAILED, nullptr, error);
     }
     g_idle_add(release, self);
-    return NULL;
+    return nullptr;
 }
 
 SondeDocument *sonde_document_open_target(const SondeTarget *target)
 {
-    SondeDocument *self = g_object_new(SONDE_TYPE_DOCUMENT, NULL);
+    SondeDocument *self = g_object_new(SONDE_TYPE_DOCUMENT, nullptr);
 
     self->target = copy_target(target);
     self->title = g_utf8_make_valid(*target->name || !target->via ? target->name : target->via, -1);
@@ -287,9 +288,9 @@ static void command_run(GTask *task, void *document, void *data, GCancellable *c
 {
     Command *command = data;
     SondeRequest request = {command->name, (const char *const *)command->arguments};
-    GError *error = NULL;
+    GError *error = nullptr;
     g_autoptr(SondeClient) client = sonde_document_connect(document, cancel, &error);
-    char **answers = client ? sonde_client_call(client, &request, cancel, &error) : NULL;
+    char **answers = client ? sonde_client_call(client, &request, cancel, &error) : nullptr;
 
     if (answers)
         g_task_return_pointer(task, answers, (GDestroyNotify)g_strfreev);
@@ -300,7 +301,7 @@ static void command_run(GTask *task, void *document, void *data, GCancellable *c
 static void command_done(GObject *document, GAsyncResult *result, void *data)
 {
     Command *command = data;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_auto(GStrv) answers = g_task_propagate_pointer(G_TASK(result), &error);
     g_autoptr(GObject) owner = g_weak_ref_get(&command->owner);
 

@@ -13,7 +13,7 @@ typedef struct {
     gulong on_close;
     SondeMeter meter;
     guint timer;
-    GtkWidget *bar; /* owned; NULL until the work has taken a while */
+    GtkWidget *bar; /* owned; nullptr until the work has taken a while */
 } Run;
 
 static void cancel_run(GCancellable *unused, void *cancel)
@@ -26,7 +26,7 @@ static gboolean show_progress(void *data)
     Run *run = data;
     double fraction;
     g_autofree char *stage = sonde_meter_read(&run->meter, &fraction);
-    g_autofree char *text = g_strconcat(run->title, *stage ? ": " : "…", stage, NULL);
+    g_autofree char *text = g_strconcat(run->title, *stage ? ": " : "…", stage, nullptr);
 
     if (g_cancellable_is_cancelled(run->document->closed))
         return G_SOURCE_CONTINUE;
@@ -42,7 +42,7 @@ static void work(GTask *task, void *source, void *data, GCancellable *cancel)
 {
     Run *run = data;
     SondeProgress progress = sonde_meter_progress(&run->meter);
-    GError *error = NULL;
+    GError *error = nullptr;
 
     if (run->task.run(run->data, &progress, cancel, &error))
         g_task_return_boolean(task, TRUE);
@@ -80,7 +80,7 @@ static void report_outcome(Run *run, const GError *error)
 static void finish(GObject *source, GAsyncResult *result, void *data)
 {
     Run *run = data;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     g_task_propagate_boolean(G_TASK(result), &error);
     if (!g_cancellable_is_cancelled(run->document->closed))
@@ -98,12 +98,12 @@ void sonde_task_start(SondeDocument *document, const SondeTask *description, voi
     run->document = g_object_ref(document);
     run->cancel = g_cancellable_new();
     run->on_close =
-        g_cancellable_connect(document->closed, G_CALLBACK(cancel_run), run->cancel, NULL);
+        g_cancellable_connect(document->closed, G_CALLBACK(cancel_run), run->cancel, nullptr);
     run->timer = g_timeout_add(SONDE_METER_DELAY_MS, show_progress, run);
 
-    g_autoptr(GTask) task = g_task_new(NULL, run->cancel, finish, run);
+    g_autoptr(GTask) task = g_task_new(nullptr, run->cancel, finish, run);
     /* Work that succeeded in spite of a late Cancel, such as a saved file, is a success. */
     g_task_set_check_cancellable(task, FALSE);
-    g_task_set_task_data(task, run, NULL);
+    g_task_set_task_data(task, run, nullptr);
     g_task_run_in_thread(task, work);
 }

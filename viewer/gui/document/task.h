@@ -8,10 +8,11 @@ typedef struct {
     /* Runs on a worker thread. */
     gboolean (*run)(void *data, const SondeProgress *progress, GCancellable *cancel,
                     GError **error);
-    /* Runs on the main thread after a success; may be NULL. A failure is shown in an info bar. */
+    /* Runs on the main thread after a success; may be nullptr. A failure is shown in an info bar.
+     */
     void (*done)(SondeDocument *document, void *data);
-    GDestroyNotify free; /* of the data; may be NULL */
-    /* Takes a failure or a cancellation in place of the info bar; may be NULL. */
+    GDestroyNotify free; /* of the data; may be nullptr */
+    /* Takes a failure or a cancellation in place of the info bar; may be nullptr. */
     void (*failed)(SondeDocument *document, const GError *error);
 } SondeTask;
 

@@ -14,7 +14,7 @@ static const SondePage *const views[] = {
 #define PAGE(name) &sonde_##name##_page,
 #include "pages/cpu-views.def"
 #undef PAGE
-    NULL};
+    nullptr};
 
 static GtkWidget *create_flame(SondeDocument *document)
 {
@@ -55,14 +55,14 @@ static GtkWidget *create_views(SondeDocument *document)
     /* Collapsed stacks have no times. */
     if (sonde_document_path(document) && span.end_ns <= span.begin_ns)
         return sonde_stack_views_new(document, views);
-    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_timeline_new(document, NULL),
+    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, sonde_timeline_new(document, nullptr),
                           sonde_stack_views_new(document, views), 0.18);
 }
 
 static void update(void *stack)
 {
     SondeDocument *document = g_object_get_data(stack, "document");
-    bool is_ready = sonde_has_stacks(document) || sonde_document_is_recording(document, NULL);
+    bool is_ready = sonde_has_stacks(document) || sonde_document_is_recording(document, nullptr);
 
     gtk_stack_set_visible_child_name(stack, is_ready ? "views" : "empty");
 }
@@ -73,7 +73,7 @@ static GtkWidget *create_invitation(void)
         "utilities-system-monitor-symbolic", "Nothing Recorded Yet",
         "Sampling shows which methods use the CPU. It is light enough for production.");
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", "Record CPU", "action-name",
-                                     "win.record", "halign", GTK_ALIGN_CENTER, NULL);
+                                     "win.record", "halign", GTK_ALIGN_CENTER, nullptr);
 
     sonde_ui_style(button, "suggested-action");
     gtk_container_add(GTK_CONTAINER(empty), button);
@@ -82,7 +82,7 @@ static GtkWidget *create_invitation(void)
 
 static GtkWidget *create(SondeDocument *document)
 {
-    GtkStack *stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
+    GtkStack *stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, nullptr);
 
     gtk_stack_add_named(stack, create_invitation(), "empty");
     gtk_stack_add_named(stack, create_views(document), "views");

@@ -24,13 +24,13 @@ static void show_figures(void *row, void *table, const GError *error)
 {
     unsigned n_columns;
 
-    if (!table || !sonde_table_count(table, NULL))
+    if (!table || !sonde_table_count(table, nullptr))
         return;
     const SondeColumn *columns = sonde_table_columns(table, &n_columns);
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         int at = sonde_table_find_column(table, figures[i].column);
         g_autofree char *text =
-            sonde_cell_format(columns[at].type, sonde_table_row(table, NULL, 0)->cells[at]);
+            sonde_cell_format(columns[at].type, sonde_table_row(table, nullptr, 0)->cells[at]);
         gtk_label_set_text(g_object_get_data(row, figures[i].column), text);
     }
 }
@@ -38,7 +38,7 @@ static void show_figures(void *row, void *table, const GError *error)
 static GtkWidget *create_figures(SondeDocument *document)
 {
     GtkGrid *row = g_object_new(GTK_TYPE_GRID, "column-homogeneous", TRUE, "column-spacing", 12,
-                                "margin", 12, NULL);
+                                "margin", 12, nullptr);
 
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         GtkWidget *value = sonde_ui_label("", "title");
@@ -55,14 +55,14 @@ static GtkWidget *create_charts(SondeDocument *document)
     static const SondeSeries rates[] = {
         {"Allocated", .column = "allocated_bytes_per_second", .style = SONDE_SERIES_AREA},
         {"Promoted", .column = "promoted_bytes_per_second"},
-        {NULL},
+        {nullptr},
     };
     static const SondeSeries shares[] = {
         {"Paused", .column = "paused_percent", .style = SONDE_SERIES_AREA, .colour = 2},
-        {NULL},
+        {nullptr},
     };
     GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "row-homogeneous", TRUE, "column-homogeneous", TRUE,
-                                 "column-spacing", 1, NULL);
+                                 "column-spacing", 1, nullptr);
     GtkWidget *rate = sonde_chart_of(document, "Bytes a Second", SONDE_COLUMN_BYTES, rates);
     GtkWidget *share = sonde_chart_of(document, "Time in GC", SONDE_COLUMN_PERCENT, shares);
 
@@ -116,7 +116,7 @@ static GtkWidget *create_lists(SondeDocument *document)
     static const SondePage pauses = {"pauses", "Pauses", create_pauses};
     static const SondePage cycles = {"cycles", "Concurrent Cycles", create_cycles};
     static const SondePage garbage = {"garbage", "Garbage", create_garbage};
-    static const SondePage *const lists[] = {&pauses, &cycles, &garbage, NULL};
+    static const SondePage *const lists[] = {&pauses, &cycles, &garbage, nullptr};
     GtkWidget *pager = sonde_pager_new(document, "gc", lists);
 
     g_object_set_data(G_OBJECT(pager), "document", document);

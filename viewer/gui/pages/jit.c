@@ -14,7 +14,7 @@ static void ask_agent(GtkWidget *widget)
     SondeDocument *document = g_object_get_data(G_OBJECT(widget), "document");
 
     if (gtk_widget_get_mapped(widget) && sonde_document_is_live(document))
-        sonde_document_command(document, "jit", NULL, NULL, NULL);
+        sonde_document_command(document, "jit", nullptr, nullptr, nullptr);
 }
 
 static gboolean on_period(void *widget)
@@ -30,7 +30,7 @@ static gboolean on_period(void *widget)
 static GtkWidget *keep_fresh(SondeDocument *document, GtkWidget *widget)
 {
     g_object_set_data(G_OBJECT(widget), "document", document);
-    g_signal_connect_after(widget, "map", G_CALLBACK(ask_agent), NULL);
+    g_signal_connect_after(widget, "map", G_CALLBACK(ask_agent), nullptr);
     sonde_ui_every(widget, ASKING_PERIOD_MS, on_period);
     return widget;
 }
@@ -50,7 +50,7 @@ static GtkWidget *create_relation(SondeDocument *document, const char *title, co
 static void show_if_selected(void *widget)
 {
     gtk_widget_set_visible(widget,
-                           sonde_document_method(g_object_get_data(widget, "document")) != NULL);
+                           sonde_document_method(g_object_get_data(widget, "document")) != nullptr);
 }
 
 static GtkWidget *create_methods(SondeDocument *document)
@@ -77,12 +77,12 @@ static void show_advice(SondeTableView *table, GtkLabel *label)
     SondeTable *rows = sonde_table_view_table(table);
     SondeRow *row = sonde_table_view_selected(table);
 
-    if (!row && rows && sonde_table_count(rows, NULL))
-        row = sonde_table_row(rows, NULL, 0);
+    if (!row && rows && sonde_table_count(rows, nullptr))
+        row = sonde_table_row(rows, nullptr, 0);
     g_autofree char *text =
         row ? g_strdup_printf("%s\n%s", sonde_table_view_text(table, row, "method"),
                               sonde_table_view_text(table, row, "advice"))
-            : NULL;
+            : nullptr;
     gtk_label_set_text(label, text);
 }
 
@@ -95,12 +95,12 @@ static GtkWidget *create_oversized(SondeDocument *document)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
     GtkWidget *table = sonde_table_view_new(document, "jit", "Oversized Methods", 0);
-    GtkWidget *advice = sonde_ui_paragraph("", NULL);
+    GtkWidget *advice = sonde_ui_paragraph("", nullptr);
 
     sonde_feed_set(sonde_table_view_feed(SONDE_TABLE_VIEW(table)), "oversized", "");
     sonde_table_view_set_columns(SONDE_TABLE_VIEW(table),
                                  "method own_ns bytecode_bytes tier problem");
-    g_object_set(advice, "margin", 10, NULL);
+    g_object_set(advice, "margin", 10, nullptr);
     g_signal_connect_object(table, "selected", G_CALLBACK(on_selected), advice, 0);
     g_signal_connect_object(table, "table-changed", G_CALLBACK(show_advice), advice, 0);
     gtk_container_add(GTK_CONTAINER(box), advice);
@@ -150,7 +150,7 @@ static void add_segments(void *grid)
 static GtkWidget *create_totals(SondeDocument *document)
 {
     GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "row-homogeneous", TRUE, "column-homogeneous", TRUE,
-                                 "column-spacing", 1, NULL);
+                                 "column-spacing", 1, nullptr);
 
     add_chart(grid, 0, document, "Compile Time", SONDE_COLUMN_DURATION,
               (SondeSeries[2]){{"Since the start", "jit_compile_ns", .style = SONDE_SERIES_AREA}});
@@ -178,7 +178,7 @@ static GtkWidget *create(SondeDocument *document)
     static const SondePage methods = {"methods", "By Method", create_methods, has_methods};
     static const SondePage oversized = {"oversized", "Oversized", create_oversized, has_methods};
     static const SondePage totals = {"totals", "Totals", create_totals, has_totals};
-    static const SondePage *const pages[] = {&methods, &oversized, &totals, NULL};
+    static const SondePage *const pages[] = {&methods, &oversized, &totals, nullptr};
 
     return sonde_pager_new(document, "jit", pages);
 }

@@ -11,7 +11,7 @@ static const SondePage *const views[] = {
 #define PAGE(name) &sonde_##name##_page,
 #include "pages/memory-views.def"
 #undef PAGE
-    NULL};
+    nullptr};
 
 static GtkWidget *create(SondeDocument *document)
 {

@@ -27,7 +27,7 @@ static GtkWidget *create_relatives(SondeDocument *document, const char *view, co
 
 static void deselect(SondeDocument *document)
 {
-    sonde_document_select_method(document, NULL, NULL);
+    sonde_document_select_method(document, nullptr, nullptr);
 }
 
 static GtkWidget *create_source_button(void)
@@ -35,14 +35,14 @@ static GtkWidget *create_source_button(void)
     GtkWidget *button = sonde_ui_icon_button("text-x-generic-symbolic", "Show Source");
 
     g_object_set(button, "action-name", "win.show-source", "relief", GTK_RELIEF_NONE, "valign",
-                 GTK_ALIGN_CENTER, NULL);
+                 GTK_ALIGN_CENTER, nullptr);
     return button;
 }
 
 static GtkWidget *create_method(Pane *pane)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-    GtkGrid *title = g_object_new(GTK_TYPE_GRID, "margin", 6, "margin-start", 8, NULL);
+    GtkGrid *title = g_object_new(GTK_TYPE_GRID, "margin", 6, "margin-start", 8, nullptr);
     GtkWidget *close = sonde_ui_icon_button("window-close-symbolic", "Back to Hot Spots");
     GtkWidget *callers = create_relatives(pane->document, "callers", "Callers", &pane->callers);
     GtkWidget *callees = create_relatives(pane->document, "callees", "Callees", &pane->callees);
@@ -51,7 +51,7 @@ static GtkWidget *create_method(Pane *pane)
     pane->package = sonde_ui_label("", "dim-label");
     gtk_widget_set_hexpand(pane->name, TRUE);
     sonde_ui_style(pane->package, "sonde-small");
-    g_object_set(close, "relief", GTK_RELIEF_NONE, "valign", GTK_ALIGN_CENTER, NULL);
+    g_object_set(close, "relief", GTK_RELIEF_NONE, "valign", GTK_ALIGN_CENTER, nullptr);
     g_signal_connect_swapped(close, "clicked", G_CALLBACK(deselect), pane->document);
     gtk_grid_attach(title, pane->name, 0, 0, 1, 1);
     gtk_grid_attach(title, pane->package, 0, 1, 1, 1);
@@ -100,7 +100,7 @@ static void update(void *stack)
 GtkWidget *sonde_method_pane_new(SondeDocument *document)
 {
     GtkStack *stack =
-        g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, "width-request", 220, NULL);
+        g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, "width-request", 220, nullptr);
     Pane *pane = g_new0(Pane, 1);
 
     pane->document = document;

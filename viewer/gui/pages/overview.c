@@ -17,7 +17,7 @@ static void follow_finding(GtkWidget *row)
     const char *method = g_object_get_data(G_OBJECT(row), "method");
 
     if (method)
-        sonde_document_select_method(document, method, NULL);
+        sonde_document_select_method(document, method, nullptr);
     sonde_document_show(document, g_object_get_data(G_OBJECT(row), "page"));
 }
 
@@ -26,15 +26,15 @@ static GtkWidget *add_finding(GtkWidget *card, const char *severity, bool has_pa
     const char *icon = g_str_equal(severity, "critical")  ? "dialog-error-symbolic"
                        : g_str_equal(severity, "warning") ? "dialog-warning-symbolic"
                                                           : "dialog-information-symbolic";
-    g_autofree char *style = g_strconcat("sonde-", severity, NULL);
-    GtkWidget *row = sonde_ui_card_row(card, icon, "", "", has_page ? follow_finding : NULL);
+    g_autofree char *style = g_strconcat("sonde-", severity, nullptr);
+    GtkWidget *row = sonde_ui_card_row(card, icon, "", "", has_page ? follow_finding : nullptr);
     GtkContainer *box = GTK_CONTAINER(gtk_bin_get_child(GTK_BIN(row)));
 
     sonde_ui_style(row, style);
     atk_object_set_description(gtk_widget_get_accessible(row), severity);
     if (has_page)
         gtk_container_add(box, g_object_new(GTK_TYPE_LABEL, "label", "Show ›", "name", "sonde-link",
-                                            "visible", TRUE, NULL));
+                                            "visible", TRUE, nullptr));
     return row;
 }
 
@@ -56,7 +56,7 @@ static void show_findings(void *card, void *table, const GError *error)
 {
     g_autoptr(GString) shape = g_string_new(error ? error->message : "");
 
-    for (SondeWalk walk = {0}; table && sonde_table_walk(table, &walk);)
+    for (SondeWalk walk = {}; table && sonde_table_walk(table, &walk);)
         g_string_append_printf(shape, "%s %s\n", sonde_row_text(table, walk.row, "finding"),
                                sonde_row_text(table, walk.row, "severity"));
     if (g_strcmp0(shape->str, g_object_get_data(card, "shape")) != 0) {
@@ -65,9 +65,9 @@ static void show_findings(void *card, void *table, const GError *error)
         if (error || !shape->len)
             sonde_ui_card_row(card, error ? "dialog-warning-symbolic" : "emblem-ok-symbolic",
                               error ? error->message : "Nothing stands out in what was recorded.",
-                              NULL, NULL);
+                              nullptr, nullptr);
     }
-    for (SondeWalk walk = {0}; table && sonde_table_walk(table, &walk);)
+    for (SondeWalk walk = {}; table && sonde_table_walk(table, &walk);)
         show_finding(card, table, walk.row);
 }
 
@@ -77,7 +77,7 @@ static void show_busy(void *card, const char *stage, double fraction)
     g_autofree char *text = g_strdup_printf("%s: %.0f%%", stage ? stage : "", 100 * fraction);
 
     if (stage && !g_object_get_data(card, "shape"))
-        sonde_ui_set_card_row(GTK_WIDGET(row), fraction < 0 ? "Looking…" : text, NULL);
+        sonde_ui_set_card_row(GTK_WIDGET(row), fraction < 0 ? "Looking…" : text, nullptr);
 }
 
 static GtkWidget *create_findings(SondeDocument *document)
@@ -85,7 +85,7 @@ static GtkWidget *create_findings(SondeDocument *document)
     GtkWidget *card = sonde_ui_card();
 
     sonde_ui_name(card, "Findings");
-    sonde_ui_card_row(card, NULL, "Looking…", NULL, NULL);
+    sonde_ui_card_row(card, nullptr, "Looking…", nullptr, nullptr);
     g_object_set_data(G_OBJECT(card), "document", document);
 
     SondeFeed *feed = sonde_feed_new(document, "findings", show_findings, card);
@@ -105,12 +105,12 @@ static void update_goals(void *box)
     SondeDocument *document = g_object_get_data(box, "document");
 
     gtk_widget_set_visible(box, sonde_document_is_live(document) &&
-                                    !sonde_document_is_recording(document, NULL));
+                                    !sonde_document_is_recording(document, nullptr));
 }
 
 static GtkWidget *create_goals(SondeDocument *document)
 {
-    GtkWidget *box = g_object_new(GTK_TYPE_BOX, "spacing", 12, "homogeneous", TRUE, NULL);
+    GtkWidget *box = g_object_new(GTK_TYPE_BOX, "spacing", 12, "homogeneous", TRUE, nullptr);
 
     for (const SondeGoal *goal = sonde_goals; goal < sonde_goals + SONDE_N_LIGHT_GOALS; goal++) {
         GtkWidget *card = sonde_ui_card();
@@ -136,7 +136,7 @@ static void update_facts(void *label)
         {"cpus", "", " CPUs"},         {"pid", "process ", ""},
         {"host", "on ", ""},
     };
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
         const char *value =
@@ -183,9 +183,9 @@ static void add_panel(GtkWidget *panels, const char *name, GtkWidget *panel)
 
 static GtkWidget *create_panels(SondeDocument *document)
 {
-    GtkWidget *panels = g_object_new(GTK_TYPE_BOX, "spacing", 12, "homogeneous", TRUE, NULL);
+    GtkWidget *panels = g_object_new(GTK_TYPE_BOX, "spacing", 12, "homogeneous", TRUE, nullptr);
     GtkContainer *charts = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
-                                        "homogeneous", TRUE, NULL);
+                                        "homogeneous", TRUE, nullptr);
 
     gtk_container_add(charts, sonde_cpu_chart_new(document));
     gtk_container_add(charts, sonde_heap_chart_new(document));
@@ -200,7 +200,7 @@ static GtkWidget *create_panels(SondeDocument *document)
 static GtkWidget *create(SondeDocument *document)
 {
     GtkWidget *page = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing",
-                                   12, "margin", 18, NULL);
+                                   12, "margin", 18, nullptr);
 
     gtk_container_add(GTK_CONTAINER(page), create_heading(document));
     gtk_container_add(GTK_CONTAINER(page), create_findings(document));

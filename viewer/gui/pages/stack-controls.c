@@ -31,7 +31,7 @@ static void update_measures(void *combo)
     for (int measure = 0; measure < SONDE_N_MEASURES; measure++)
         offered |= (unsigned)sonde_document_has_measure(document, measure) << measure;
 
-    g_signal_handlers_block_by_func(combo, on_measure_chosen, NULL);
+    g_signal_handlers_block_by_func(combo, on_measure_chosen, nullptr);
     if (offered != GPOINTER_TO_UINT(g_object_get_data(combo, "offered"))) {
         g_object_set_data(combo, "offered", GUINT_TO_POINTER(offered));
         gtk_combo_box_text_remove_all(combo);
@@ -40,18 +40,18 @@ static void update_measures(void *combo)
                 gtk_combo_box_text_append(combo, sonde_measures[i].name, sonde_measures[i].title);
     }
     gtk_combo_box_set_active_id(combo, sonde_measures[chosen].name);
-    g_signal_handlers_unblock_by_func(combo, on_measure_chosen, NULL);
+    g_signal_handlers_unblock_by_func(combo, on_measure_chosen, nullptr);
     gtk_widget_set_visible(combo, offered != 1u << SONDE_MEASURE_CPU);
 }
 
 /* Chooses among the measures that were recorded. Hidden while there is only one. */
 static GtkWidget *measure_switch_new(SondeDocument *document)
 {
-    GtkWidget *combo = with_document(gtk_combo_box_text_new(), document, NULL);
+    GtkWidget *combo = with_document(gtk_combo_box_text_new(), document, nullptr);
 
     sonde_ui_name(combo, "Measure");
     sonde_ui_start_hidden(combo);
-    g_signal_connect(combo, "changed", G_CALLBACK(on_measure_chosen), NULL);
+    g_signal_connect(combo, "changed", G_CALLBACK(on_measure_chosen), nullptr);
     sonde_document_observe(document, SONDE_CHANGE_DATA | SONDE_CHANGE_OPTIONS, update_measures,
                            combo);
     update_measures(combo);
@@ -77,14 +77,14 @@ static GtkWidget *flag_new(SondeDocument *document, const char *flag, const char
     GtkWidget *check = with_document(gtk_check_button_new_with_label(title), document, flag);
 
     update_flag(check);
-    g_signal_connect(check, "toggled", G_CALLBACK(on_flag_toggled), NULL);
+    g_signal_connect(check, "toggled", G_CALLBACK(on_flag_toggled), nullptr);
     sonde_document_observe(document, SONDE_CHANGE_OPTIONS, update_flag, check);
     return check;
 }
 
 static void add_flag(GtkGrid *form, SondeDocument *document, const char *flag, const char *title)
 {
-    gtk_grid_attach_next_to(form, flag_new(document, flag, title), NULL, GTK_POS_BOTTOM, 2, 1);
+    gtk_grid_attach_next_to(form, flag_new(document, flag, title), nullptr, GTK_POS_BOTTOM, 2, 1);
 }
 
 static void on_filter_entered(void *entry)
@@ -106,9 +106,9 @@ static void add_filter(GtkGrid *form, SondeDocument *document, const char *optio
 {
     GtkWidget *entry = with_document(gtk_entry_new(), document, option);
 
-    g_object_set(entry, "placeholder-text", example, "width-chars", 22, NULL);
-    g_signal_connect(entry, "activate", G_CALLBACK(on_filter_entered_by_key), NULL);
-    g_signal_connect(entry, "unmap", G_CALLBACK(on_filter_entered), NULL);
+    g_object_set(entry, "placeholder-text", example, "width-chars", 22, nullptr);
+    g_signal_connect(entry, "activate", G_CALLBACK(on_filter_entered_by_key), nullptr);
+    g_signal_connect(entry, "unmap", G_CALLBACK(on_filter_entered), nullptr);
     sonde_ui_form_row(form, title, entry);
     gtk_entry_set_activates_default(GTK_ENTRY(entry), FALSE);
 }
@@ -116,10 +116,10 @@ static void add_filter(GtkGrid *form, SondeDocument *document, const char *optio
 /* A button that opens the options and filters of the stack views. */
 static GtkWidget *filter_button_new(SondeDocument *document)
 {
-    GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Filter", NULL);
+    GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "label", "Filter", nullptr);
     GtkWidget *popover = gtk_popover_new(button);
     GtkGrid *form =
-        g_object_new(GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 12, "margin", 12, NULL);
+        g_object_new(GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 12, "margin", 12, nullptr);
 
     add_filter(form, document, "package", "Only package", "com.shop");
     add_filter(form, document, "library", "Fold package", "org.apache");
@@ -140,7 +140,7 @@ static GtkWidget *create_pane_toggle(GtkWidget *pane)
     GtkWidget *icon =
         gtk_image_new_from_icon_name("sidebar-show-right-symbolic", GTK_ICON_SIZE_MENU);
     GtkWidget *toggle = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "image", icon, "active", TRUE,
-                                     "tooltip-text", "Hot Spots, Callers and Callees", NULL);
+                                     "tooltip-text", "Hot Spots, Callers and Callees", nullptr);
 
     sonde_ui_name(toggle, "Side Pane");
     g_object_bind_property(toggle, "active", pane, "visible", G_BINDING_DEFAULT);

@@ -18,7 +18,7 @@ static const SondeColumn pair[] = {{"item", "Item", SONDE_COLUMN_TEXT, SONDE_COL
 
 static void add_row(SondeTable *part, const char *item, const char *value)
 {
-    SondeRow *row = sonde_table_add(part, NULL);
+    SondeRow *row = sonde_table_add(part, nullptr);
 
     row->cells[0].text = sonde_table_text(part, item);
     row->cells[1].text = sonde_table_text(part, value);
@@ -35,7 +35,7 @@ static void sort_out(SondeTable *summary, const SondeRow *row, SondeTable *const
     } else if (g_str_equal(key, "flags") && value) {
         g_auto(GStrv) flags = g_regex_split_simple(" (?=-)", value, 0, 0);
         for (char **flag = flags; *flag; flag++)
-            add_row(parts[FLAGS], *flag, NULL);
+            add_row(parts[FLAGS], *flag, nullptr);
     } else {
         add_row(parts[FACTS], sonde_row_text(summary, row, "item"),
                 sonde_row_text(summary, row, "text"));
@@ -52,10 +52,10 @@ static void on_summary(void *page, void *summary, const GError *error)
         return;
     for (int i = 0; i < N_PARTS; i++)
         parts[i] = sonde_table_new("summary", pair, G_N_ELEMENTS(pair));
-    for (SondeWalk walk = {0}; sonde_table_walk(summary, &walk);)
+    for (SondeWalk walk = {}; sonde_table_walk(summary, &walk);)
         sort_out(summary, walk.row, parts);
     sonde_table_sort(parts[PROPERTIES], 0, false);
-    if (!sonde_table_count(parts[PROPERTIES], NULL))
+    if (!sonde_table_count(parts[PROPERTIES], nullptr))
         sonde_table_set_note(parts[PROPERTIES], "This file has none.");
     for (int i = 0; i < N_PARTS; i++) {
         sonde_table_view_set_table(g_object_get_data(page, titles[i]), parts[i]);
@@ -68,7 +68,7 @@ static GtkWidget *create(SondeDocument *document)
     GtkWidget *tables[N_PARTS], *sections[N_PARTS];
 
     for (int i = 0; i < N_PARTS; i++) {
-        tables[i] = sonde_table_view_new(document, NULL, titles[i], 0);
+        tables[i] = sonde_table_view_new(document, nullptr, titles[i], 0);
         sections[i] = sonde_ui_section(titles[i], tables[i]);
     }
     sonde_table_view_set_columns(SONDE_TABLE_VIEW(tables[FLAGS]), "item");

@@ -18,7 +18,7 @@ GtkWidget *sonde_cpu_chart_new(SondeDocument *document)
     static const SondeSeries series[] = {
         {"Process", "cpu_ppm", .style = SONDE_SERIES_AREA, .scale = 1e-4},
         {"System", "system_cpu_ppm", .scale = 1e-4, .colour = 10},
-        {NULL},
+        {nullptr},
     };
     return sonde_chart_of(document, "CPU", SONDE_COLUMN_PERCENT, series);
 }
@@ -30,7 +30,7 @@ GtkWidget *sonde_heap_chart_new(SondeDocument *document)
         {"Allocated", "heap_allocated_bytes"},
         {"After GC", "heap_after_gc_bytes"},
         {"Limit", "heap_limit_bytes", .style = SONDE_SERIES_LIMIT},
-        {NULL},
+        {nullptr},
     };
     return sonde_chart_of(document, "Heap", SONDE_COLUMN_BYTES, series);
 }
@@ -41,7 +41,7 @@ static GtkWidget *nonheap_chart_new(SondeDocument *document)
         {"Used", "nonheap_used_bytes", .style = SONDE_SERIES_AREA},
         {"Allocated", "nonheap_allocated_bytes"},
         {"Limit", "nonheap_limit_bytes", .style = SONDE_SERIES_LIMIT},
-        {NULL},
+        {nullptr},
     };
     return sonde_chart_of(document, "Non-Heap", SONDE_COLUMN_BYTES, series);
 }
@@ -51,7 +51,7 @@ static GtkWidget *threads_chart_new(SondeDocument *document)
     static const SondeSeries series[] = {
         {"All", "threads", .style = SONDE_SERIES_AREA},
         {"Daemon", "daemon_threads"},
-        {NULL},
+        {nullptr},
     };
     return sonde_chart_of(document, "Threads", SONDE_COLUMN_COUNT, series);
 }
@@ -60,7 +60,7 @@ GtkWidget *sonde_pauses_chart_new(SondeDocument *document)
 {
     static const SondeSeries series[] = {
         {"Pause", .column = "pause_ns", .style = SONDE_SERIES_BARS, .colour = 2},
-        {NULL},
+        {nullptr},
     };
     GtkWidget *chart = sonde_chart_of(document, "GC Pauses", SONDE_COLUMN_DURATION, series);
 
@@ -70,7 +70,8 @@ GtkWidget *sonde_pauses_chart_new(SondeDocument *document)
 
 static GtkWidget *classes_chart_new(SondeDocument *document)
 {
-    static const SondeSeries series[] = {{"Loaded", "classes", .style = SONDE_SERIES_AREA}, {NULL}};
+    static const SondeSeries series[] = {{"Loaded", "classes", .style = SONDE_SERIES_AREA},
+                                         {nullptr}};
 
     return sonde_chart_of(document, "Classes", SONDE_COLUMN_COUNT, series);
 }
@@ -82,7 +83,7 @@ static GtkWidget *create(SondeDocument *document)
         nonheap_chart_new,   threads_chart_new,      classes_chart_new,
     };
     GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "row-homogeneous", TRUE, "column-homogeneous", TRUE,
-                                 "column-spacing", 1, NULL);
+                                 "column-spacing", 1, nullptr);
 
     for (size_t i = 0; i < G_N_ELEMENTS(charts); i++)
         gtk_grid_attach(grid, charts[i](document), i % 2, i / 2, 1, 1);

@@ -16,13 +16,13 @@ static const SondePage *const usual_pages[] = {
 #define PAGE(name) &sonde_##name##_page,
 #include "pages/pages.def"
 #undef PAGE
-    NULL};
+    nullptr};
 
 static const SondePage *const comparison_pages[] = {
 #define PAGE(name) &sonde_##name##_page,
 #include "pages/compare-pages.def"
 #undef PAGE
-    NULL};
+    nullptr};
 
 typedef struct {
     SondeDocument *document;
@@ -49,8 +49,8 @@ static GtkWidget *create_pages(View *view)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
 
-    gtk_box_pack_start(GTK_BOX(box), sonde_pager_new(view->document, NULL, view->pages), TRUE, TRUE,
-                       0);
+    gtk_box_pack_start(GTK_BOX(box), sonde_pager_new(view->document, nullptr, view->pages), TRUE,
+                       TRUE, 0);
     gtk_container_add(GTK_CONTAINER(box), sonde_status_bar_new(view->document));
     view->has_pages = true;
     if (view->wanted_page)

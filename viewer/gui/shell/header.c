@@ -26,19 +26,19 @@ static void on_search_changed(Header *header)
 
 static void on_next_match(Header *header)
 {
-    g_action_group_activate_action(G_ACTION_GROUP(header->window), "next-match", NULL);
+    g_action_group_activate_action(G_ACTION_GROUP(header->window), "next-match", nullptr);
 }
 
 static void on_stop_search(Header *header)
 {
     gtk_entry_set_text(GTK_ENTRY(header->search), "");
-    gtk_window_set_focus(GTK_WINDOW(header->window), NULL);
+    gtk_window_set_focus(GTK_WINDOW(header->window), nullptr);
 }
 
 static GtkWidget *create_search(Header *header)
 {
     GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", "Search",
-                                    "width-chars", 18, "valign", GTK_ALIGN_CENTER, NULL);
+                                    "width-chars", 18, "valign", GTK_ALIGN_CENTER, nullptr);
 
     sonde_ui_name(entry, "Search");
     g_signal_connect_swapped(entry, "changed", G_CALLBACK(on_search_changed), header);
@@ -50,10 +50,10 @@ static GtkWidget *create_search(Header *header)
 
 static void on_mode_toggled(GtkCheckMenuItem *item, SondeDocument *document)
 {
-    const char *const arguments[] = {g_object_get_data(G_OBJECT(item), "mode"), NULL};
+    const char *const arguments[] = {g_object_get_data(G_OBJECT(item), "mode"), nullptr};
 
     sonde_document_command(document, gtk_check_menu_item_get_active(item) ? "start" : "stop",
-                           arguments, NULL, NULL);
+                           arguments, nullptr, nullptr);
 }
 
 static void show_modes(GtkWidget *button, Header *header)
@@ -66,14 +66,15 @@ static void show_modes(GtkWidget *button, Header *header)
             continue;
 
         g_autofree char *text = g_strdup_printf("%s: %s", option->name, option->help);
-        GtkWidget *item = g_object_new(GTK_TYPE_CHECK_MENU_ITEM, "label", text, "active",
-                                       sonde_document_is_recording(document, option->name), NULL);
+        GtkWidget *item =
+            g_object_new(GTK_TYPE_CHECK_MENU_ITEM, "label", text, "active",
+                         sonde_document_is_recording(document, option->name), nullptr);
         g_object_set_data(G_OBJECT(item), "mode", (void *)option->name);
         g_signal_connect_object(item, "toggled", G_CALLBACK(on_mode_toggled), document, 0);
         gtk_container_add(GTK_CONTAINER(menu), item);
     }
     gtk_widget_show_all(GTK_WIDGET(menu));
-    gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_EAST, GDK_GRAVITY_NORTH_EAST, NULL);
+    gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_EAST, GDK_GRAVITY_NORTH_EAST, nullptr);
 }
 
 static GtkWidget *action_button(const char *action, const char *icon, const char *label)
@@ -82,12 +83,12 @@ static GtkWidget *action_button(const char *action, const char *icon, const char
 
     gtk_widget_set_margin_end(image, 3);
     return g_object_new(GTK_TYPE_BUTTON, "action-name", action, "label", label, "image", image,
-                        "always-show-image", TRUE, NULL);
+                        "always-show-image", TRUE, nullptr);
 }
 
 static GtkWidget *create_live_controls(Header *header)
 {
-    GtkContainer *pair = g_object_new(GTK_TYPE_BOX, NULL);
+    GtkContainer *pair = g_object_new(GTK_TYPE_BOX, nullptr);
     GtkWidget *modes = sonde_ui_icon_button("pan-down-symbolic", "What to Record");
 
     header->record = action_button("win.record", "media-record-symbolic", "Record");
@@ -100,8 +101,8 @@ static GtkWidget *create_live_controls(Header *header)
 
 GtkWidget *sonde_header_new(SondeWindow *window, GtkWidget *menu_bar)
 {
-    GtkHeaderBar *bar =
-        g_object_new(GTK_TYPE_HEADER_BAR, "show-close-button", TRUE, "has-subtitle", FALSE, NULL);
+    GtkHeaderBar *bar = g_object_new(GTK_TYPE_HEADER_BAR, "show-close-button", TRUE, "has-subtitle",
+                                     FALSE, nullptr);
     GtkWidget *open = sonde_ui_icon_button("document-open-symbolic", "Open a File");
     Header *header = g_new0(Header, 1);
 
@@ -142,7 +143,7 @@ void sonde_header_update(GtkWidget *widget, SondeDocument *document, const char 
     Header *header = header_of(widget);
     const char *search = document ? sonde_document_search(document) : "";
     g_autofree char *whole =
-        g_strconcat(document ? sonde_document_title(document) : title, " – Sonde", NULL);
+        g_strconcat(document ? sonde_document_title(document) : title, " – Sonde", nullptr);
 
     if (g_strcmp0(gtk_header_bar_get_title(GTK_HEADER_BAR(widget)), whole) != 0)
         gtk_header_bar_set_title(GTK_HEADER_BAR(widget), whole);
@@ -153,7 +154,7 @@ void sonde_header_update(GtkWidget *widget, SondeDocument *document, const char 
                                                 !sonde_document_is_live(document));
     gtk_widget_set_visible(header->search, document && sonde_action_needs_data(document));
     update_record(GTK_BUTTON(header->record),
-                  document && sonde_document_is_recording(document, NULL));
+                  document && sonde_document_is_recording(document, nullptr));
     header->is_updating = true;
     if (!g_str_equal(gtk_entry_get_text(GTK_ENTRY(header->search)), search))
         gtk_entry_set_text(GTK_ENTRY(header->search), search);

@@ -4,6 +4,6 @@
 #include "shell/window.h"
 
 GtkWidget *sonde_header_new(SondeWindow *window, GtkWidget *menu_bar);
-/* `document` is NULL for a tab that has none. */
+/* `document` is nullptr for a tab that has none. */
 void sonde_header_update(GtkWidget *widget, SondeDocument *document, const char *title);
 void sonde_header_focus_search(GtkWidget *widget);

@@ -32,14 +32,14 @@ static bool parse(Arguments *arguments, int argc, char **argv)
         {"via", 0, 0, G_OPTION_ARG_STRING, &arguments->via, "Reach the JVMs through this command",
          "COMMAND"},
         {"version", 0, 0, G_OPTION_ARG_NONE, &arguments->version, "Print the version"},
-        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->sources, NULL,
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments->sources, nullptr,
          "[SOURCE…]"},
-        {NULL},
+        {nullptr},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GOptionContext) context = g_option_context_new(nullptr);
+    g_autoptr(GError) error = nullptr;
 
-    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, entries, nullptr);
     g_option_context_set_summary(
         context, "Opens Sonde's window. A SOURCE is a file, a workspace, a pid, a part of a "
                  "name,\nHOST:PORT or ssh://HOST/PID-OR-NAME.");
@@ -94,7 +94,7 @@ int main(int argc, char **argv)
     /* Figures are written as the command line writes them. */
     gtk_disable_setlocale();
     setlocale(LC_NUMERIC, "C");
-    if (!gtk_init_check(NULL, NULL)) {
+    if (!gtk_init_check(nullptr, nullptr)) {
         g_printerr("sonde-viewer: There is no display to open a window on.\n"
                    "The command line shows the same data: try `sonde ps` and `sonde report SOURCE "
                    "methods`.\n"
@@ -104,7 +104,7 @@ int main(int argc, char **argv)
     }
 
     g_set_application_name("Sonde");
-    g_autoptr(GtkApplication) application = gtk_application_new(NULL, G_APPLICATION_NON_UNIQUE);
+    g_autoptr(GtkApplication) application = gtk_application_new(nullptr, G_APPLICATION_NON_UNIQUE);
     g_signal_connect(application, "activate", G_CALLBACK(on_activate), &arguments);
-    return g_application_run(G_APPLICATION(application), 0, NULL);
+    return g_application_run(G_APPLICATION(application), 0, nullptr);
 }

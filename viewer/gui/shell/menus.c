@@ -11,7 +11,7 @@ const SondeAction *const sonde_actions[] = {
 #define ACTION(name) &sonde_##name##_action,
 #include "actions/actions.def"
 #undef ACTION
-    NULL};
+    nullptr};
 
 static bool applies(const SondeAction *action, SondeDocument *document)
 {
@@ -33,7 +33,7 @@ static void on_activate(GSimpleAction *simple, GVariant *parameter, SondeWindow 
     const SondeAction *action = g_object_get_data(G_OBJECT(simple), "sonde-action");
     g_autoptr(SondeWindow) held = g_object_ref(window);
     SondeDocument *document = sonde_window_document(window);
-    g_autoptr(SondeDocument) held_document = document ? g_object_ref(document) : NULL;
+    g_autoptr(SondeDocument) held_document = document ? g_object_ref(document) : nullptr;
 
     if (applies(action, document))
         action->run(held, held_document);
@@ -42,10 +42,10 @@ static void on_activate(GSimpleAction *simple, GVariant *parameter, SondeWindow 
 
 static void add_action(SondeWindow *window, const SondeAction *action, const char *full_name)
 {
-    GVariant *state = action->is_on ? g_variant_new_boolean(FALSE) : NULL;
-    g_autoptr(GSimpleAction) simple = state
-                                          ? g_simple_action_new_stateful(action->name, NULL, state)
-                                          : g_simple_action_new(action->name, NULL);
+    GVariant *state = action->is_on ? g_variant_new_boolean(FALSE) : nullptr;
+    g_autoptr(GSimpleAction) simple =
+        state ? g_simple_action_new_stateful(action->name, nullptr, state)
+              : g_simple_action_new(action->name, nullptr);
     g_auto(GStrv) keys = g_strsplit(action->keys ? action->keys : "", " ", -1);
 
     g_object_set_data(G_OBJECT(simple), "sonde-action", (void *)action);
@@ -58,17 +58,17 @@ static void add_action(SondeWindow *window, const SondeAction *action, const cha
 static void add_menu(SondeWindow *window, GMenu *bar, SondeMenu which, const char *title)
 {
     g_autoptr(GMenu) menu = g_menu_new();
-    g_autoptr(GMenu) section = NULL;
+    g_autoptr(GMenu) section = nullptr;
 
     for (const SondeAction *const *each = sonde_actions; *each; each++) {
         if ((*each)->menu != which)
             continue;
 
-        g_autofree char *name = g_strconcat("win.", (*each)->name, NULL);
+        g_autofree char *name = g_strconcat("win.", (*each)->name, nullptr);
         if (!section || (*each)->starts_section) {
             g_clear_object(&section);
             section = g_menu_new();
-            g_menu_append_section(menu, NULL, G_MENU_MODEL(section));
+            g_menu_append_section(menu, nullptr, G_MENU_MODEL(section));
         }
         add_action(window, *each, name);
         g_menu_append(section, (*each)->title, name);
@@ -86,8 +86,8 @@ GtkWidget *sonde_menus_new(SondeWindow *window)
     add_menu(window, bar, SONDE_MENU_VIEW, "_View");
     add_menu(window, bar, SONDE_MENU_TOOLS, "_Tools");
     add_menu(window, bar, SONDE_MENU_HELP, "_Help");
-    add_menu(window, bar, SONDE_MENU_METHOD, NULL);
-    add_menu(window, bar, SONDE_MENU_NONE, NULL);
+    add_menu(window, bar, SONDE_MENU_METHOD, nullptr);
+    add_menu(window, bar, SONDE_MENU_NONE, nullptr);
     return gtk_menu_bar_new_from_model(G_MENU_MODEL(bar));
 }
 
@@ -113,7 +113,7 @@ void sonde_action_add_method_items(GtkMenu *menu, SondeDocument *document)
         if ((*each)->menu != SONDE_MENU_METHOD || !applies(*each, document))
             continue;
 
-        g_autofree char *name = g_strconcat("win.", (*each)->name, NULL);
+        g_autofree char *name = g_strconcat("win.", (*each)->name, nullptr);
         GtkWidget *item = gtk_menu_item_new_with_label((*each)->title);
         gtk_actionable_set_action_name(GTK_ACTIONABLE(item), name);
         gtk_container_add(GTK_CONTAINER(menu), item);

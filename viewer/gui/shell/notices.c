@@ -9,7 +9,7 @@ enum {
 typedef struct {
     SondeDocument *document;
     GtkWidget *messages;
-    GtkWidget *connection; /* the bar about a lost connection, or NULL */
+    GtkWidget *connection; /* the bar about a lost connection, or nullptr */
     GHashTable *told;      /* what the recording says is shown once */
 } Notices;
 
@@ -29,12 +29,12 @@ static void notices_free(void *data)
 static GtkWidget *create_bar(GtkMessageType type, const char *text)
 {
     GtkInfoBar *bar =
-        g_object_new(GTK_TYPE_INFO_BAR, "message-type", type, "show-close-button", TRUE, NULL);
-    GtkWidget *label = sonde_ui_paragraph(text, NULL);
+        g_object_new(GTK_TYPE_INFO_BAR, "message-type", type, "show-close-button", TRUE, nullptr);
+    GtkWidget *label = sonde_ui_paragraph(text, nullptr);
 
-    g_object_set(label, "selectable", TRUE, "can-focus", FALSE, "hexpand", TRUE, NULL);
+    g_object_set(label, "selectable", TRUE, "can-focus", FALSE, "hexpand", TRUE, nullptr);
     gtk_container_add(GTK_CONTAINER(gtk_info_bar_get_content_area(bar)), label);
-    g_signal_connect(bar, "response", G_CALLBACK(gtk_widget_destroy), NULL);
+    g_signal_connect(bar, "response", G_CALLBACK(gtk_widget_destroy), nullptr);
     gtk_widget_show_all(GTK_WIDGET(bar));
     return GTK_WIDGET(bar);
 }
@@ -58,7 +58,7 @@ static void show_notes(void *widget)
 {
     Notices *notices = notices_of(widget);
     g_autoptr(GArray) warnings = sonde_profile_warnings(sonde_document_profile(notices->document));
-    g_autoptr(GString) news = g_string_new(NULL);
+    g_autoptr(GString) news = g_string_new(nullptr);
 
     for (unsigned i = 0; i < warnings->len; i++) {
         const SondeProperty *warning = &g_array_index(warnings, SondeProperty, i);
@@ -75,7 +75,8 @@ static void show_connection(void *widget)
     Notices *notices = notices_of(widget);
     SondeDocumentState state = sonde_document_state(notices->document);
     const char *failure = sonde_document_failure(notices->document);
-    g_autofree char *lost = g_strconcat("The connection was lost. Trying again… ", failure, NULL);
+    g_autofree char *lost =
+        g_strconcat("The connection was lost. Trying again… ", failure, nullptr);
 
     if (notices->connection)
         gtk_widget_destroy(notices->connection);
@@ -100,7 +101,7 @@ GtkWidget *sonde_notices_new(SondeDocument *document)
 
     notices->document = document;
     notices->messages = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-    notices->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    notices->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     g_object_set_data_full(G_OBJECT(widget), "sonde-notices", notices, notices_free);
     gtk_container_add(GTK_CONTAINER(widget), notices->messages);
     g_signal_connect_object(document, "notice", G_CALLBACK(on_notice), widget, G_CONNECT_SWAPPED);

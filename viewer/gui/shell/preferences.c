@@ -2,7 +2,7 @@
 
 static char *file_path(void)
 {
-    return g_build_filename(g_get_user_config_dir(), "sonde", "viewer.ini", NULL);
+    return g_build_filename(g_get_user_config_dir(), "sonde", "viewer.ini", nullptr);
 }
 
 GKeyFile *sonde_preferences_read(void)
@@ -10,7 +10,7 @@ GKeyFile *sonde_preferences_read(void)
     g_autofree char *path = file_path();
     GKeyFile *preferences = g_key_file_new();
 
-    g_key_file_load_from_file(preferences, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
+    g_key_file_load_from_file(preferences, path, G_KEY_FILE_KEEP_COMMENTS, nullptr);
     return preferences;
 }
 
@@ -20,5 +20,5 @@ void sonde_preferences_write(GKeyFile *preferences)
     g_autofree char *folder = g_path_get_dirname(path);
 
     g_mkdir_with_parents(folder, 0700);
-    g_key_file_save_to_file(preferences, path, NULL);
+    g_key_file_save_to_file(preferences, path, nullptr);
 }

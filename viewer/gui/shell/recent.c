@@ -4,7 +4,7 @@ static const char application[] = "sonde-viewer";
 
 void sonde_recent_add(const char *path)
 {
-    g_autofree char *uri = g_filename_to_uri(path, NULL, NULL);
+    g_autofree char *uri = g_filename_to_uri(path, nullptr, nullptr);
     const GtkRecentData data = {.mime_type = "application/octet-stream",
                                 .app_name = (char *)application,
                                 .app_exec = "sonde-viewer %f",
@@ -31,8 +31,8 @@ GPtrArray *sonde_recent_list(unsigned limit)
     for (GList *each = items; each && paths->len < limit; each = each->next)
         if (gtk_recent_info_has_application(each->data, application) &&
             gtk_recent_info_exists(each->data))
-            g_ptr_array_add(paths,
-                            g_filename_from_uri(gtk_recent_info_get_uri(each->data), NULL, NULL));
+            g_ptr_array_add(
+                paths, g_filename_from_uri(gtk_recent_info_get_uri(each->data), nullptr, nullptr));
     g_list_free_full(items, (GDestroyNotify)gtk_recent_info_unref);
     return paths;
 }

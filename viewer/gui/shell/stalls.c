@@ -29,7 +29,7 @@ void sonde_stalls_watch(void)
 {
     const char *path = g_getenv("SONDE_STALLS");
 
-    out = path ? fopen(path, "ae") : NULL;
+    out = path ? fopen(path, "ae") : nullptr;
     if (out)
-        g_main_context_set_poll_func(NULL, timed_poll);
+        g_main_context_set_poll_func(nullptr, timed_poll);
 }

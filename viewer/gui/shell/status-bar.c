@@ -34,10 +34,10 @@ static void zoom_to_range(GtkWidget *button, SondeDocument *document)
 static GtkWidget *add_chip(GtkWidget *chips, const char *text,
                            void (*remove)(GtkWidget *chip, SondeDocument *document))
 {
-    GtkWidget *chip = g_object_new(GTK_TYPE_BUTTON, "tooltip-text", "Remove this filter", NULL);
-    GtkContainer *box = g_object_new(GTK_TYPE_BOX, "spacing", 4, NULL);
+    GtkWidget *chip = g_object_new(GTK_TYPE_BUTTON, "tooltip-text", "Remove this filter", nullptr);
+    GtkContainer *box = g_object_new(GTK_TYPE_BOX, "spacing", 4, nullptr);
 
-    gtk_container_add(box, sonde_ui_label(text, NULL));
+    gtk_container_add(box, sonde_ui_label(text, nullptr));
     gtk_container_add(box,
                       gtk_image_new_from_icon_name("window-close-symbolic", GTK_ICON_SIZE_MENU));
     gtk_container_add(GTK_CONTAINER(chip), GTK_WIDGET(box));
@@ -102,8 +102,8 @@ static void update_state(void *label)
     g_autofree char *length = sonde_length_format((double)span.end_ns - (double)span.begin_ns);
     g_autofree char *text = g_strconcat(
         state,
-        span.end_ns > span.begin_ns && !sonde_document_is_comparison(document) ? " · " : NULL,
-        length, NULL);
+        span.end_ns > span.begin_ns && !sonde_document_is_comparison(document) ? " · " : nullptr,
+        length, nullptr);
 
     gtk_label_set_text(label, text);
 }
@@ -111,11 +111,12 @@ static void update_state(void *label)
 GtkWidget *sonde_status_bar_new(SondeDocument *document)
 {
     GtkWidget *bar = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
-    GtkWidget *chips = g_object_new(GTK_TYPE_BOX, "spacing", 6, "valign", GTK_ALIGN_CENTER, NULL);
+    GtkWidget *chips =
+        g_object_new(GTK_TYPE_BOX, "spacing", 6, "valign", GTK_ALIGN_CENTER, nullptr);
     GtkWidget *scrolled =
         g_object_new(GTK_TYPE_SCROLLED_WINDOW, "vscrollbar-policy", GTK_POLICY_NEVER,
-                     "hscrollbar-policy", GTK_POLICY_EXTERNAL, "child", chips, NULL);
-    GtkWidget *state = g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, NULL);
+                     "hscrollbar-policy", GTK_POLICY_EXTERNAL, "child", chips, nullptr);
+    GtkWidget *state = g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, nullptr);
 
     sonde_ui_style(bar, "sonde-status");
     sonde_ui_style(bar, "sonde-small");

@@ -8,7 +8,7 @@ enum {
 
 typedef struct {
     GtkWidget *row, *content, *icon, *title, *subtitle;
-    SondeDocument *document; /* or NULL */
+    SondeDocument *document; /* or nullptr */
 } Tab;
 
 static Tab *tab_of(void *row_or_content)
@@ -83,8 +83,9 @@ static void label_tab(Tab *tab, const char *icon, const char *title, const char 
     gtk_image_set_from_icon_name(GTK_IMAGE(tab->icon), icon, GTK_ICON_SIZE_BUTTON);
     gtk_label_set_text(GTK_LABEL(tab->title), title);
     gtk_label_set_text(GTK_LABEL(tab->subtitle), subtitle);
-    gtk_widget_set_visible(tab->subtitle, subtitle != NULL);
-    gtk_widget_set_tooltip_text(tab->row, g_utf8_strlen(title, -1) > SURELY_WHOLE ? title : NULL);
+    gtk_widget_set_visible(tab->subtitle, subtitle != nullptr);
+    gtk_widget_set_tooltip_text(tab->row,
+                                g_utf8_strlen(title, -1) > SURELY_WHOLE ? title : nullptr);
     sonde_ui_name(tab->row, title);
 }
 
@@ -92,12 +93,12 @@ static GtkWidget *lay_out(Tab *tab, bool can_close)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
     GtkWidget *texts = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "valign",
-                                    GTK_ALIGN_CENTER, "margin-start", 8, "hexpand", TRUE, NULL);
+                                    GTK_ALIGN_CENTER, "margin-start", 8, "hexpand", TRUE, nullptr);
 
     tab->icon = gtk_image_new();
-    tab->title = sonde_ui_paragraph("", NULL);
+    tab->title = sonde_ui_paragraph("", nullptr);
     tab->subtitle = sonde_ui_paragraph("", "dim-label");
-    g_object_set(tab->title, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "lines", 4, NULL);
+    g_object_set(tab->title, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "lines", 4, nullptr);
     sonde_ui_style(tab->subtitle, "sonde-small");
     sonde_ui_start_hidden(tab->subtitle);
     gtk_container_add(GTK_CONTAINER(texts), tab->title);
@@ -107,7 +108,7 @@ static GtkWidget *lay_out(Tab *tab, bool can_close)
     if (can_close) {
         GtkWidget *close = sonde_ui_icon_button("window-close-symbolic", "Close Tab");
 
-        g_object_set(close, "relief", GTK_RELIEF_NONE, "valign", GTK_ALIGN_CENTER, NULL);
+        g_object_set(close, "relief", GTK_RELIEF_NONE, "valign", GTK_ALIGN_CENTER, nullptr);
         g_signal_connect_swapped(close, "clicked", G_CALLBACK(close_tab), tab->row);
         gtk_container_add(GTK_CONTAINER(box), close);
     }
@@ -153,7 +154,7 @@ char *sonde_tabs_describe(SondeDocument *document)
         return g_strdup("Not connected");
     if (sonde_document_is_paused(document))
         return g_strdup("Paused");
-    if (sonde_document_is_recording(document, NULL)) {
+    if (sonde_document_is_recording(document, nullptr)) {
         GString *text = g_string_new("Recording ");
         g_string_replace(g_string_append(text, sonde_document_property(document, "recording")), ",",
                          ", ", 0);
@@ -168,7 +169,7 @@ static void update_document_tab(void *row)
 {
     Tab *tab = tab_of(row);
     SondeDocument *document = tab->document;
-    bool is_recording = sonde_document_is_recording(document, NULL);
+    bool is_recording = sonde_document_is_recording(document, nullptr);
     g_autofree char *state = sonde_tabs_describe(document);
     const char *icon = sonde_document_failure(document)         ? "dialog-warning-symbolic"
                        : sonde_document_is_comparison(document) ? "view-dual-symbolic"
@@ -182,7 +183,7 @@ static void update_document_tab(void *row)
 
 void sonde_tabs_add_document(GtkWidget *tabs, GtkWidget *content, SondeDocument *document)
 {
-    sonde_tabs_add(tabs, content, NULL, sonde_document_title(document), NULL);
+    sonde_tabs_add(tabs, content, nullptr, sonde_document_title(document), nullptr);
 
     Tab *tab = tab_of(content);
     tab->document = document;

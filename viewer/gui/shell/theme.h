@@ -1,8 +1,6 @@
 /* theme.h: the style sheet, and the choice between light and dark. */
 #pragma once
 
-#include <stdbool.h>
-
 /* Follows the desktop, until the user has chosen. */
 void sonde_theme_install(void);
 

@@ -11,10 +11,11 @@ GtkWidget *sonde_opening_new(SondeDocument *document)
     g_autofree char *text =
         g_strdup_printf("%s %s…", sonde_document_target(document) ? "Connecting to" : "Opening",
                         sonde_document_title(document));
-    GtkWidget *box = sonde_ui_empty_state(NULL, NULL, text);
-    GtkWidget *spinner = g_object_new(GTK_TYPE_SPINNER, "active", TRUE, "height-request", 32, NULL);
+    GtkWidget *box = sonde_ui_empty_state(nullptr, nullptr, text);
+    GtkWidget *spinner =
+        g_object_new(GTK_TYPE_SPINNER, "active", TRUE, "height-request", 32, nullptr);
 
-    gtk_container_add_with_properties(GTK_CONTAINER(box), spinner, "position", 0, NULL);
+    gtk_container_add_with_properties(GTK_CONTAINER(box), spinner, "position", 0, nullptr);
     return box;
 }
 
@@ -31,7 +32,7 @@ static void try_again(void *widget)
 
 static void change_target(void *widget)
 {
-    g_action_group_activate_action(G_ACTION_GROUP(sonde_window_of(widget)), "connect", NULL);
+    g_action_group_activate_action(G_ACTION_GROUP(sonde_window_of(widget)), "connect", nullptr);
 }
 
 static void open_choice(GtkWidget *row)
@@ -57,7 +58,7 @@ static GtkWidget *create_choice(char **jvms)
     GtkContainer *column = GTK_CONTAINER(sonde_ui_column(page, 720));
 
     for (; *jvms; jvms += 2) {
-        g_autofree char *process = g_strconcat("Process ", jvms[0], NULL);
+        g_autofree char *process = g_strconcat("Process ", jvms[0], nullptr);
         GtkWidget *row = sonde_ui_card_row(card, "application-x-executable-symbolic", jvms[1],
                                            process, open_choice);
 

@@ -42,7 +42,7 @@ static char *describe_jvm(SondeTable *jvms, const SondeRow *jvm)
 {
     static const char *const details[][2] = {
         {"version", "Java "}, {"user", ""}, {"container", "container "}};
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     g_string_printf(text, "Process %d", (int)cell(jvms, jvm, "pid").number);
     for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
@@ -64,13 +64,13 @@ static GtkWidget *find_row(GtkWidget *card, const char *pid)
     for (int i = 0; (row = gtk_list_box_get_row_at_index(GTK_LIST_BOX(card), i)); i++)
         if (g_str_equal(g_object_get_data(G_OBJECT(row), "pid"), pid))
             return GTK_WIDGET(row);
-    return NULL;
+    return nullptr;
 }
 
 static GtkWidget *add_row(GtkWidget *card, const char *pid)
 {
     GtkWidget *row = sonde_ui_card_row(card, "application-x-executable-symbolic", "", "", open_jvm);
-    GtkWidget *verb = g_object_new(GTK_TYPE_LABEL, "visible", TRUE, NULL);
+    GtkWidget *verb = g_object_new(GTK_TYPE_LABEL, "visible", TRUE, nullptr);
 
     gtk_container_add(GTK_CONTAINER(gtk_bin_get_child(GTK_BIN(row))), verb);
     g_object_set_data(G_OBJECT(row), "verb", verb);
@@ -103,7 +103,7 @@ static bool is_under_pointer(GtkWidget *card)
     int x, y;
 
     gdk_window_get_device_position(gtk_widget_get_window(card), gdk_seat_get_pointer(seat), &x, &y,
-                                   NULL);
+                                   nullptr);
     return x >= 0 && y >= 0 && x < gtk_widget_get_allocated_width(card) &&
            y < gtk_widget_get_allocated_height(card);
 }
@@ -111,14 +111,14 @@ static bool is_under_pointer(GtkWidget *card)
 /* No row moves under the pointer: a click on the wrong one would load the agent into it. */
 static void show_jvms(GObject *object, GAsyncResult *result, void *unused)
 {
-    g_autoptr(SondeTable) jvms = g_task_propagate_pointer(G_TASK(result), NULL);
+    g_autoptr(SondeTable) jvms = g_task_propagate_pointer(G_TASK(result), nullptr);
     GtkWidget *card = GTK_WIDGET(object);
 
     if (!gtk_widget_get_mapped(card))
         return;
 
     g_autoptr(GList) ended = gtk_container_get_children(GTK_CONTAINER(card));
-    for (SondeWalk walk = {0}; sonde_table_walk(jvms, &walk);)
+    for (SondeWalk walk = {}; sonde_table_walk(jvms, &walk);)
         ended = g_list_remove(ended, show_jvm(card, jvms, walk.row));
     for (GList *each = ended; each; each = each->next) {
         if (is_under_pointer(card))
@@ -136,7 +136,7 @@ static void list_jvms(GTask *task, void *source, void *data, GCancellable *cance
 static gboolean refresh_jvms(void *card)
 {
     if (gtk_widget_get_mapped(card)) {
-        g_autoptr(GTask) task = g_task_new(card, NULL, show_jvms, NULL);
+        g_autoptr(GTask) task = g_task_new(card, nullptr, show_jvms, nullptr);
         g_task_run_in_thread(task, list_jvms);
     }
     return G_SOURCE_CONTINUE;
@@ -149,11 +149,11 @@ static GtkWidget *create_jvms(void)
     GtkWidget *none =
         sonde_ui_paragraph("No JVM is running here. One that starts will show up.", "dim-label");
 
-    g_object_set(none, "margin", 10, "visible", TRUE, NULL);
+    g_object_set(none, "margin", 10, "visible", TRUE, nullptr);
     gtk_list_box_set_placeholder(GTK_LIST_BOX(card), none);
     sonde_ui_name(card, "Running JVMs");
     sonde_ui_every(card, REFRESH_SECONDS * 1000, refresh_jvms);
-    g_signal_connect_after(card, "map", G_CALLBACK(refresh_jvms), NULL);
+    g_signal_connect_after(card, "map", G_CALLBACK(refresh_jvms), nullptr);
     return card;
 }
 
@@ -179,8 +179,9 @@ static void show_recent(GtkWidget *card)
         g_object_set_data_full(G_OBJECT(row), "path", g_strdup(paths->pdata[i]), g_free);
     }
     if (paths->len == 0)
-        sonde_ui_card_row(
-            card, NULL, "Snapshots, heap dumps and JFR files that you open show here.", NULL, NULL);
+        sonde_ui_card_row(card, nullptr,
+                          "Snapshots, heap dumps and JFR files that you open show here.", nullptr,
+                          nullptr);
 }
 
 static GtkWidget *create_recent(void)
@@ -188,7 +189,7 @@ static GtkWidget *create_recent(void)
     GtkWidget *card = sonde_ui_card();
 
     sonde_ui_name(card, "Recent files");
-    g_signal_connect(card, "map", G_CALLBACK(show_recent), NULL);
+    g_signal_connect(card, "map", G_CALLBACK(show_recent), nullptr);
     return card;
 }
 
@@ -197,11 +198,11 @@ static GtkWidget *create_buttons(void)
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
 
     for (const SondeAction *const *each = sonde_actions; *each; each++) {
-        g_autofree char *name = g_strconcat("win.", (*each)->name, NULL);
+        g_autofree char *name = g_strconcat("win.", (*each)->name, nullptr);
 
         if ((*each)->welcomes)
             gtk_container_add(GTK_CONTAINER(box), g_object_new(GTK_TYPE_BUTTON, "action-name", name,
-                                                               "label", (*each)->title, NULL));
+                                                               "label", (*each)->title, nullptr));
     }
     return box;
 }

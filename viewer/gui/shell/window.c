@@ -21,7 +21,7 @@ enum {
 struct _SondeWindow {
     GtkApplicationWindow parent_instance;
     GtkWidget *header, *tabs;
-    GtkStack *stack; /* NULL once the window is being destroyed */
+    GtkStack *stack; /* nullptr once the window is being destroyed */
 };
 
 G_DEFINE_TYPE(SondeWindow, sonde_window, GTK_TYPE_APPLICATION_WINDOW)
@@ -33,18 +33,18 @@ SondeWindow *sonde_window_of(void *widget)
 
 static SondeDocument *document_of(void *content)
 {
-    return content ? g_object_get_data(content, "sonde-document") : NULL;
+    return content ? g_object_get_data(content, "sonde-document") : nullptr;
 }
 
 SondeDocument *sonde_window_document(SondeWindow *self)
 {
-    return self->stack ? document_of(gtk_stack_get_visible_child(self->stack)) : NULL;
+    return self->stack ? document_of(gtk_stack_get_visible_child(self->stack)) : nullptr;
 }
 
 GList *sonde_window_documents(SondeWindow *self)
 {
     g_autoptr(GList) contents = gtk_container_get_children(GTK_CONTAINER(self->stack));
-    GList *documents = NULL;
+    GList *documents = nullptr;
 
     for (GList *each = contents; each; each = each->next)
         if (document_of(each->data))
@@ -102,7 +102,7 @@ static SondeDocument *turn_to_source(SondeWindow *self, const char *path, const 
         if (sonde_document_state(document) == SONDE_DOCUMENT_FAILED)
             gtk_widget_destroy(each->data);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void remember_file(void *document)
@@ -114,12 +114,12 @@ static void remember_file(void *document)
 SondeDocument *sonde_window_open_file(SondeWindow *self, const char *path)
 {
     if (sonde_is_workspace(path)) {
-        sonde_explorer_open(self, path, NULL);
-        return NULL;
+        sonde_explorer_open(self, path, nullptr);
+        return nullptr;
     }
 
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    SondeDocument *document = turn_to_source(self, whole, NULL);
+    g_autofree char *whole = g_canonicalize_filename(path, nullptr);
+    SondeDocument *document = turn_to_source(self, whole, nullptr);
 
     if (document)
         return document;
@@ -136,7 +136,7 @@ SondeDocument *sonde_window_open_target(SondeWindow *self, const SondeTarget *ta
     if (current)
         g_object_ref(current);
 
-    SondeDocument *open = turn_to_source(self, NULL, target);
+    SondeDocument *open = turn_to_source(self, nullptr, target);
     return open ? open : sonde_window_add_document(self, sonde_document_open_target(target));
 }
 
@@ -189,7 +189,7 @@ static void sonde_window_drop(GtkWidget *widget, GdkDragContext *context, int x,
     g_auto(GStrv) uris = gtk_selection_data_get_uris(data);
 
     for (char **uri = uris; uri && *uri; uri++) {
-        g_autofree char *path = g_filename_from_uri(*uri, NULL, NULL);
+        g_autofree char *path = g_filename_from_uri(*uri, nullptr, nullptr);
 
         if (path)
             sonde_window_open_file(SONDE_WINDOW(widget), path);
@@ -198,7 +198,7 @@ static void sonde_window_drop(GtkWidget *widget, GdkDragContext *context, int x,
 
 static void sonde_window_destroy(GtkWidget *widget)
 {
-    SONDE_WINDOW(widget)->stack = NULL;
+    SONDE_WINDOW(widget)->stack = nullptr;
     GTK_WIDGET_CLASS(sonde_window_parent_class)->destroy(widget);
 }
 
@@ -213,7 +213,7 @@ static void sonde_window_init(SondeWindow *self)
 {
     GtkWidget *paned = gtk_paned_new(GTK_ORIENTATION_HORIZONTAL);
 
-    self->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
+    self->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, nullptr);
     self->tabs = sonde_tabs_new(self->stack);
     sonde_ui_style(self->stack, "sonde-content");
     gtk_paned_pack1(GTK_PANED(paned), sonde_ui_scrolled(self->tabs), FALSE, FALSE);
@@ -221,7 +221,7 @@ static void sonde_window_init(SondeWindow *self)
     gtk_paned_set_position(GTK_PANED(paned), TABS_WIDTH);
     gtk_container_add(GTK_CONTAINER(self), paned);
     gtk_widget_show_all(paned);
-    gtk_drag_dest_set(GTK_WIDGET(self), GTK_DEST_DEFAULT_ALL, NULL, 0, GDK_ACTION_COPY);
+    gtk_drag_dest_set(GTK_WIDGET(self), GTK_DEST_DEFAULT_ALL, nullptr, 0, GDK_ACTION_COPY);
     gtk_drag_dest_add_uri_targets(GTK_WIDGET(self));
 }
 
@@ -239,12 +239,12 @@ static void fit_screen(GtkWindow *window)
 
 SondeWindow *sonde_window_new(GtkApplication *application)
 {
-    SondeWindow *self = g_object_new(SONDE_TYPE_WINDOW, "application", application, NULL);
+    SondeWindow *self = g_object_new(SONDE_TYPE_WINDOW, "application", application, nullptr);
 
     self->header = sonde_header_new(self, sonde_menus_new(self));
     gtk_window_set_titlebar(GTK_WINDOW(self), self->header);
     g_signal_connect_swapped(self->stack, "notify::visible-child", G_CALLBACK(update), self);
-    sonde_tabs_add(self->tabs, sonde_welcome_new(), "go-home-symbolic", "Welcome", NULL);
+    sonde_tabs_add(self->tabs, sonde_welcome_new(), "go-home-symbolic", "Welcome", nullptr);
     update(self);
     fit_screen(GTK_WINDOW(self));
     return self;

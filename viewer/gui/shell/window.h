@@ -10,7 +10,7 @@ SondeWindow *sonde_window_new(GtkApplication *application);
 SondeWindow *sonde_window_of(void *widget);
 
 /* These turn to its tab if it is open already. The window owns the document.
- * A workspace has none, and gives NULL. */
+ * A workspace has none, and gives nullptr. */
 SondeDocument *sonde_window_open_file(SondeWindow *self, const char *path);
 SondeDocument *sonde_window_open_target(SondeWindow *self, const SondeTarget *target);
 
@@ -24,7 +24,7 @@ void sonde_window_close_tab(SondeWindow *self);
 void sonde_window_turn_to(SondeWindow *self, GtkWidget *content);
 void sonde_window_turn_by(SondeWindow *self, int steps);
 
-SondeDocument *sonde_window_document(SondeWindow *self); /* of the tab in front, or NULL */
+SondeDocument *sonde_window_document(SondeWindow *self); /* of the tab in front, or nullptr */
 GList *sonde_window_documents(SondeWindow *self);        /* free the list */
 
 void sonde_window_focus_search(SondeWindow *self);

@@ -15,10 +15,11 @@ static void on_activated(GtkListBox *card, GtkWidget *widget)
 
 GtkWidget *sonde_ui_card(void)
 {
-    GtkWidget *card = g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+    GtkWidget *card =
+        g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, nullptr);
 
     sonde_ui_style(card, "sonde-card");
-    g_signal_connect(card, "row-activated", G_CALLBACK(on_activated), NULL);
+    g_signal_connect(card, "row-activated", G_CALLBACK(on_activated), nullptr);
     return card;
 }
 
@@ -28,19 +29,19 @@ void sonde_ui_set_card_row(GtkWidget *row, const char *title, const char *subtit
 
     gtk_label_set_text(GTK_LABEL(parts->title), title);
     gtk_label_set_text(GTK_LABEL(parts->subtitle), subtitle);
-    gtk_widget_set_visible(parts->subtitle, subtitle != NULL);
+    gtk_widget_set_visible(parts->subtitle, subtitle != nullptr);
     sonde_ui_name(row, title);
 }
 
 GtkWidget *sonde_ui_card_row(GtkWidget *card, const char *icon, const char *title,
                              const char *subtitle, void (*activate)(GtkWidget *row))
 {
-    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", activate != NULL,
-                                  "can-focus", activate != NULL, NULL);
-    GtkContainer *box = g_object_new(GTK_TYPE_BOX, "spacing", 12, NULL);
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", activate != nullptr,
+                                  "can-focus", activate != nullptr, nullptr);
+    GtkContainer *box = g_object_new(GTK_TYPE_BOX, "spacing", 12, nullptr);
     GtkContainer *texts = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
-                                       "valign", GTK_ALIGN_CENTER, "hexpand", TRUE, NULL);
-    Row parts = {activate, sonde_ui_paragraph("", activate || subtitle ? NULL : "dim-label"),
+                                       "valign", GTK_ALIGN_CENTER, "hexpand", TRUE, nullptr);
+    Row parts = {activate, sonde_ui_paragraph("", activate || subtitle ? nullptr : "dim-label"),
                  sonde_ui_paragraph("", "dim-label")};
 
     if (icon)
@@ -61,11 +62,11 @@ GtkWidget *sonde_ui_card_row(GtkWidget *card, const char *icon, const char *titl
 GtkWidget *sonde_ui_column(GtkWidget *page, int width)
 {
     GtkWidget *column = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
-                                     "spacing", 12, "margin", 24, NULL);
+                                     "spacing", 12, "margin", 24, nullptr);
     /* A scrolled window asks for no more than its maximum, whatever the texts in it would like. */
-    GtkWidget *clamp = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy",
-                                    GTK_POLICY_EXTERNAL, "vscrollbar-policy", GTK_POLICY_AUTOMATIC,
-                                    "min-content-width", width, "halign", GTK_ALIGN_CENTER, NULL);
+    GtkWidget *clamp = g_object_new(
+        GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_EXTERNAL, "vscrollbar-policy",
+        GTK_POLICY_AUTOMATIC, "min-content-width", width, "halign", GTK_ALIGN_CENTER, nullptr);
 
     gtk_container_add(GTK_CONTAINER(clamp), column);
     gtk_box_pack_start(GTK_BOX(page), clamp, TRUE, TRUE, 0);

@@ -33,7 +33,7 @@ void sonde_chart_clear(SondeChart *self);
 /* The view that has the series' columns, oldest row first. It runs over the whole recording. */
 SondeFeed *sonde_chart_set_view(SondeChart *self, const char *view);
 
-/* A chart of these series, which end with a NULL title. */
+/* A chart of these series, which end with a nullptr title. */
 GtkWidget *sonde_chart_of(SondeDocument *document, const char *title, SondeColumnType unit,
                           const SondeSeries *series);
 

@@ -11,7 +11,7 @@ static GtkWindow *window_of(void *widget)
 static void choose_focus(GtkDialog *dialog, GtkGrid *form)
 {
     GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(dialog));
-    GtkWidget *field = NULL;
+    GtkWidget *field = nullptr;
 
     if (focus && GTK_IS_ENTRY(focus))
         return;
@@ -32,12 +32,12 @@ GtkWidget *sonde_ui_dialog(void *parent, const char *title, const char *accept, 
         GTK_DIALOG_MODAL | GTK_DIALOG_DESTROY_WITH_PARENT | GTK_DIALOG_USE_HEADER_BAR;
     GtkWidget *dialog =
         gtk_dialog_new_with_buttons(title, window_of(parent), flags, "_Cancel", GTK_RESPONSE_CANCEL,
-                                    accept, GTK_RESPONSE_ACCEPT, NULL);
+                                    accept, GTK_RESPONSE_ACCEPT, nullptr);
 
     gtk_dialog_set_default_response(GTK_DIALOG(dialog), GTK_RESPONSE_ACCEPT);
     gtk_window_set_default_size(GTK_WINDOW(dialog), 520, -1);
     *form = g_object_new(GTK_TYPE_GRID, "row-spacing", 12, "column-spacing", 12, "margin", 18,
-                         "visible", TRUE, NULL);
+                         "visible", TRUE, nullptr);
     gtk_container_add(GTK_CONTAINER(gtk_dialog_get_content_area(GTK_DIALOG(dialog))),
                       GTK_WIDGET(*form));
     g_signal_connect(dialog, "map", G_CALLBACK(choose_focus), *form);
@@ -47,7 +47,7 @@ GtkWidget *sonde_ui_dialog(void *parent, const char *title, const char *accept, 
 GtkWidget *sonde_ui_form_row(GtkGrid *form, const char *text, GtkWidget *field)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 1.0, "mnemonic-widget",
-                                    field, "visible", TRUE, NULL);
+                                    field, "visible", TRUE, nullptr);
 
     sonde_ui_style(label, "dim-label");
     if (*text)
@@ -55,7 +55,7 @@ GtkWidget *sonde_ui_form_row(GtkGrid *form, const char *text, GtkWidget *field)
     gtk_widget_set_hexpand(field, TRUE);
     if (GTK_IS_ENTRY(field))
         gtk_entry_set_activates_default(GTK_ENTRY(field), TRUE);
-    gtk_grid_attach_next_to(form, label, NULL, GTK_POS_BOTTOM, 1, 1);
+    gtk_grid_attach_next_to(form, label, nullptr, GTK_POS_BOTTOM, 1, 1);
     gtk_grid_attach_next_to(form, field, label, GTK_POS_RIGHT, 1, 1);
     gtk_widget_show_all(field);
     return field;
@@ -72,7 +72,7 @@ const char *sonde_ui_folder(void)
 
 void sonde_ui_set_folder(const char *folder)
 {
-    char *whole = g_canonicalize_filename(folder, NULL);
+    char *whole = g_canonicalize_filename(folder, nullptr);
 
     g_free(last_folder);
     last_folder = whole;
@@ -81,7 +81,7 @@ void sonde_ui_set_folder(const char *folder)
 static void browse(GtkEntry *entry)
 {
     g_autofree char *folder =
-        sonde_ui_choose(entry, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "Choose a Folder", NULL);
+        sonde_ui_choose(entry, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, "Choose a Folder", nullptr);
 
     if (folder)
         gtk_entry_set_text(entry, folder);
@@ -91,9 +91,9 @@ GtkWidget *sonde_ui_folder_entry(const char *folder)
 {
     GtkWidget *entry =
         g_object_new(GTK_TYPE_ENTRY, "text", folder, "secondary-icon-name", "folder-open-symbolic",
-                     "secondary-icon-tooltip-text", "Choose a Folder", NULL);
+                     "secondary-icon-tooltip-text", "Choose a Folder", nullptr);
 
-    g_signal_connect(entry, "icon-release", G_CALLBACK(browse), NULL);
+    g_signal_connect(entry, "icon-release", G_CALLBACK(browse), nullptr);
     return entry;
 }
 
@@ -102,7 +102,7 @@ char *sonde_ui_choose(void *parent, GtkFileChooserAction action, const char *tit
 {
     bool saves = action == GTK_FILE_CHOOSER_ACTION_SAVE;
     g_autoptr(GtkFileChooserNative) dialog =
-        gtk_file_chooser_native_new(title, window_of(parent), action, NULL, NULL);
+        gtk_file_chooser_native_new(title, window_of(parent), action, nullptr, nullptr);
     GtkFileChooser *chooser = GTK_FILE_CHOOSER(dialog);
 
     gtk_file_chooser_set_do_overwrite_confirmation(chooser, TRUE);
@@ -110,10 +110,10 @@ char *sonde_ui_choose(void *parent, GtkFileChooserAction action, const char *tit
     if (saves && name)
         gtk_file_chooser_set_current_name(chooser, name);
     if (gtk_native_dialog_run(GTK_NATIVE_DIALOG(dialog)) != GTK_RESPONSE_ACCEPT)
-        return NULL;
+        return nullptr;
 
     char *path = gtk_file_chooser_get_filename(chooser);
-    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    g_autofree char *folder = path ? g_path_get_dirname(path) : nullptr;
     if (folder)
         sonde_ui_set_folder(folder);
     return path;
@@ -127,7 +127,7 @@ void sonde_ui_error(void *parent, const char *title, const char *text)
                                GTK_MESSAGE_ERROR, GTK_BUTTONS_CLOSE, "%s", title);
 
     gtk_message_dialog_format_secondary_text(GTK_MESSAGE_DIALOG(dialog), "%s", valid);
-    g_signal_connect(dialog, "response", G_CALLBACK(gtk_widget_destroy), NULL);
+    g_signal_connect(dialog, "response", G_CALLBACK(gtk_widget_destroy), nullptr);
     gtk_widget_show(dialog);
 }
 

@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
     SondeDocument *document;
-    const GArray *markers; /* the feed's, or NULL */
+    const GArray *markers; /* the feed's, or nullptr */
     SondePlot plot;        /* as last painted */
 } Track;
 
@@ -24,7 +24,7 @@ static const SondeMarker *marker_at(const Track *track, unsigned index)
 {
     return track->markers && index < track->markers->len
                ? &g_array_index(track->markers, SondeMarker, index)
-               : NULL;
+               : nullptr;
 }
 
 static int64_t length_of(const SondeMarker *marker)
@@ -64,9 +64,9 @@ static void paint(void *owner, GtkWidget *area, cairo_t *cr, const SondePlot *pl
 /* The shortest one under the pointer, so that nested spans can be reached. */
 static const SondeMarker *find(const Track *track, int64_t time_ns)
 {
-    const SondeMarker *found = NULL;
+    const SondeMarker *found = nullptr;
     if (time_ns == SONDE_UNKNOWN || !track->plot.width)
-        return NULL;
+        return nullptr;
 
     double x = sonde_plot_x(&track->plot, time_ns);
     SondeRange near = {sonde_plot_time(&track->plot, x - REACH),
@@ -83,7 +83,7 @@ static char *describe(void *owner, int64_t time_ns, double y)
 {
     const SondeMarker *marker = find(owner, time_ns);
     if (!marker)
-        return NULL;
+        return nullptr;
 
     g_autofree char *length = sonde_value_format(SONDE_COLUMN_DURATION, length_of(marker));
     return g_markup_printf_escaped(

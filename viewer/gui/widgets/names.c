@@ -24,13 +24,13 @@ const char *sonde_name_find_package(const char *text, size_t *length)
         if (g_ascii_islower(*word) && word[*length - 1] == '.' && g_ascii_isupper(word[*length]))
             return word;
     }
-    return NULL;
+    return nullptr;
 }
 
 const char *sonde_name_match(const char *name, const char *search)
 {
     if (!name || !*search)
-        return NULL;
+        return nullptr;
     if (g_str_is_ascii(search))
         return strcasestr(name, search);
 
@@ -45,7 +45,7 @@ const char *sonde_name_match(const char *name, const char *search)
         if (!*b)
             return name;
     }
-    return NULL;
+    return nullptr;
 }
 
 int sonde_column_of_type(const SondeTable *table, SondeColumnType type)
@@ -76,7 +76,7 @@ const char *sonde_row_text(const SondeTable *table, const SondeRow *row, const c
 {
     int column = sonde_table_find_column(table, name);
 
-    return column < 0 ? NULL : row->cells[column].text;
+    return column < 0 ? nullptr : row->cells[column].text;
 }
 
 bool sonde_column_is_change(const SondeColumn *column)

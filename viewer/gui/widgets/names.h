@@ -10,14 +10,14 @@ const char *sonde_name_without_package(const char *name, SondeColumnType type);
 /* Finds the next package in a text: "java.util." in "table = java.util.HashMap size 3". */
 const char *sonde_name_find_package(const char *text, size_t *length);
 
-/* The first match of a search, whatever its case, or NULL. An empty search matches nothing. */
+/* The first match of a search, whatever its case, or nullptr. An empty search matches nothing. */
 const char *sonde_name_match(const char *name, const char *search);
 
 /* The index of the first column of that type, or -1. */
 int sonde_column_of_type(const SondeTable *table, SondeColumnType type);
 /* The column of that name, or else the first figure that matches it as a pattern, or -1. */
 int sonde_column_named(const SondeTable *table, const char *name);
-/* A text cell by its column's name; NULL if it is unknown or there is no such column. */
+/* A text cell by its column's name; nullptr if it is unknown or there is no such column. */
 const char *sonde_row_text(const SondeTable *table, const SondeRow *row, const char *name);
 /* A comparison's difference. */
 bool sonde_column_is_change(const SondeColumn *column);

@@ -49,7 +49,7 @@ static void turn_to(Pager *pager, int index)
 
     gtk_notebook_set_current_page(pager->notebook, index);
     /* Its own pager must exist by the time that the rest of the path is shown. */
-    if (g_signal_handler_find(holder, G_SIGNAL_MATCH_FUNC, 0, 0, NULL, build_page, NULL))
+    if (g_signal_handler_find(holder, G_SIGNAL_MATCH_FUNC, 0, 0, nullptr, build_page, nullptr))
         build_page(holder, pager);
 }
 
@@ -124,7 +124,7 @@ GtkWidget *sonde_pager_new(SondeDocument *document, const char *parent,
                            const SondePage *const *pages)
 {
     GtkWidget *notebook =
-        g_object_new(GTK_TYPE_NOTEBOOK, "show-border", FALSE, "scrollable", TRUE, NULL);
+        g_object_new(GTK_TYPE_NOTEBOOK, "show-border", FALSE, "scrollable", TRUE, nullptr);
     Pager *pager = g_new0(Pager, 1);
 
     *pager = (Pager){g_object_ref(document), parent, pages, GTK_NOTEBOOK(notebook)};
@@ -167,7 +167,7 @@ static void find_pager(GtkWidget *widget, void *data)
 
     if (search->found || !(search->even_hidden || gtk_widget_get_mapped(widget)))
         return;
-    if (pager && (pager->parent != NULL) == search->inner)
+    if (pager && (pager->parent != nullptr) == search->inner)
         search->found = pager;
     else if (GTK_IS_CONTAINER(widget))
         gtk_container_foreach(GTK_CONTAINER(widget), find_pager, search);
@@ -195,7 +195,7 @@ static const char *step_in(GtkWidget **root, Search search)
     find_pager(*root, &search);
     int index = search.found ? gtk_notebook_get_current_page(search.found->notebook) : -1;
     if (index < 0)
-        return NULL;
+        return nullptr;
     *root = gtk_notebook_get_nth_page(search.found->notebook, index);
     return search.found->pages[index]->name;
 }
@@ -209,5 +209,5 @@ char *sonde_pager_path(GtkWidget *root)
 {
     const char *page = step_in(&root, (Search){false, true});
 
-    return page ? g_strjoin("/", page, step_in(&root, (Search){true, true}), NULL) : NULL;
+    return page ? g_strjoin("/", page, step_in(&root, (Search){true, true}), nullptr) : nullptr;
 }

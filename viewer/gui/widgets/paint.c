@@ -92,7 +92,7 @@ static PangoLayout *small_layout(GtkWidget *widget)
 
         pango_attr_list_insert(attributes, pango_attr_scale_new(0.88));
         pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
-        layout = gtk_widget_create_pango_layout(widget, NULL);
+        layout = gtk_widget_create_pango_layout(widget, nullptr);
         pango_layout_set_attributes(layout, attributes);
         pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
         pango_layout_set_single_paragraph_mode(layout, TRUE);

@@ -24,7 +24,7 @@ void sonde_paint_rounded(cairo_t *cr, double x, double y, double width, double h
 
 /* One line of small plain text in the current source, centred on `y`, cut to `max_width` if that
  * is positive. `align` is 0 if `x` is its left end, 1 if its right. Returns its width.
- * With a NULL `cr` it only measures. */
+ * With a nullptr `cr` it only measures. */
 double sonde_paint_text(cairo_t *cr, GtkWidget *widget, const char *text, double x, double y,
                         double align, double max_width);
 /* Likewise from the left, for a name that is best cut in its middle, such as a thread's. */

@@ -65,7 +65,7 @@ static void save(void *data)
     g_autoptr(GtkWidget) widget = g_object_ref(picture.widget);
     g_autofree char *path =
         sonde_ui_choose(widget, GTK_FILE_CHOOSER_ACTION_SAVE, "Save Picture", picture.file_name);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     if (path && gtk_widget_get_parent(widget) && !write_file(&picture, path, &error))
         sonde_ui_error(widget, "Could not save the picture", error->message);

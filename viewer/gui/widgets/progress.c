@@ -5,7 +5,7 @@
 GtkWidget *sonde_progress_bar_new(GCancellable *cancel)
 {
     GtkWidget *row = sonde_ui_toolbar();
-    GtkWidget *label = sonde_ui_label("", NULL);
+    GtkWidget *label = sonde_ui_label("", nullptr);
     GtkWidget *bar = gtk_progress_bar_new();
 
     gtk_widget_set_valign(bar, GTK_ALIGN_CENTER);
@@ -27,7 +27,7 @@ void sonde_progress_bar_update(GtkWidget *row, const char *text, double fraction
 {
     GtkProgressBar *bar = g_object_get_data(G_OBJECT(row), "bar");
 
-    gtk_widget_set_visible(row, text != NULL);
+    gtk_widget_set_visible(row, text != nullptr);
     if (!text)
         return;
     gtk_label_set_text(g_object_get_data(G_OBJECT(row), "label"), *text ? text : "Working…");

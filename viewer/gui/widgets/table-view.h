@@ -5,7 +5,7 @@
  * that method in the document and has its context menu. Activating it turns to its source, unless
  * it has children. An empty table shows its note.
  *
- * Signals: "selected" (SondeRow *, or NULL) when the user moves the selection; "activated"
+ * Signals: "selected" (SondeRow *, or nullptr) when the user moves the selection; "activated"
  * (SondeRow *) on Enter or a double click; "populate-menu" (GtkMenu *, SondeRow *) to add items;
  * "table-changed". A row lives until the table is replaced. */
 #pragma once
@@ -26,20 +26,20 @@ typedef enum {
     SONDE_TABLE_SELECT_FIRST = 1 << 7,  /* while nothing else is selected */
 } SondeTableFlags;
 
-/* Shows the view of that name, and keeps it up to date. With a NULL `view`, set the table
- * yourself. `document` may then be NULL too. `name` is what screen readers and tests call it. */
+/* Shows the view of that name, and keeps it up to date. With a nullptr `view`, set the table
+ * yourself. `document` may then be nullptr too. `name` is what screen readers and tests call it. */
 GtkWidget *sonde_table_view_new(SondeDocument *document, const char *view, const char *name,
                                 unsigned flags);
 SondeFeed *sonde_table_view_feed(SondeTableView *self);
 
 void sonde_table_view_set_table(SondeTableView *self, SondeTable *table); /* takes a reference */
-SondeTable *sonde_table_view_table(SondeTableView *self);                 /* or NULL */
+SondeTable *sonde_table_view_table(SondeTableView *self);                 /* or nullptr */
 /* Forgets the selection, and opens the hot path again, when the next table answers a new question.
  */
 void sonde_table_view_reset(SondeTableView *self);
 /* Shows a sentence in place of the rows. */
 void sonde_table_view_set_message(SondeTableView *self, const char *message);
-/* Shows only these columns, in this order: "method time_ns". NULL shows all.
+/* Shows only these columns, in this order: "method time_ns". nullptr shows all.
  * "own*" stands for the first figure whose name starts so, and "*" for the first figure. */
 void sonde_table_view_set_columns(SondeTableView *self, const char *names);
 /* Sorts by that column, largest first, until the user chooses another. */
@@ -51,7 +51,7 @@ int sonde_table_view_measure(SondeTableView *self);
 /* Hides the widget while the table has no rows. Returns it. */
 GtkWidget *sonde_table_view_with_rows(SondeTableView *self, GtkWidget *widget);
 
-SondeRow *sonde_table_view_selected(SondeTableView *self);   /* or NULL */
+SondeRow *sonde_table_view_selected(SondeTableView *self);   /* or nullptr */
 GPtrArray *sonde_table_view_selection(SondeTableView *self); /* of SondeRow; to be freed */
 /* Expands the row's parents, selects it and scrolls to it. */
 void sonde_table_view_select(SondeTableView *self, SondeRow *row);

@@ -21,9 +21,9 @@ typedef struct {
     int gutter; /* pixels to the left of the plot, for labels */
     bool ruler; /* label the time along the bottom, below the plot */
     void (*paint)(void *owner, GtkWidget *area, cairo_t *cr, const SondePlot *plot);
-    /* The tooltip as Pango markup, to be freed, or NULL. May be NULL. */
+    /* The tooltip as Pango markup, to be freed, or nullptr. May be nullptr. */
     char *(*describe)(void *owner, int64_t time_ns, double y);
-    /* A click that was not a drag; the time is SONDE_UNKNOWN in the gutter. If this is NULL or
+    /* A click that was not a drag; the time is SONDE_UNKNOWN in the gutter. If this is nullptr or
      * returns false, the click clears the range. */
     bool (*click)(void *owner, int64_t time_ns, double y);
     bool is_sampled; /* spans only the time in which samples were taken */

@@ -21,7 +21,7 @@ typedef struct {
     SondeDocument *document;
     const char *measure;
     SondeFeed *feed;
-    const SondeActivity *activity; /* the feed's, or NULL */
+    const SondeActivity *activity; /* the feed's, or nullptr */
     GtkWidget *all, *threads;
 } Timeline;
 
@@ -116,7 +116,7 @@ static const SondeTrack *thread_at(const Timeline *timeline, double y)
 
     return timeline->activity && index < timeline->activity->n_tracks
                ? &timeline->activity->tracks[index]
-               : NULL;
+               : nullptr;
 }
 
 static char *describe_track(const SondeActivity *activity, const SondeTrack *track)
@@ -138,20 +138,20 @@ static char *describe_all(void *owner, int64_t time_ns, double y)
 {
     const SondeActivity *activity = ((Timeline *)owner)->activity;
 
-    return activity ? describe_track(activity, &activity->all) : NULL;
+    return activity ? describe_track(activity, &activity->all) : nullptr;
 }
 
 static char *describe_thread(void *owner, int64_t time_ns, double y)
 {
     const SondeTrack *track = thread_at(owner, y);
 
-    return track ? describe_track(((Timeline *)owner)->activity, track) : NULL;
+    return track ? describe_track(((Timeline *)owner)->activity, track) : nullptr;
 }
 
 static bool click_all(void *owner, int64_t time_ns, double y)
 {
     if (time_ns == SONDE_UNKNOWN)
-        sonde_document_set_option(((Timeline *)owner)->document, "thread", NULL);
+        sonde_document_set_option(((Timeline *)owner)->document, "thread", nullptr);
     return time_ns == SONDE_UNKNOWN;
 }
 
@@ -190,7 +190,7 @@ static void follow_document(void *widget)
 
     /* Asked for all time, it shares its stacks with the views below it. */
     sonde_feed_follow(timeline->feed, SONDE_CHANGE_DATA | (is_zoomed ? SONDE_CHANGE_ZOOM : 0));
-    sonde_feed_set(timeline->feed, "sampled", is_zoomed ? NULL : "");
+    sonde_feed_set(timeline->feed, "sampled", is_zoomed ? nullptr : "");
     sonde_feed_set(timeline->feed, "measure", timeline->measure ? timeline->measure : chosen);
 }
 

@@ -5,5 +5,5 @@
 
 #include "document/document.h"
 
-/* `measure` is one of measures.def, or NULL to follow the document's. */
+/* `measure` is one of measures.def, or nullptr to follow the document's. */
 GtkWidget *sonde_timeline_new(SondeDocument *document, const char *measure);

@@ -47,7 +47,7 @@ void sonde_ui_refresh_tooltip(void *widget)
 GtkWidget *sonde_ui_label(const char *text, const char *css_class)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
-                                    PANGO_ELLIPSIZE_END, NULL);
+                                    PANGO_ELLIPSIZE_END, nullptr);
 
     sonde_ui_style(label, css_class);
     return label;
@@ -56,7 +56,7 @@ GtkWidget *sonde_ui_label(const char *text, const char *css_class)
 GtkWidget *sonde_ui_paragraph(const char *text, const char *css_class)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
-                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, nullptr);
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
 
     /* A hyphen would read as part of a name. */
@@ -108,12 +108,12 @@ GtkWidget *sonde_ui_under(GtkWidget *toolbar, GtkWidget *content)
  * controls lie over it. */
 GtkWidget *sonde_ui_tabs_with_controls(GtkNotebook *notebook, GtkWidget **controls)
 {
-    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", notebook, NULL);
-    GtkWidget *room = g_object_new(GTK_TYPE_BOX, "visible", TRUE, NULL);
+    GtkWidget *overlay = g_object_new(GTK_TYPE_OVERLAY, "child", notebook, nullptr);
+    GtkWidget *room = g_object_new(GTK_TYPE_BOX, "visible", TRUE, nullptr);
     g_autoptr(GtkSizeGroup) same_width = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
 
     *controls = g_object_new(GTK_TYPE_BOX, "spacing", 6, "halign", GTK_ALIGN_END, "valign",
-                             GTK_ALIGN_START, "margin-top", 3, "margin-end", 6, NULL);
+                             GTK_ALIGN_START, "margin-top", 3, "margin-end", 6, nullptr);
     sonde_ui_style(*controls, "sonde-controls");
     gtk_size_group_add_widget(same_width, room);
     gtk_size_group_add_widget(same_width, *controls);
@@ -132,14 +132,15 @@ static gboolean place_divider(GtkWidget *paned, GdkFrameClock *clock, void *perc
     if (size <= 1)
         return gtk_widget_get_mapped(paned);
     gtk_paned_set_position(GTK_PANED(paned), size * GPOINTER_TO_INT(percent) / 100);
-    g_signal_handlers_disconnect_matched(paned, G_SIGNAL_MATCH_DATA, 0, 0, NULL, NULL, percent);
+    g_signal_handlers_disconnect_matched(paned, G_SIGNAL_MATCH_DATA, 0, 0, nullptr, nullptr,
+                                         percent);
     return G_SOURCE_REMOVE;
 }
 
 /* The size is known only after the first layout. */
 static void on_split_mapped(GtkWidget *paned, void *percent)
 {
-    gtk_widget_add_tick_callback(paned, place_divider, percent, NULL);
+    gtk_widget_add_tick_callback(paned, place_divider, percent, nullptr);
 }
 
 GtkWidget *sonde_ui_split(GtkOrientation orientation, GtkWidget *first, GtkWidget *second,
@@ -156,7 +157,7 @@ GtkWidget *sonde_ui_split(GtkOrientation orientation, GtkWidget *first, GtkWidge
 GtkWidget *sonde_ui_scrolled(GtkWidget *content)
 {
     GtkWidget *window =
-        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
+        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, nullptr);
 
     gtk_container_add(GTK_CONTAINER(window), content);
     return window;
@@ -169,14 +170,15 @@ static void destroy_child(GtkWidget *child, void *unused)
 
 void sonde_ui_remove_children(void *container)
 {
-    gtk_container_foreach(container, destroy_child, NULL);
+    gtk_container_foreach(container, destroy_child, nullptr);
 }
 
 static GtkWidget *centred_text(const char *text, const char *css_class)
 {
     GtkWidget *label = sonde_ui_paragraph(text, css_class);
 
-    g_object_set(label, "xalign", 0.5, "justify", GTK_JUSTIFY_CENTER, "max-width-chars", 64, NULL);
+    g_object_set(label, "xalign", 0.5, "justify", GTK_JUSTIFY_CENTER, "max-width-chars", 64,
+                 nullptr);
     return label;
 }
 
@@ -184,10 +186,11 @@ GtkWidget *sonde_ui_empty_state(const char *icon, const char *title, const char 
 {
     GtkContainer *box =
         g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 12, "halign",
-                     GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "margin", 12, NULL);
+                     GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, "margin", 12, nullptr);
 
     if (icon) {
-        GtkWidget *image = g_object_new(GTK_TYPE_IMAGE, "icon-name", icon, "pixel-size", 48, NULL);
+        GtkWidget *image =
+            g_object_new(GTK_TYPE_IMAGE, "icon-name", icon, "pixel-size", 48, nullptr);
         sonde_ui_style(image, "dim-label");
         gtk_container_add(box, image);
     }
@@ -230,8 +233,8 @@ GtkMenu *sonde_ui_menu(void *widget)
 {
     GtkWidget *menu = gtk_menu_new();
 
-    gtk_menu_attach_to_widget(GTK_MENU(menu), widget, NULL);
-    g_signal_connect(menu, "selection-done", G_CALLBACK(gtk_widget_destroy), NULL);
+    gtk_menu_attach_to_widget(GTK_MENU(menu), widget, nullptr);
+    g_signal_connect(menu, "selection-done", G_CALLBACK(gtk_widget_destroy), nullptr);
     return GTK_MENU(menu);
 }
 

@@ -1,8 +1,6 @@
 /* ui.h: small pieces that keep the pages alike. Texts are plain, never markup. */
 #pragma once
 
-#include <stdbool.h>
-
 #include <gtk/gtk.h>
 
 void sonde_ui_name(void *widget, const char *accessible_name);
@@ -19,7 +17,7 @@ void sonde_ui_start_hidden(GtkWidget *widget);
 /* Call when what a widget shows has changed, since the pointer may be resting on it. */
 void sonde_ui_refresh_tooltip(void *widget);
 
-/* Left-aligned. The class may be NULL, "dim-label", "heading" or "title". */
+/* Left-aligned. The class may be nullptr, "dim-label", "heading" or "title". */
 GtkWidget *sonde_ui_label(const char *text, const char *css_class);
 GtkWidget *sonde_ui_paragraph(const char *text, const char *css_class); /* wraps */
 GtkWidget *sonde_ui_icon_button(const char *icon, const char *tooltip);
@@ -37,7 +35,7 @@ GtkWidget *sonde_ui_split(GtkOrientation orientation, GtkWidget *first, GtkWidge
 GtkWidget *sonde_ui_scrolled(GtkWidget *content); /* vertically */
 void sonde_ui_remove_children(void *container);
 
-/* A framed list, and a row for it. `subtitle` may be NULL. With `activate`, a click on the row
+/* A framed list, and a row for it. `subtitle` may be nullptr. With `activate`, a click on the row
  * calls `activate(row)`. Add controls to the row's child, which is a box. */
 GtkWidget *sonde_ui_card(void);
 GtkWidget *sonde_ui_card_row(GtkWidget *card, const char *icon, const char *title,
@@ -46,7 +44,7 @@ void sonde_ui_set_card_row(GtkWidget *row, const char *title, const char *subtit
 /* Fills a page with a centred, scrolling column that is at most so wide, and returns the column. */
 GtkWidget *sonde_ui_column(GtkWidget *page, int width);
 
-/* Says why there is nothing to see. The icon and the title may be NULL. */
+/* Says why there is nothing to see. The icon and the title may be nullptr. */
 GtkWidget *sonde_ui_empty_state(const char *icon, const char *title, const char *text);
 GtkWidget *sonde_ui_empty_button(GtkWidget *empty_state, const char *title,
                                  void (*clicked)(void *data), void *data);
@@ -62,7 +60,7 @@ void sonde_ui_copy(void *widget, const char *text);       /* to the clipboard */
 double sonde_ui_wheel_steps(const GdkEventScroll *event); /* down is positive */
 
 /* A modal dialog with Cancel and a default button that answers GTK_RESPONSE_ACCEPT.
- * `accept` is NULL for none. */
+ * `accept` is nullptr for none. */
 GtkWidget *sonde_ui_dialog(void *parent_widget, const char *title, const char *accept,
                            GtkGrid **form);
 /* Appends a labelled field to a dialog's form, and returns the field. */
@@ -71,7 +69,7 @@ GtkWidget *sonde_ui_form_row(GtkGrid *form, const char *text, GtkWidget *field);
 const char *sonde_ui_folder(void);
 void sonde_ui_set_folder(const char *folder);
 GtkWidget *sonde_ui_folder_entry(const char *folder); /* a GtkEntry with a button to browse */
-/* Asks for a file or folder, and returns its path or NULL. `name` is suggested when saving. */
+/* Asks for a file or folder, and returns its path or nullptr. `name` is suggested when saving. */
 char *sonde_ui_choose(void *parent_widget, GtkFileChooserAction action, const char *title,
                       const char *name);
 void sonde_ui_error(void *parent_widget, const char *title, const char *text);

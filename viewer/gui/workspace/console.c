@@ -15,7 +15,7 @@ typedef struct {
     void *owner;
     GtkWidget *widget, *title, *stop, *spinner;
     GtkTextView *text;
-    GSubprocess *process; /* NULL unless one runs */
+    GSubprocess *process; /* nullptr unless one runs */
     GCancellable *closed;
     GString *unfinished; /* the last line so far */
 } Console;
@@ -44,7 +44,7 @@ static void append(Console *console, const char *bytes, size_t size)
  * takes long over them. */
 static void take_output(Console *console, const char *bytes, size_t size)
 {
-    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autoptr(GString) lines = g_string_new(nullptr);
 
     for (const char *c = bytes; c < bytes + size; c++) {
         bool is_full = console->unfinished->len >= MAX_LINE_BYTES && (*c & 0xc0) != 0x80;
@@ -64,18 +64,18 @@ static void on_read(GObject *stream, GAsyncResult *result, void *data)
 {
     g_autoptr(GtkWidget) widget = data;
     g_autoptr(GBytes) bytes =
-        g_input_stream_read_bytes_finish(G_INPUT_STREAM(stream), result, NULL);
+        g_input_stream_read_bytes_finish(G_INPUT_STREAM(stream), result, nullptr);
     Console *console = console_of(widget);
     size_t size = bytes ? g_bytes_get_size(bytes) : 0;
 
     /* The output of a closed tab is still read, so that the target can end in peace. */
     if (size)
-        g_input_stream_read_bytes_async(G_INPUT_STREAM(stream), CHUNK_BYTES, G_PRIORITY_LOW, NULL,
-                                        on_read, g_object_ref(widget));
+        g_input_stream_read_bytes_async(G_INPUT_STREAM(stream), CHUNK_BYTES, G_PRIORITY_LOW,
+                                        nullptr, on_read, g_object_ref(widget));
     if (g_cancellable_is_cancelled(console->closed))
         return;
     if (size)
-        take_output(console, g_bytes_get_data(bytes, NULL), size);
+        take_output(console, g_bytes_get_data(bytes, nullptr), size);
     else if (console->unfinished->len)
         take_output(console, "\n", 1);
 }
@@ -83,14 +83,14 @@ static void on_read(GObject *stream, GAsyncResult *result, void *data)
 static void show_state(Console *console, const char *title)
 {
     gtk_label_set_text(GTK_LABEL(console->title), title);
-    gtk_widget_set_visible(console->stop, console->process != NULL);
-    gtk_widget_set_visible(console->spinner, console->process != NULL);
+    gtk_widget_set_visible(console->stop, console->process != nullptr);
+    gtk_widget_set_visible(console->spinner, console->process != nullptr);
     gtk_widget_show(console->widget);
 }
 
 static void on_exited(GObject *object, GAsyncResult *result, void *data)
 {
-    if (!g_subprocess_wait_finish(G_SUBPROCESS(object), result, NULL))
+    if (!g_subprocess_wait_finish(G_SUBPROCESS(object), result, nullptr))
         return;
 
     Console *console = data;
@@ -105,10 +105,10 @@ static void on_exited(GObject *object, GAsyncResult *result, void *data)
 
 static void stop(Console *console)
 {
-    const char *pid = console->process ? g_subprocess_get_identifier(console->process) : NULL;
+    const char *pid = console->process ? g_subprocess_get_identifier(console->process) : nullptr;
 
     if (pid)
-        kill(-(pid_t)g_ascii_strtoll(pid, NULL, 10), SIGTERM);
+        kill(-(pid_t)g_ascii_strtoll(pid, nullptr, 10), SIGTERM);
 }
 
 static void lead_group(void *unused)
@@ -118,10 +118,10 @@ static void lead_group(void *unused)
 
 static char *find_command_line(void)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", nullptr);
     g_autofree char *folder = g_path_get_dirname(program ? program : ".");
 
-    return g_build_filename(folder, "sonde", NULL);
+    return g_build_filename(folder, "sonde", nullptr);
 }
 
 void sonde_console_launch(GtkWidget *widget, const char *folder, const SondeSession *session,
@@ -133,24 +133,24 @@ void sonde_console_launch(GtkWidget *widget, const char *folder, const SondeSess
     g_autofree char *program = find_command_line();
     g_autofree char *times = g_strdup_printf("%d", repeat);
     g_autofree char *title = g_strdup_printf("Running %s / %s", session->name, target->name);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     gtk_text_buffer_set_text(gtk_text_view_get_buffer(console->text), "", 0);
-    g_subprocess_launcher_set_child_setup(launcher, lead_group, NULL, NULL);
+    g_subprocess_launcher_set_child_setup(launcher, lead_group, nullptr, nullptr);
     console->process = g_subprocess_launcher_spawn(launcher, &error, program, "session", "run",
                                                    "--workspace", folder, "--target", target->name,
-                                                   "--repeat", times, "--", session->name, NULL);
+                                                   "--repeat", times, "--", session->name, nullptr);
     show_state(console, error ? error->message : title);
     if (error)
         return;
     g_input_stream_read_bytes_async(g_subprocess_get_stdout_pipe(console->process), CHUNK_BYTES,
-                                    G_PRIORITY_LOW, NULL, on_read, g_object_ref(widget));
+                                    G_PRIORITY_LOW, nullptr, on_read, g_object_ref(widget));
     g_subprocess_wait_async(console->process, console->closed, on_exited, console);
 }
 
 bool sonde_console_is_running(GtkWidget *widget)
 {
-    return console_of(widget)->process != NULL;
+    return console_of(widget)->process != nullptr;
 }
 
 static void on_destroy(Console *console)
@@ -173,7 +173,7 @@ static GtkWidget *create_bar(Console *console)
 {
     GtkWidget *bar = sonde_ui_toolbar();
 
-    console->spinner = g_object_new(GTK_TYPE_SPINNER, "active", TRUE, NULL);
+    console->spinner = g_object_new(GTK_TYPE_SPINNER, "active", TRUE, nullptr);
     console->title = sonde_ui_label("", "heading");
     console->stop = gtk_button_new_with_label("Stop and Save");
     g_signal_connect_swapped(console->stop, "clicked", G_CALLBACK(stop), console);
@@ -190,10 +190,10 @@ GtkWidget *sonde_console_new(void (*ended)(void *owner), void *owner)
     GtkTextIter end;
 
     *console = (Console){ended, owner, widget, .closed = g_cancellable_new(),
-                         .unfinished = g_string_new(NULL)};
+                         .unfinished = g_string_new(nullptr)};
     console->text = g_object_new(GTK_TYPE_TEXT_VIEW, "wrap-mode", GTK_WRAP_WORD_CHAR, "editable",
                                  FALSE, "monospace", TRUE, "left-margin", 8, "top-margin", 4,
-                                 "accepts-tab", FALSE, NULL);
+                                 "accepts-tab", FALSE, nullptr);
     sonde_ui_name(console->text, "Output");
     sonde_ui_style(console->text, "sonde-small");
     gtk_text_buffer_get_end_iter(gtk_text_view_get_buffer(console->text), &end);
@@ -201,7 +201,7 @@ GtkWidget *sonde_console_new(void (*ended)(void *owner), void *owner)
     gtk_container_add(GTK_CONTAINER(widget), create_bar(console));
     gtk_box_pack_start(GTK_BOX(widget),
                        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", console->text,
-                                    "min-content-height", 110, NULL),
+                                    "min-content-height", 110, nullptr),
                        TRUE, TRUE, 0);
     g_object_set_data_full(G_OBJECT(widget), "sonde-console", console, console_free);
     g_signal_connect_swapped(widget, "destroy", G_CALLBACK(on_destroy), console);

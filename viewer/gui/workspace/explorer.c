@@ -11,10 +11,10 @@ static GList *open_explorers;
 const SondeSession *sonde_explorer_session(const SondeExplorer *explorer)
 {
     if (!explorer->workspace || explorer->workspace->sessions->len == 0)
-        return NULL;
+        return nullptr;
 
     const SondeSession *chosen =
-        sonde_workspace_session(explorer->workspace, explorer->session, NULL);
+        sonde_workspace_session(explorer->workspace, explorer->session, nullptr);
     return chosen ? chosen : explorer->workspace->sessions->pdata[0];
 }
 
@@ -29,7 +29,7 @@ void sonde_explorer_choose(SondeExplorer *explorer, const char *session)
 
 void sonde_explorer_reload(SondeExplorer *explorer)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     if (explorer->holds > 0 || !explorer->monitor)
         return;
@@ -58,7 +58,7 @@ void sonde_explorer_release(SondeExplorer *explorer, const GError *error)
 
 static const SondeRun *latest_run(const SondeSession *session)
 {
-    return session && session->runs->len ? session->runs->pdata[session->runs->len - 1] : NULL;
+    return session && session->runs->len ? session->runs->pdata[session->runs->len - 1] : nullptr;
 }
 
 void sonde_explorer_launch(SondeExplorer *explorer, const SondeSession *session,
@@ -69,7 +69,7 @@ void sonde_explorer_launch(SondeExplorer *explorer, const SondeSession *session,
     g_free(explorer->launched);
     g_free(explorer->latest_run);
     explorer->launched = g_strdup(session->name);
-    explorer->latest_run = g_strdup(latest_run(session) ? latest_run(session)->id : NULL);
+    explorer->latest_run = g_strdup(latest_run(session) ? latest_run(session)->id : nullptr);
     sonde_console_launch(explorer->console, explorer->folder, session, target, repeat);
     sonde_explorer_choose(explorer, session->name);
     sonde_explorer_reload(explorer);
@@ -78,9 +78,9 @@ void sonde_explorer_launch(SondeExplorer *explorer, const SondeSession *session,
 static void on_ended(void *data)
 {
     SondeExplorer *explorer = data;
-    g_autoptr(SondeWorkspace) now = sonde_workspace_open(explorer->folder, NULL);
+    g_autoptr(SondeWorkspace) now = sonde_workspace_open(explorer->folder, nullptr);
     const SondeRun *run =
-        now ? latest_run(sonde_workspace_session(now, explorer->launched, NULL)) : NULL;
+        now ? latest_run(sonde_workspace_session(now, explorer->launched, nullptr)) : nullptr;
 
     sonde_explorer_reload(explorer);
     if (run && g_strcmp0(run->id, explorer->latest_run) != 0)
@@ -128,13 +128,13 @@ static GtkWidget *create_details(SondeExplorer *explorer)
 static SondeExplorer *create(const char *folder)
 {
     SondeExplorer *explorer = g_new0(SondeExplorer, 1);
-    g_autoptr(GFile) file = g_file_new_build_filename(folder, SONDE_WORKSPACE_FILE, NULL);
+    g_autoptr(GFile) file = g_file_new_build_filename(folder, SONDE_WORKSPACE_FILE, nullptr);
 
     explorer->folder = g_strdup(folder);
     explorer->widget =
         sonde_ui_split(GTK_ORIENTATION_HORIZONTAL, sonde_explorer_create_sessions(explorer),
                        create_details(explorer), 0.26);
-    explorer->monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
+    explorer->monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, nullptr, nullptr);
     sonde_ui_keep(explorer->widget, explorer, explorer_free);
     g_signal_connect_swapped(explorer->monitor, "changed", G_CALLBACK(on_file_changed), explorer);
     g_signal_connect_swapped(explorer->widget, "destroy", G_CALLBACK(on_destroy), explorer);
@@ -146,7 +146,7 @@ void sonde_explorer_open(SondeWindow *window, const char *path, const char *sess
 {
     g_autofree char *folder = sonde_workspace_folder(path);
     g_autofree char *title = g_filename_display_basename(folder);
-    SondeExplorer *explorer = NULL;
+    SondeExplorer *explorer = nullptr;
 
     for (GList *each = open_explorers; each; each = each->next)
         if (g_str_equal(((SondeExplorer *)each->data)->folder, folder))

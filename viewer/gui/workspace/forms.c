@@ -12,11 +12,12 @@ static void on_goal(GtkWidget *row)
 static const SondeGoal *ask_goal(void *parent)
 {
     GtkGrid *form;
-    g_autoptr(GtkWidget) dialog = g_object_ref(sonde_ui_dialog(parent, "New Session", NULL, &form));
+    g_autoptr(GtkWidget) dialog =
+        g_object_ref(sonde_ui_dialog(parent, "New Session", nullptr, &form));
     GtkWidget *card = sonde_ui_card();
 
     for (size_t i = 0; i < SONDE_N_GOALS; i++)
-        sonde_ui_card_row(card, NULL, sonde_goals[i].question, sonde_goals[i].answer, on_goal);
+        sonde_ui_card_row(card, nullptr, sonde_goals[i].question, sonde_goals[i].answer, on_goal);
     sonde_ui_name(card, "Questions");
     gtk_widget_set_hexpand(card, TRUE);
     gtk_widget_set_size_request(card, 480, -1);
@@ -26,7 +27,7 @@ static const SondeGoal *ask_goal(void *parent)
 
     int response = gtk_dialog_run(GTK_DIALOG(dialog));
     gtk_widget_destroy(dialog);
-    return response >= 0 ? &sonde_goals[response] : NULL;
+    return response >= 0 ? &sonde_goals[response] : nullptr;
 }
 
 typedef struct {
@@ -37,24 +38,24 @@ typedef struct {
 
 static GtkWidget *add_entry(GtkGrid *grid, const char *label, const char *text, const char *example)
 {
-    return sonde_ui_form_row(
-        grid, label,
-        g_object_new(GTK_TYPE_ENTRY, "text", text ? text : "", "placeholder-text", example, NULL));
+    return sonde_ui_form_row(grid, label,
+                             g_object_new(GTK_TYPE_ENTRY, "text", text ? text : "",
+                                          "placeholder-text", example, nullptr));
 }
 
-/* NULL for a field that is empty or hidden. */
+/* nullptr for a field that is empty or hidden. */
 static char *text_of(GtkWidget *entry)
 {
     const char *text = gtk_entry_get_text(GTK_ENTRY(entry));
 
-    return *text && gtk_widget_get_visible(entry) ? (char *)text : NULL;
+    return *text && gtk_widget_get_visible(entry) ? (char *)text : nullptr;
 }
 
 static void show_row(GtkGrid *grid, GtkWidget *field, bool visible)
 {
     int row;
 
-    gtk_container_child_get(GTK_CONTAINER(grid), field, "top-attach", &row, NULL);
+    gtk_container_child_get(GTK_CONTAINER(grid), field, "top-attach", &row, nullptr);
     gtk_widget_set_visible(gtk_grid_get_child_at(grid, 0, row), visible);
     gtk_widget_set_visible(field, visible);
 }
@@ -90,7 +91,7 @@ static void add_target_fields(Form *form, const SondeSessionTarget *target)
     form->via = add_entry(grid, "Via", target->via, "If need be: docker exec -i NAME");
     form->token_file = add_entry(grid, "Token file", target->token_file, "For HOST:PORT");
     g_signal_connect_swapped(form->kind, "changed", G_CALLBACK(on_kind), form);
-    gtk_combo_box_set_active(GTK_COMBO_BOX(form->kind), target->jvm != NULL);
+    gtk_combo_box_set_active(GTK_COMBO_BOX(form->kind), target->jvm != nullptr);
 }
 
 static gboolean save_form(const Form *form, const char *folder, const char *old_session,
@@ -112,14 +113,14 @@ static char *run_form(void *parent, char **folder, const SondeSession *session,
                       const char *old_target)
 {
     const char *title = !old_name ? "New Session" : old_target ? "Edit Session" : "Add Target";
-    Form form = {0};
+    Form form = {};
     g_autoptr(GtkWidget) dialog = g_object_ref(sonde_ui_dialog(parent, title, "_Save", &form.grid));
-    char *name = NULL;
+    char *name = nullptr;
 
     if (!*folder)
         form.workspace =
             sonde_ui_form_row(form.grid, "Workspace", sonde_ui_folder_entry(sonde_ui_folder()));
-    form.session = add_entry(form.grid, "Session", session->name, NULL);
+    form.session = add_entry(form.grid, "Session", session->name, nullptr);
     form.record = add_entry(form.grid, "Record", session->record, "cpu,alloc,interval=1ms");
     add_target_fields(&form, target);
     GtkWidget *problem = sonde_ui_form_row(form.grid, "", sonde_ui_paragraph("", "sonde-problem"));
@@ -129,7 +130,7 @@ static char *run_form(void *parent, char **folder, const SondeSession *session,
 
     while (!name && gtk_dialog_run(GTK_DIALOG(dialog)) == GTK_RESPONSE_ACCEPT) {
         const char *place = *folder ? *folder : gtk_entry_get_text(GTK_ENTRY(form.workspace));
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
 
         if (save_form(&form, place, old_name, old_target, &error)) {
             name = g_strdup(text_of(form.session));
@@ -148,16 +149,16 @@ char *sonde_session_wizard(void *parent, char **folder)
     const SondeGoal *goal = ask_goal(parent);
 
     if (!goal)
-        return NULL;
-    return run_form(parent, folder, &(SondeSession){(char *)goal->name, (char *)goal->record}, NULL,
-                    &(SondeSessionTarget){"main"}, NULL);
+        return nullptr;
+    return run_form(parent, folder, &(SondeSession){(char *)goal->name, (char *)goal->record},
+                    nullptr, &(SondeSessionTarget){"main"}, nullptr);
 }
 
 char *sonde_session_edit(void *parent, const char *folder, const SondeSession *session,
                          const SondeSessionTarget *target)
 {
     return run_form(parent, (char **)&folder, session, session->name,
-                    target ? target : &(SondeSessionTarget){0}, target ? target->name : NULL);
+                    target ? target : &(SondeSessionTarget){}, target ? target->name : nullptr);
 }
 
 void sonde_run_edit(void *parent, const char *folder, const GPtrArray *runs)
@@ -165,9 +166,9 @@ void sonde_run_edit(void *parent, const char *folder, const GPtrArray *runs)
     const SondeRun *run = runs->pdata[0];
     GtkGrid *grid;
     g_autoptr(GtkWidget) dialog = g_object_ref(sonde_ui_dialog(parent, "Edit Run", "_Save", &grid));
-    GtkWidget *name = add_entry(grid, "Name", run->name, NULL);
+    GtkWidget *name = add_entry(grid, "Name", run->name, nullptr);
     GtkWidget *note = add_entry(grid, "Note", run->note, "What was different this time");
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     bool accepted = gtk_dialog_run(GTK_DIALOG(dialog)) == GTK_RESPONSE_ACCEPT;
 

@@ -5,12 +5,13 @@
 
 #include <sonde/workspace.h>
 
-/* Asks what the user wants to find out, and then about what. If `*folder` is NULL it asks for the
- * workspace too, and sets it. Returns the new session's name, or NULL. Both are to be freed. */
+/* Asks what the user wants to find out, and then about what. If `*folder` is nullptr it asks for
+ * the workspace too, and sets it. Returns the new session's name, or nullptr. Both are to be freed.
+ */
 char *sonde_session_wizard(void *parent_widget, char **folder);
 
-/* Changes a session and one of its targets; with a NULL target, adds one. Returns the session's
- * name, to be freed, or NULL if nothing was changed. */
+/* Changes a session and one of its targets; with a nullptr target, adds one. Returns the session's
+ * name, to be freed, or nullptr if nothing was changed. */
 char *sonde_session_edit(void *parent_widget, const char *folder, const SondeSession *session,
                          const SondeSessionTarget *target);
 

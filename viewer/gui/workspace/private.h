@@ -8,8 +8,8 @@
 typedef struct {
     GtkWidget *widget;
     char *folder;
-    SondeWorkspace *workspace; /* NULL while its file cannot be read */
-    char *session;             /* the name of the one that is shown, or NULL */
+    SondeWorkspace *workspace; /* nullptr while its file cannot be read */
+    char *session;             /* the name of the one that is shown, or nullptr */
     GFileMonitor *monitor;
     int holds; /* open dialogs and menus, which point into `workspace` */
 
@@ -20,7 +20,7 @@ typedef struct {
 
 /* explorer.c */
 void sonde_explorer_reload(SondeExplorer *explorer);
-const SondeSession *sonde_explorer_session(const SondeExplorer *explorer); /* or NULL */
+const SondeSession *sonde_explorer_session(const SondeExplorer *explorer); /* or nullptr */
 void sonde_explorer_choose(SondeExplorer *explorer, const char *session);
 void sonde_explorer_launch(SondeExplorer *explorer, const SondeSession *session,
                            const SondeSessionTarget *target, int repeat);

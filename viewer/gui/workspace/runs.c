@@ -44,7 +44,7 @@ static void open_selected(SondeExplorer *explorer)
         sonde_explorer_open_run(explorer, runs->pdata[i]);
 }
 
-/* The runs to compare, before and then after, or NULL. Runs of one name are repetitions, so each
+/* The runs to compare, before and then after, or nullptr. Runs of one name are repetitions, so each
  * side has all of its name. Without two names in the selection, the other is the one before,
  * or else the latest. */
 static GPtrArray *choose_sides(SondeExplorer *explorer, unsigned *n_before)
@@ -53,12 +53,12 @@ static GPtrArray *choose_sides(SondeExplorer *explorer, unsigned *n_before)
     g_autoptr(GPtrArray) selected = selected_runs(explorer);
 
     if (!session || session->runs->len < 2)
-        return NULL;
+        return nullptr;
 
     GPtrArray *among = selected->len ? selected : session->runs;
     const SondeRun *after = among->pdata[among->len - 1], *before = among->pdata[0];
     if (selected->len == 0 || g_str_equal(name_of(before), name_of(after))) {
-        before = NULL;
+        before = nullptr;
         for (void **run = session->runs->pdata; *run != after; run++)
             if (!g_str_equal(name_of(*run), name_of(after)))
                 before = *run;
@@ -68,18 +68,18 @@ static GPtrArray *choose_sides(SondeExplorer *explorer, unsigned *n_before)
         after = session->runs->pdata[session->runs->len - 1];
     }
     if (g_str_equal(name_of(before), name_of(after)))
-        return NULL;
+        return nullptr;
 
-    GPtrArray *sides = sonde_session_runs(session, name_of(before), NULL);
+    GPtrArray *sides = sonde_session_runs(session, name_of(before), nullptr);
     *n_before = sides->len;
-    g_ptr_array_extend_and_steal(sides, sonde_session_runs(session, name_of(after), NULL));
+    g_ptr_array_extend_and_steal(sides, sonde_session_runs(session, name_of(after), nullptr));
     return sides;
 }
 
 static char *title_of(const GPtrArray *sides)
 {
     return g_strconcat(name_of(sides->pdata[0]), " → ", name_of(sides->pdata[sides->len - 1]),
-                       NULL);
+                       nullptr);
 }
 
 static void compare(SondeExplorer *explorer)
@@ -104,7 +104,7 @@ static void edit(SondeExplorer *explorer)
 
     sonde_explorer_hold(explorer);
     sonde_run_edit(explorer->widget, explorer->folder, runs);
-    sonde_explorer_release(explorer, NULL);
+    sonde_explorer_release(explorer, nullptr);
 }
 
 static void remove_selected(SondeExplorer *explorer)
@@ -113,7 +113,7 @@ static void remove_selected(SondeExplorer *explorer)
     g_autofree char *question = runs->len == 1
                                     ? g_strdup_printf("Delete “%s”?", name_of(runs->pdata[0]))
                                     : g_strdup_printf("Delete %u runs?", runs->len);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     sonde_explorer_hold(explorer);
     if (sonde_ui_confirm(explorer->widget, question, "Snapshots are deleted too.", "Delete"))
@@ -127,19 +127,19 @@ static void update_buttons(SondeExplorer *explorer)
     unsigned n_before;
     g_autoptr(GPtrArray) runs = selected_runs(explorer);
     g_autoptr(GPtrArray) sides = choose_sides(explorer, &n_before);
-    g_autofree char *title = sides ? title_of(sides) : NULL;
+    g_autofree char *title = sides ? title_of(sides) : nullptr;
 
     gtk_widget_set_sensitive(explorer->open, runs->len > 0);
     gtk_widget_set_sensitive(explorer->edit, runs->len > 0);
     gtk_widget_set_sensitive(explorer->remove, runs->len > 0);
-    gtk_widget_set_sensitive(explorer->compare, sides != NULL);
+    gtk_widget_set_sensitive(explorer->compare, sides != nullptr);
     gtk_widget_set_tooltip_text(explorer->compare, title ? title : "Select runs of two names");
 }
 
 void sonde_explorer_show_runs(SondeExplorer *explorer)
 {
     const SondeSession *session = sonde_explorer_session(explorer);
-    g_autoptr(SondeTable) table = session ? sonde_session_table(session) : NULL;
+    g_autoptr(SondeTable) table = session ? sonde_session_table(session) : nullptr;
 
     gtk_label_set_text(GTK_LABEL(explorer->title), session ? session->name : "");
     sonde_table_view_set_table(explorer->runs, table);
@@ -164,7 +164,7 @@ static GtkWidget *add_button(GtkWidget *bar, const char *label, void (*run)(Sond
 GtkWidget *sonde_explorer_create_runs(SondeExplorer *explorer)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), *bar = sonde_ui_toolbar();
-    GtkWidget *table = sonde_table_view_new(NULL, NULL, "Runs", SONDE_TABLE_MULTIPLE);
+    GtkWidget *table = sonde_table_view_new(nullptr, nullptr, "Runs", SONDE_TABLE_MULTIPLE);
 
     explorer->runs = SONDE_TABLE_VIEW(table);
     explorer->title = sonde_ui_label("", "heading");

@@ -21,7 +21,7 @@ static const SondeSession *session_of(const Item *item)
 
 static const SondeSessionTarget *target_of(const Item *item)
 {
-    return item->target < 0 ? NULL : session_of(item)->targets->pdata[item->target];
+    return item->target < 0 ? nullptr : session_of(item)->targets->pdata[item->target];
 }
 
 static const char *name_of(const Item *item)
@@ -60,16 +60,16 @@ static void edit(void *data)
         sonde_session_edit(explorer->widget, explorer->folder, session_of(item), target_of(item));
     if (name)
         sonde_explorer_choose(explorer, name);
-    sonde_explorer_release(explorer, NULL);
+    sonde_explorer_release(explorer, nullptr);
 }
 
 static void remove_item(void *data)
 {
     const Item *item = data;
     SondeExplorer *explorer = item->explorer;
-    const char *target = target_of(item) ? target_of(item)->name : NULL;
+    const char *target = target_of(item) ? target_of(item)->name : nullptr;
     g_autofree char *question = g_strdup_printf("Remove “%s”?", name_of(item));
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
 
     sonde_explorer_hold(explorer);
     if (sonde_ui_confirm(explorer->widget, question,
@@ -81,7 +81,7 @@ static void remove_item(void *data)
 
 static void release(SondeExplorer *explorer)
 {
-    sonde_explorer_release(explorer, NULL);
+    sonde_explorer_release(explorer, nullptr);
 }
 
 static void show_menu(GtkWidget *button, Item *item)
@@ -97,7 +97,7 @@ static void show_menu(GtkWidget *button, Item *item)
     sonde_ui_menu_item(menu, target_of(item) ? "Edit…" : "Add Target…", edit, item);
     sonde_ui_menu_item(menu, "Remove…", remove_item, item);
     gtk_widget_show_all(GTK_WIDGET(menu));
-    gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_WEST, GDK_GRAVITY_NORTH_WEST, NULL);
+    gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_WEST, GDK_GRAVITY_NORTH_WEST, nullptr);
 }
 
 static GtkWidget *add_button(GtkWidget *box, const char *icon, const char *verb, const char *name)
@@ -105,7 +105,7 @@ static GtkWidget *add_button(GtkWidget *box, const char *icon, const char *verb,
     g_autofree char *tip = g_strdup_printf("%s %s", verb, name);
     GtkWidget *button = sonde_ui_icon_button(icon, tip);
 
-    g_object_set(button, "relief", GTK_RELIEF_NONE, "valign", GTK_ALIGN_CENTER, NULL);
+    g_object_set(button, "relief", GTK_RELIEF_NONE, "valign", GTK_ALIGN_CENTER, nullptr);
     gtk_container_add(GTK_CONTAINER(box), button);
     return button;
 }
@@ -116,7 +116,7 @@ static GtkWidget *create_line(Item place)
     const char *name = name_of(&place), *detail = detail_of(&place);
     GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
     GtkWidget *texts = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
-                                    "hexpand", TRUE, "tooltip-text", detail, NULL);
+                                    "hexpand", TRUE, "tooltip-text", detail, nullptr);
     GtkWidget *small = sonde_ui_label(detail, "dim-label");
     Item *item = g_memdup2(&place, sizeof place);
 
@@ -129,7 +129,7 @@ static GtkWidget *create_line(Item place)
         g_signal_connect_swapped(run, "clicked", G_CALLBACK(launch), item);
     }
     sonde_ui_style(small, "sonde-small");
-    gtk_container_add(GTK_CONTAINER(texts), sonde_ui_label(name, target ? NULL : "heading"));
+    gtk_container_add(GTK_CONTAINER(texts), sonde_ui_label(name, target ? nullptr : "heading"));
     gtk_container_add(GTK_CONTAINER(texts), small);
     gtk_container_add(GTK_CONTAINER(line), texts);
     g_signal_connect(add_button(line, "view-more-symbolic", "More for", name), "clicked",
@@ -145,8 +145,8 @@ static int count_targets(SondeExplorer *explorer, int session)
 static void add_session(SondeExplorer *explorer, int session)
 {
     GtkContainer *box =
-        g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 4, NULL);
-    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, NULL);
+        g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 4, nullptr);
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, nullptr);
 
     for (int target = -1; target < count_targets(explorer, session); target++)
         gtk_container_add(box, create_line((Item){explorer, session, target}));
@@ -170,7 +170,7 @@ static char *describe_rows(SondeExplorer *explorer, int n_sessions)
 static void on_selected(SondeExplorer *explorer, GtkListBoxRow *row)
 {
     const SondeSession *session =
-        row ? explorer->workspace->sessions->pdata[gtk_list_box_row_get_index(row)] : NULL;
+        row ? explorer->workspace->sessions->pdata[gtk_list_box_row_get_index(row)] : nullptr;
 
     if (session && session != sonde_explorer_session(explorer))
         sonde_explorer_choose(explorer, session->name);
@@ -202,13 +202,13 @@ static void add_new(SondeExplorer *explorer)
     g_autofree char *name = sonde_session_wizard(explorer->widget, &explorer->folder);
     if (name)
         sonde_explorer_choose(explorer, name);
-    sonde_explorer_release(explorer, NULL);
+    sonde_explorer_release(explorer, nullptr);
 }
 
 GtkWidget *sonde_explorer_create_sessions(SondeExplorer *explorer)
 {
     GtkWidget *box = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
-                                  "width-request", 220, NULL);
+                                  "width-request", 220, nullptr);
     GtkWidget *bar = sonde_ui_toolbar(), *add = gtk_button_new_with_label("New Session…");
 
     explorer->sessions = gtk_list_box_new();

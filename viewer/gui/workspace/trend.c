@@ -45,16 +45,16 @@ static Bars read_bars(const Trend *trend)
     SondeTable *table = sonde_table_view_table(trend->runs);
     const char *name = gtk_combo_box_get_active_id(GTK_COMBO_BOX(trend->figure));
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    Bars bars = {0};
+    Bars bars = {};
 
     if (!table || !name)
         return bars;
-    for (SondeWalk walk = {0}; sonde_table_walk(table, &walk);)
+    for (SondeWalk walk = {}; sonde_table_walk(table, &walk);)
         g_ptr_array_add(rows, walk.row);
     g_ptr_array_sort_with_data(rows, latest_first, table);
 
     int column = sonde_table_find_column(table, name);
-    bars.column = &sonde_table_columns(table, NULL)[column];
+    bars.column = &sonde_table_columns(table, nullptr)[column];
     bars.n = MIN(rows->len, MAX_RUNS);
     for (int i = 0; i < bars.n; i++) {
         bars.rows[i] = rows->pdata[bars.n - 1 - i];
@@ -87,7 +87,7 @@ static void paint(GtkWidget *area, cairo_t *cr, double width, double height)
         g_autofree char *value = sonde_value_format(bars.column->type, bars.values[i]);
         const char *name = sonde_table_view_text(trend->runs, bars.rows[i], "name");
 
-        sonde_paint_accent(cr, area, g_ptr_array_find(selection, bars.rows[i], NULL) ? 1 : 0.5);
+        sonde_paint_accent(cr, area, g_ptr_array_find(selection, bars.rows[i], nullptr) ? 1 : 0.5);
         cairo_rectangle(cr, round(middle - slot * 0.3), base - size, ceil(slot * 0.6), size);
         cairo_fill(cr);
         if (slot < 44)
@@ -124,10 +124,10 @@ static gboolean on_tooltip(GtkWidget *area, int x, int y, gboolean by_key, GtkTo
 {
     Bars bars = read_bars(trend_of(area));
     int i = bar_at(area, &bars, x);
-    g_autofree char *text = i < 0 ? NULL : describe(trend_of(area), &bars, i);
+    g_autofree char *text = i < 0 ? nullptr : describe(trend_of(area), &bars, i);
 
     gtk_tooltip_set_text(tooltip, text);
-    return text != NULL;
+    return text != nullptr;
 }
 
 static gboolean on_button(GtkWidget *area, GdkEventButton *event)
@@ -149,7 +149,7 @@ static gboolean on_button(GtkWidget *area, GdkEventButton *event)
 static void refresh(GtkWidget *area)
 {
     Bars bars = read_bars(trend_of(area));
-    g_autoptr(GString) spoken = g_string_new(NULL);
+    g_autoptr(GString) spoken = g_string_new(nullptr);
 
     for (int i = 0; i < bars.n; i++) {
         g_autofree char *text = describe(trend_of(area), &bars, i);
@@ -171,19 +171,20 @@ static void offer_figures(GtkWidget *area)
         const SondeColumn *figure = &sonde_run_figures[i];
         int column = sonde_table_find_column(table, figure->name);
 
-        if (!(sonde_table_columns(table, NULL)[column].flags & SONDE_COLUMN_DETAIL))
+        if (!(sonde_table_columns(table, nullptr)[column].flags & SONDE_COLUMN_DETAIL))
             gtk_combo_box_text_append(GTK_COMBO_BOX_TEXT(combo), figure->name, figure->title);
     }
     if (!gtk_combo_box_set_active_id(combo, chosen ? chosen : "cpu_ns"))
         gtk_combo_box_set_active(combo, 0);
-    gtk_widget_set_visible(gtk_widget_get_parent(area), gtk_combo_box_get_active_id(combo) != NULL);
+    gtk_widget_set_visible(gtk_widget_get_parent(area),
+                           gtk_combo_box_get_active_id(combo) != nullptr);
 }
 
 GtkWidget *sonde_trend_new(SondeTableView *runs)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), *bar = sonde_ui_toolbar();
     GtkWidget *area = g_object_new(GTK_TYPE_DRAWING_AREA, "height-request", 120, "has-tooltip",
-                                   TRUE, "events", GDK_BUTTON_PRESS_MASK, NULL);
+                                   TRUE, "events", GDK_BUTTON_PRESS_MASK, nullptr);
     Trend trend = {runs, gtk_combo_box_text_new(), area};
 
     g_object_set_data_full(G_OBJECT(area), "sonde-trend", g_memdup2(&trend, sizeof trend), g_free);
@@ -193,9 +194,9 @@ GtkWidget *sonde_trend_new(SondeTableView *runs)
     gtk_container_add(GTK_CONTAINER(bar), trend.figure);
     gtk_container_add(GTK_CONTAINER(box), bar);
     gtk_box_pack_start(GTK_BOX(box), area, TRUE, TRUE, 0);
-    g_signal_connect(area, "draw", G_CALLBACK(on_draw), NULL);
-    g_signal_connect(area, "query-tooltip", G_CALLBACK(on_tooltip), NULL);
-    g_signal_connect(area, "button-press-event", G_CALLBACK(on_button), NULL);
+    g_signal_connect(area, "draw", G_CALLBACK(on_draw), nullptr);
+    g_signal_connect(area, "query-tooltip", G_CALLBACK(on_tooltip), nullptr);
+    g_signal_connect(area, "button-press-event", G_CALLBACK(on_button), nullptr);
     g_signal_connect_object(trend.figure, "changed", G_CALLBACK(refresh), area, G_CONNECT_SWAPPED);
     g_signal_connect_object(runs, "selected", G_CALLBACK(refresh), area, G_CONNECT_SWAPPED);
     g_signal_connect_object(runs, "table-changed", G_CALLBACK(offer_figures), area,

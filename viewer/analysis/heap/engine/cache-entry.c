@@ -55,7 +55,7 @@ SondeCacheWriter *sonde_cache_writer_new(SondeStore *store)
     SondeCacheWriter *writer = g_new0(SondeCacheWriter, 1);
 
     writer->store = store;
-    writer->fd = sonde_cache_scratch_file(NULL);
+    writer->fd = sonde_cache_scratch_file(nullptr);
     writer->pool = sonde_pool_new("sonde-cache", 1, write_slot, writer);
     writer->failed = writer->fd < 0;
     return writer;
@@ -120,7 +120,7 @@ static bool map_slots(int fd, SondeStore *store, SondeCacheSlot *slots)
         slots[i] = (SondeCacheSlot){.bytes = table.slots[i].bytes};
         if (table.slots[i].offset + slots[i].bytes > (uint64_t)info.st_size)
             return false;
-        slots[i].array = sonde_store_map(store, NULL, fd, table.slots[i].offset, slots[i].bytes);
+        slots[i].array = sonde_store_map(store, nullptr, fd, table.slots[i].offset, slots[i].bytes);
         if (!slots[i].array)
             return false;
     }

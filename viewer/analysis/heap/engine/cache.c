@@ -16,7 +16,7 @@
 
 static char *folder_path(void)
 {
-    return g_build_filename(g_get_user_cache_dir(), "sonde", "heap", NULL);
+    return g_build_filename(g_get_user_cache_dir(), "sonde", "heap", nullptr);
 }
 
 /* Scratch files hold secrets, and entries are trusted, so the folder must be ours alone. */
@@ -26,9 +26,9 @@ static char *private_folder(void)
     struct stat info;
 
     if (g_mkdir_with_parents(path, 0700) != 0 || stat(path, &info) != 0 || info.st_uid != geteuid())
-        return NULL;
+        return nullptr;
     if (info.st_mode & 077 && chmod(path, 0700) != 0)
-        return NULL;
+        return nullptr;
     return g_steal_pointer(&path);
 }
 
@@ -43,7 +43,7 @@ static void add_sample(GChecksum *sum, int fd, off_t offset)
 char *sonde_cache_key(int fd)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    struct stat info = {0};
+    struct stat info = {};
 
     fstat(fd, &info);
     /* No program can set ctime back. The samples are for file systems with a coarse clock. */
@@ -70,10 +70,10 @@ void sonde_cache_set_write_error(GError **error, int errno_value)
 int sonde_cache_scratch_file(GError **error)
 {
     g_autofree char *folder = private_folder();
-    int fd = folder ? sonde_nameless_open(folder, NULL) : -1;
+    int fd = folder ? sonde_nameless_open(folder, nullptr) : -1;
 
     if (fd < 0)
-        fd = sonde_nameless_open(g_get_tmp_dir(), NULL);
+        fd = sonde_nameless_open(g_get_tmp_dir(), nullptr);
     if (fd < 0)
         sonde_cache_set_write_error(error, errno);
     return fd;
@@ -85,10 +85,10 @@ int sonde_cache_open(const char *name)
     if (!folder)
         return -1;
 
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (fd >= 0)
-        futimens(fd, NULL);
+        futimens(fd, nullptr);
     return fd;
 }
 
@@ -112,12 +112,12 @@ static int newest_first(const void *a, const void *b)
 static GArray *list_entries(const char *folder, int64_t *total_bytes)
 {
     GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, nullptr);
 
     g_array_set_clear_func(entries, clear_entry);
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        Entry entry = {g_build_filename(folder, name, NULL)};
-        struct stat info = {0};
+        Entry entry = {g_build_filename(folder, name, nullptr)};
+        struct stat info = {};
         lstat(entry.path, &info);
         entry.bytes = info.st_size;
         entry.used_ns = info.st_mtim.tv_sec * SONDE_SECOND + info.st_mtim.tv_nsec;
@@ -162,7 +162,7 @@ void sonde_cache_publish(int fd, const char *name)
         if (g_str_has_suffix(entry->path, ".hprof") || (room -= entry->bytes) < 0)
             g_unlink(entry->path);
     }
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     if (fits)
         sonde_nameless_link(fd, path);
 }

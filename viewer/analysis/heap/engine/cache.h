@@ -32,7 +32,7 @@ void sonde_cache_writer_add(SondeCacheWriter *writer, unsigned slot, const void 
 void sonde_cache_writer_evict(SondeCacheWriter *writer, unsigned slot);
 /* Waits until the slot is written. Any thread may. */
 void sonde_cache_writer_await(SondeCacheWriter *writer, unsigned slot);
-/* Publishes the entry, unless `name` is NULL, and frees the writer. */
+/* Publishes the entry, unless `name` is nullptr, and frees the writer. */
 void sonde_cache_writer_end(SondeCacheWriter *writer, const char *name);
 
 typedef struct {

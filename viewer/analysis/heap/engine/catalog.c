@@ -175,7 +175,7 @@ void sonde_catalog_read(SondeCatalog *catalog, const SondeOutline *outline, cons
 
     catalog->class_class = require_class(catalog, "java.lang.Class");
     for (unsigned type = SONDE_JAVA_BOOLEAN; type < SONDE_N_JAVA_TYPES; type++) {
-        g_autofree char *name = g_strconcat(sonde_java_type_name(type), "[]", NULL);
+        g_autofree char *name = g_strconcat(sonde_java_type_name(type), "[]", nullptr);
         catalog->primitive_arrays[type] = require_class(catalog, name);
     }
     sonde_catalog_link(catalog, outline->id_size);
@@ -208,7 +208,7 @@ void sonde_catalog_clear(SondeCatalog *catalog)
     sonde_index_clear(&catalog->allocation_by_object);
     g_clear_pointer(&catalog->class_by_name, g_hash_table_unref);
     g_clear_pointer(&catalog->texts, g_string_chunk_free);
-    *catalog = (SondeCatalog){0};
+    *catalog = (SondeCatalog){};
 }
 
 SondeHeapClass *sonde_catalog_named(const SondeCatalog *catalog, const char *name)
@@ -220,33 +220,33 @@ SondeHeapClass *sonde_catalog_described(const SondeCatalog *catalog, SondeObject
 {
     uint32_t found = sonde_index_get(&catalog->class_by_object, object);
 
-    return found ? catalog->classes.items[found - 1] : NULL;
+    return found ? catalog->classes.items[found - 1] : nullptr;
 }
 
 SondeHeapClass *sonde_catalog_defined_by(const SondeCatalog *catalog, SondeObject loader)
 {
     uint32_t found = sonde_index_get(&catalog->class_by_loader, loader);
 
-    return found ? catalog->classes.items[found - 1] : NULL;
+    return found ? catalog->classes.items[found - 1] : nullptr;
 }
 
 const SondeHeapRoot *sonde_catalog_root(const SondeCatalog *catalog, SondeObject object)
 {
     uint32_t found = sonde_index_get(&catalog->root_by_object, object);
 
-    return found ? &catalog->roots.items[found - 1] : NULL;
+    return found ? &catalog->roots.items[found - 1] : nullptr;
 }
 
 const SondeHeapRoot *sonde_catalog_thread(const SondeCatalog *catalog, uint32_t number)
 {
     uint32_t found = sonde_index_get(&catalog->root_by_thread, number);
 
-    return found ? &catalog->roots.items[found - 1] : NULL;
+    return found ? &catalog->roots.items[found - 1] : nullptr;
 }
 
 const SondeHeapAllocation *sonde_catalog_allocation(const SondeCatalog *catalog, SondeObject object)
 {
     uint32_t found = sonde_index_get(&catalog->allocation_by_object, object);
 
-    return found ? &catalog->allocations.items[found - 1] : NULL;
+    return found ? &catalog->allocations.items[found - 1] : nullptr;
 }

@@ -77,7 +77,7 @@ void sonde_catalog_read(SondeCatalog *catalog, const SondeOutline *outline, cons
                         const SondeLandmark *landmarks, size_t n_landmarks);
 void sonde_catalog_clear(SondeCatalog *catalog);
 
-/* Each of these returns NULL if there is none. Of classes with one name, the JVM's own wins. */
+/* Each of these returns nullptr if there is none. Of classes with one name, the JVM's own wins. */
 SondeHeapClass *sonde_catalog_named(const SondeCatalog *catalog, const char *name);
 /* The class that a java.lang.Class object stands for. */
 SondeHeapClass *sonde_catalog_described(const SondeCatalog *catalog, SondeObject object);

@@ -27,7 +27,7 @@ static bool make_room(Taker *taker, Worker *worker)
 
     SONDE_HOLD(&taker->lock);
     uint8_t *slab =
-        taker->error ? NULL : sonde_store_alloc(taker->store, SLAB_BYTES, &taker->error);
+        taker->error ? nullptr : sonde_store_alloc(taker->store, SLAB_BYTES, &taker->error);
     if (!slab)
         return false;
     g_ptr_array_add(taker->slabs, slab);
@@ -135,7 +135,7 @@ bool sonde_census_take(SondeCensus *census, const SondeOutline *outline, SondeSt
         sonde_census_clear(&parts[i], store);
     }
     if (taker.error) {
-        g_propagate_error(done ? error : NULL, taker.error);
+        g_propagate_error(done ? error : nullptr, taker.error);
         return false;
     }
     if (done && census->totals.n_objects > SONDE_MAX_OBJECTS)
@@ -152,5 +152,5 @@ void sonde_census_clear(SondeCensus *census, SondeStore *store)
     free(census->pieces.items);
     free(census->landmarks.items);
     free(census->ids.items);
-    *census = (SondeCensus){0};
+    *census = (SondeCensus){};
 }

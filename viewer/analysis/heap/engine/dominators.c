@@ -37,8 +37,8 @@ typedef struct {
 static bool run(Solver *solver, size_t n_jobs, void (*job)(void *, size_t, void *),
                 size_t scratch_bytes, GError **error)
 {
-    return sonde_parallel_run(&(SondeJobs){NULL, n_jobs, job, solver, scratch_bytes}, solver->watch,
-                              error);
+    return sonde_parallel_run(&(SondeJobs){nullptr, n_jobs, job, solver, scratch_bytes},
+                              solver->watch, error);
 }
 
 static void invert_slice(void *data, size_t job, void *scratch)
@@ -123,7 +123,7 @@ static void sort_bucket(void *data, size_t job, void *scratch)
     if (starts[bucket] == starts[bucket + 1])
         return;
     memset(offsets, 0, n_targets * sizeof *offsets);
-    pass_over_bucket(solver, bucket, offsets, NULL);
+    pass_over_bucket(solver, bucket, offsets, nullptr);
     for (uint64_t i = 0, sum = starts[bucket] - starts[solver->first_bucket]; i < n_targets; i++) {
         sum += offsets[i];
         offsets[i] = sum - offsets[i];
@@ -250,7 +250,7 @@ static uint32_t climb_far(Ladder *ladder, uint32_t from, uint32_t limit)
 /* Turns `parent` into the immediate dominators. */
 static bool find_dominators(Solver *solver, GError **error)
 {
-    G_STATIC_ASSERT(sizeof(Link) == sizeof(Rung));
+    static_assert(sizeof(Link) == sizeof(Rung));
     uint32_t *idom = solver->walk.parent;
     Ladder ladder = {idom, (Rung *)solver->words};
 

@@ -82,10 +82,10 @@ typedef struct {
 typedef struct {
     SondeStore *store;
     const SondeWatch *watch;
-    /* Called once the graph is no longer needed, so that its memory can go. May be NULL. */
+    /* Called once the graph is no longer needed, so that its memory can go. May be nullptr. */
     void (*walked)(void *data);
     void *data;
-    /* Returns once memory may be taken before it is needed. For another thread; may be NULL. */
+    /* Returns once memory may be taken before it is needed. For another thread; may be nullptr. */
     void (*await_room)(void *data);
 } SondeDominatorRequest;
 

@@ -42,7 +42,7 @@ static void describe(GString *text, SondeFault fault, const char *one, const cha
 
 char *sonde_heap_faults(const SondeHeap *heap)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     describe_loss(text, heap);
     describe(text, heap->facts.dangling, "reference to an id that the dump lacks counts as null",

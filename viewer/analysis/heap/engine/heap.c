@@ -29,7 +29,7 @@ enum {
     SLOT_FACTS,
     N_SLOTS
 };
-G_STATIC_ASSERT(N_SLOTS <= SONDE_CACHE_SLOTS);
+static_assert(N_SLOTS <= SONDE_CACHE_SLOTS);
 
 #define KEEP(heap, slot, array, n)                                                                 \
     sonde_cache_writer_add((heap)->writer, slot, array, (uint64_t)(n) * sizeof *(array))
@@ -134,7 +134,7 @@ static void keep_first_stage(SondeHeap *heap, size_t n_landmarks)
 
 static bool build_first_stage(SondeHeap *heap, const SondeWatch *watch, GError **error)
 {
-    SondeCensus census = {0};
+    SondeCensus census = {};
     bool numbered = number_objects(heap, &census, watch, error);
     const size_t n_landmarks = census.landmarks.n;
 
@@ -156,13 +156,13 @@ SondeHeap *sonde_heap_open(const SondeHeapRequest *request, const SondeWatch *wa
     heap->store = sonde_store_new(request->memory_limit_bytes);
     heap->filler = request->filler;
     if (!sonde_outline_read(&heap->outline, request->fd, request->dump, watch, error))
-        return NULL;
+        return nullptr;
     /* Damage that the key does not show leaves a shorter expansion. */
     heap->cache_name = g_strdup_printf("%s-%" G_GUINT64_FORMAT "-%u.index%d", request->key,
                                        heap->outline.file_bytes, request->dump, CACHE_VERSION);
     if (recall(heap) || (!heap->filler.fill && build_first_stage(heap, watch, error)))
         return g_steal_pointer(&heap);
-    return NULL;
+    return nullptr;
 }
 
 static void await_graph(void *data)
@@ -220,7 +220,7 @@ void sonde_heap_free(SondeHeap *heap)
     if (!heap)
         return;
     if (heap->writer)
-        sonde_cache_writer_end(heap->writer, NULL);
+        sonde_cache_writer_end(heap->writer, nullptr);
     sonde_catalog_clear(&heap->catalog);
     if (heap->filler.destroy)
         heap->filler.destroy(heap->filler.data);

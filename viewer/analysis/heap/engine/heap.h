@@ -23,7 +23,7 @@ typedef struct {
 
 /* For a file that has its instances and arrays only once they are asked for. */
 typedef struct {
-    void (*fill)(void *data, uint64_t offset); /* the whole piece there; NULL for a full file */
+    void (*fill)(void *data, uint64_t offset); /* the whole piece there; nullptr for a full file */
     void *data;
     GDestroyNotify destroy;
 } SondeFiller;
@@ -72,7 +72,7 @@ typedef struct {
  * and fails without an error if the cache lacks them. */
 SondeHeap *sonde_heap_open(const SondeHeapRequest *request, const SondeWatch *watch,
                            GError **error);
-void sonde_heap_free(SondeHeap *heap); /* accepts NULL */
+void sonde_heap_free(SondeHeap *heap); /* accepts nullptr */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SondeHeap, sonde_heap_free)
 
 /* Each builds its part unless that is there, and may be called again after a failure. */
@@ -80,7 +80,7 @@ bool sonde_heap_need_tree(SondeHeap *heap, const SondeWatch *watch, GError **err
 bool sonde_heap_need_places(SondeHeap *heap, const SondeWatch *watch, GError **error);
 bool sonde_heap_need_paths(SondeHeap *heap, const SondeWatch *watch, GError **error);
 
-/* Sentences on what is wrong with the dump, to be freed; NULL if nothing is. */
+/* Sentences on what is wrong with the dump, to be freed; nullptr if nothing is. */
 char *sonde_heap_faults(const SondeHeap *heap);
 bool sonde_heap_is_partial(const SondeHeap *heap);
 
@@ -89,12 +89,12 @@ static inline SondeHeapClass *sonde_heap_class(const SondeHeap *heap, SondeObjec
     return heap->catalog.classes.items[heap->class_of[object]];
 }
 
-/* The class that a java.lang.Class object stands for; NULL for any other object. */
+/* The class that a java.lang.Class object stands for; nullptr for any other object. */
 static inline SondeHeapClass *sonde_heap_described(const SondeHeap *heap, SondeObject object)
 {
     return heap->class_of[object] == heap->catalog.class_class->number
                ? sonde_catalog_described(&heap->catalog, object)
-               : NULL;
+               : nullptr;
 }
 
 static inline uint64_t sonde_heap_shallow(const SondeHeap *heap, SondeObject object)
@@ -150,7 +150,7 @@ bool sonde_heap_sum_up(SondeHeap *heap, const SondeWatch *watch, GError **error)
 typedef struct {
     const uint32_t *of_class;
     uint32_t n;
-    /* May be NULL. Gives the group of a class object or a class loader. */
+    /* May be nullptr. Gives the group of a class object or a class loader. */
     uint32_t (*of_special)(const void *data, SondeObject object);
     const void *data;
 } SondeGrouping;

@@ -10,7 +10,7 @@ const SondeHeapField *sonde_class_field(const SondeHeapClass *class, const char 
         for (uint32_t i = 0; i < class->n_fields; i++)
             if (g_str_equal(class->fields[i].name, name))
                 return &class->fields[i];
-    return NULL;
+    return nullptr;
 }
 
 const SondeHeapField *sonde_class_static(const SondeHeapClass *class, const char *name)
@@ -18,14 +18,14 @@ const SondeHeapField *sonde_class_static(const SondeHeapClass *class, const char
     for (uint32_t i = 0; class && i < class->n_statics; i++)
         if (g_str_equal(class->statics[i].name, name))
             return &class->statics[i];
-    return NULL;
+    return nullptr;
 }
 
 bool sonde_class_extends(const SondeHeapClass *class, const char *name)
 {
     while (class && !g_str_equal(class->name, name))
         class = class->super;
-    return class != NULL;
+    return class != nullptr;
 }
 
 static void place_fields(SondeHeapClass *class, unsigned id_size)
@@ -89,7 +89,7 @@ void sonde_catalog_link(SondeCatalog *catalog, unsigned id_size)
         while (chain->len) {
             SondeHeapClass *class = g_ptr_array_steal_index(chain, chain->len - 1);
             if (class->super && depths[class->super->number] > MOST_DEPTH)
-                class->super = NULL;
+                class->super = nullptr;
             depths[class->number] = 1 + (class->super ? depths[class->super->number] : CLIMBING);
             inherit(class, id_size);
             SONDE_APPEND(catalog->supers_first, class);

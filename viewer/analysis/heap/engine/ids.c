@@ -74,7 +74,7 @@ static void mark_piece(void *data, size_t job, void *scratch)
     const SondeIds ids = *builder->ids;
     const SondePiece piece = builder->census->pieces.items[job];
     const uint8_t *at = builder->census->ids.items[job];
-    SondeGranule run = {0};
+    SondeGranule run = {};
     uint64_t last = 0;
 
     for (uint32_t i = 0; i < piece.n; i++) {
@@ -96,7 +96,7 @@ static void place_shuffled(void *data, size_t job, void *scratch)
     const SondeIds ids = *builder->ids;
     const SondePiece piece = builder->census->pieces.items[job];
     const uint8_t *at = builder->census->ids.items[job];
-    const SondeGranule *granule = NULL;
+    const SondeGranule *granule = nullptr;
     uint64_t last = 0;
 
     for (uint32_t i = 0; i < piece.n; i++) {

@@ -397,7 +397,7 @@ bool sonde_heap_link(SondeHeap *heap, const SondeWatch *watch, GError **error)
 {
     g_autofree uint32_t *least_gaps = g_new0(uint32_t, heap->catalog.classes.n);
     const SondeHeapClass *chunk = sonde_catalog_named(&heap->catalog, "jdk.internal.vm.StackChunk");
-    Linker linker = {heap, NULL, sonde_class_field(chunk, "size"), least_gaps};
+    Linker linker = {heap, nullptr, sonde_class_field(chunk, "size"), least_gaps};
     const SondeJobs jobs = {"Reading references", heap->n_pieces, link_piece, &linker,
                             sizeof(Worker),       end_worker};
 

@@ -168,7 +168,7 @@ static bool explain_absence(const SondeOutline *outline, unsigned dump, GError *
 bool sonde_outline_read(SondeOutline *outline, int fd, unsigned dump, const SondeWatch *watch,
                         GError **error)
 {
-    struct stat info = {0};
+    struct stat info = {};
     SondeError cause;
     uint64_t first_record;
 

@@ -28,7 +28,7 @@ bool sonde_heap_need_places(SondeHeap *heap, const SondeWatch *watch, GError **e
 
     g_auto(SondeLoan) loan = sonde_store_lend(heap->store, heap->graph.n * sizeof(uint32_t), error);
     Inverter inverter = {heap, loan.array};
-    const SondeJobs jobs = {NULL, sonde_slice_count(heap->graph.n), invert_slice, &inverter};
+    const SondeJobs jobs = {nullptr, sonde_slice_count(heap->graph.n), invert_slice, &inverter};
     if (!loan.array || !sonde_parallel_run(&jobs, watch, error))
         return false;
     heap->place_of = g_steal_pointer(&loan.array);

@@ -69,7 +69,7 @@ const SondeHprofRecord *sonde_reader_record(SondeReader *reader, SondeObject obj
         sonde_hprof_skip(&reader->cursor, reader->record.body_bytes);
     }
     reader->object = SONDE_NO_OBJECT;
-    reader->record = (SondeHprofRecord){0};
+    reader->record = (SondeHprofRecord){};
     return &reader->record;
 }
 
@@ -78,7 +78,7 @@ const uint8_t *sonde_reader_body(SondeReader *reader, SondeObject object, uint64
 {
     const SondeHprofRecord *record = sonde_reader_record(reader, object);
     if (!record->kind || from + size > record->body_bytes)
-        return NULL;
+        return nullptr;
 
     sonde_hprof_seek(&reader->cursor, reader->body_offset + from);
     return sonde_hprof_peek(&reader->cursor, size);
@@ -86,7 +86,7 @@ const uint8_t *sonde_reader_body(SondeReader *reader, SondeObject object, uint64
 
 static uint64_t read_value(SondeReader *reader, SondeObject object, uint64_t from, unsigned width)
 {
-    const uint8_t *at = width ? sonde_reader_body(reader, object, from, width) : NULL;
+    const uint8_t *at = width ? sonde_reader_body(reader, object, from, width) : nullptr;
 
     return at ? sonde_hprof_number(at, width) : 0;
 }
@@ -115,7 +115,7 @@ uint64_t sonde_reader_element(SondeReader *reader, SondeObject array, uint32_t i
 static const SondeHeapField *field_of(SondeReader *reader, SondeObject object, const char *name)
 {
     return object == SONDE_NO_OBJECT
-               ? NULL
+               ? nullptr
                : sonde_class_field(sonde_heap_class(reader->heap, object), name);
 }
 

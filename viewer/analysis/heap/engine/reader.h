@@ -21,11 +21,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SondeReader, sonde_reader_clear)
  * are read fastest in the order of their numbers. */
 const SondeHprofRecord *sonde_reader_record(SondeReader *reader, SondeObject object);
 
-/* Part of the record's body, which lasts until the reader's next use; NULL past its end. */
+/* Part of the record's body, which lasts until the reader's next use; nullptr past its end. */
 const uint8_t *sonde_reader_body(SondeReader *reader, SondeObject object, uint64_t from,
                                  size_t size);
 
-/* The bits of an instance's field, or an id. 0 if `field` is NULL or the record lacks it. */
+/* The bits of an instance's field, or an id. 0 if `field` is nullptr or the record lacks it. */
 uint64_t sonde_reader_field(SondeReader *reader, SondeObject object, const SondeHeapField *field);
 uint64_t sonde_reader_element(SondeReader *reader, SondeObject array, uint32_t index);
 

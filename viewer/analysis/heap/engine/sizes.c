@@ -23,7 +23,7 @@ static const char *const padded_classes[] = {
     "java.util.concurrent.ForkJoinPool$WorkQueue",
     "java.util.concurrent.SubmissionPublisher$BufferedSubscription",
     "java.util.concurrent.atomic.Striped64$Cell",
-    NULL};
+    nullptr};
 
 /* From JDK 7, the dump has the answers that Unsafe got from the JVM. */
 static uint64_t ask_unsafe(const SondeCatalog *catalog, const char *name)
@@ -97,9 +97,9 @@ SondeLayout sonde_sizes_work_out(SondeCatalog *catalog, const SondeOutline *outl
 {
     const SondeLayout layout =
         outline->layout.alignment ? outline->layout : infer_layout(catalog, outline, ids, census);
-    const bool packed = sonde_catalog_named(catalog, "java.lang.Record") != NULL;
+    const bool packed = sonde_catalog_named(catalog, "java.lang.Record") != nullptr;
     /* Hidden fields came with JDK 8, and so did this class. */
-    const bool pads = sonde_catalog_named(catalog, "java.lang.reflect.Executable") != NULL;
+    const bool pads = sonde_catalog_named(catalog, "java.lang.reflect.Executable") != nullptr;
     g_autofree uint64_t *ends = g_new(uint64_t, catalog->classes.n);
     g_autofree bool *hides = g_new(bool, catalog->classes.n);
 

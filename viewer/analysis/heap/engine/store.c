@@ -89,7 +89,7 @@ static void *trim(void *data)
         sonde_lock_wait_until(&store->lock, g_get_monotonic_time() + interval_us);
     }
     sonde_unlock(&store->lock);
-    return NULL;
+    return nullptr;
 }
 
 static void enter(SondeStore *store, Array array)
@@ -99,7 +99,7 @@ static void enter(SondeStore *store, Array array)
     store->file_bytes += array.charged_bytes ? 0 : array.bytes;
     if (!store->trimmer && store->file_bytes &&
         store->charged_bytes + store->file_bytes > store->limit_bytes / 4 * 3)
-        store->trimmer = g_thread_try_new("sonde-trim", trim, store, NULL);
+        store->trimmer = g_thread_try_new("sonde-trim", trim, store, nullptr);
 }
 
 static unsigned find(const SondeStore *store, const void *start)
@@ -124,10 +124,10 @@ static Array withdraw(SondeStore *store, const void *start)
 /* Huge pages spare both the page faults and the TLB misses of random access. */
 static void *map_memory(uint64_t bytes)
 {
-    void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+    void *start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED)
-        return NULL;
+        return nullptr;
     if (bytes >= 4 * HUGE_PAGE)
         madvise(start, bytes, MADV_HUGEPAGE);
     return start;
@@ -138,14 +138,15 @@ static void *map_scratch_file(uint64_t bytes, GError **error)
 {
     int fd = sonde_cache_scratch_file(error);
     if (fd < 0)
-        return NULL;
+        return nullptr;
 
     int err = posix_fallocate(fd, 0, (off_t)bytes);
-    void *start = err ? MAP_FAILED : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    void *start =
+        err ? MAP_FAILED : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (start == MAP_FAILED)
         sonde_cache_set_write_error(error, err ? err : errno);
     close(fd);
-    return start == MAP_FAILED ? NULL : start;
+    return start == MAP_FAILED ? nullptr : start;
 }
 
 void *sonde_store_reserve(SondeStore *store, uint64_t most_bytes, uint64_t likely_bytes,
@@ -203,7 +204,7 @@ void *sonde_store_map(SondeStore *store, const void *array, int fd, uint64_t off
     mapped.start = mmap((void *)array, mapped.bytes, PROT_READ,
                         MAP_SHARED | (array ? MAP_FIXED : 0), fd, (off_t)offset);
     if (mapped.start == MAP_FAILED)
-        return NULL;
+        return nullptr;
     if (array) {
         uint64_t reserved = withdraw(store, array).bytes;
         uint64_t kept = (mapped.bytes + getpagesize() - 1) & -(uint64_t)getpagesize();

@@ -5,21 +5,20 @@
 #pragma once
 
 #include <gio/gio.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct SondeStore SondeStore;
 
 /* A limit of 0 stands for what the machine or the cgroup has free. */
 SondeStore *sonde_store_new(uint64_t limit_bytes);
-void sonde_store_free(SondeStore *store); /* and every array in it; accepts NULL */
+void sonde_store_free(SondeStore *store); /* and every array in it; accepts nullptr */
 
 /* Zeroed, and aligned to a page. */
 void *sonde_store_alloc(SondeStore *store, uint64_t bytes, GError **error);
 /* For an array that fills from its start, to an end that is not yet known. */
 void *sonde_store_reserve(SondeStore *store, uint64_t most_bytes, uint64_t likely_bytes,
                           GError **error);
-void sonde_store_release(SondeStore *store, const void *array); /* accepts NULL */
+void sonde_store_release(SondeStore *store, const void *array); /* accepts nullptr */
 
 /* Has the kernel provide the pages of an array's start now, so that another thread which is filling
  * it need not wait for them. It leaves an array on disk alone. */
@@ -27,7 +26,7 @@ void sonde_store_populate(SondeStore *store, void *array, uint64_t bytes);
 
 /* Maps part of a file, read-only. With an `array`, the file must hold the same bytes: it takes the
  * array's place, which frees its memory, and readers on other threads notice nothing.
- * Returns NULL on failure. */
+ * Returns nullptr on failure. */
 void *sonde_store_map(SondeStore *store, const void *array, int fd, uint64_t offset,
                       uint64_t bytes);
 

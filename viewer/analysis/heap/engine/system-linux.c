@@ -5,8 +5,8 @@
 
 uint64_t sonde_system_mapped_bytes(void)
 {
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents("/proc/self/statm", &text, NULL, NULL))
+    g_autofree char *text = nullptr;
+    if (!g_file_get_contents("/proc/self/statm", &text, nullptr, nullptr))
         return 0;
 
     char *at = text;

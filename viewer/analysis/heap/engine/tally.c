@@ -64,5 +64,6 @@ bool sonde_heap_sum_up(SondeHeap *heap, const SondeWatch *watch, GError **error)
         sonde_sums_set(&heap->sums, place, sum);
         sum += words;
     }
-    return sonde_parallel_run(&(SondeJobs){NULL, SONDE_N_SCOPES, tally_scope, heap}, watch, error);
+    return sonde_parallel_run(&(SondeJobs){nullptr, SONDE_N_SCOPES, tally_scope, heap}, watch,
+                              error);
 }

@@ -50,7 +50,7 @@ static void descend(Walker *walker, SondeObject object)
     uint64_t *const seen = walker->seen;
     SondeCrossEdge *cross = walker->out->cross + walker->out->n_cross;
     Frame *top = walker->stack;
-    Frame frame = {0};
+    Frame frame = {};
     uint32_t count = walker->count;
 
     while (object != SONDE_NO_OBJECT) {

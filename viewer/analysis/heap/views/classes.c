@@ -37,7 +37,7 @@ static const SondeColumn loader_columns[] = {
 
 static SondeRow *add_tally(SondeTable *table, const char *name, SondeTally tally)
 {
-    SondeRow *row = sonde_table_add(table, NULL);
+    SondeRow *row = sonde_table_add(table, nullptr);
 
     row->cells[NAME].text = name;
     row->cells[OBJECTS].number = (int64_t)tally.objects;
@@ -52,13 +52,13 @@ static SondeTable *conclude(const SondeHeapView *view, SondeTable *table, unsign
     sonde_table_set_total(table, RETAINED, (int64_t)sonde_heap_view_bytes(view));
     sonde_table_sort(table, order, true);
     return sonde_heap_view_finish(view, table,
-                                  sonde_table_count(table, NULL) ? NULL : SONDE_NO_MATCH);
+                                  sonde_table_count(table, nullptr) ? nullptr : SONDE_NO_MATCH);
 }
 
 static SondeTally class_tally(const SondeHeapView *view, size_t class)
 {
     const SondeHeap *heap = view->heap;
-    SondeTally sum = {0};
+    SondeTally sum = {};
 
     for (SondeScope scope = 0; scope < SONDE_N_SCOPES; scope++) {
         const SondeTally *tally = &heap->tallies[scope * heap->catalog.classes.n + class];
@@ -95,7 +95,7 @@ static SondeTable *run_classes(SondeProfile *profile, const SondeQuery *query, G
         return sonde_histogram_table(profile, query, error);
     if (!sonde_heap_view_open(&view, profile, query, is_early ? SONDE_NEED_GRAPH : SONDE_NEED_TREE,
                               cancel, error))
-        return NULL;
+        return nullptr;
 
     SondeTable *table = sonde_table_new("classes", class_columns, G_N_ELEMENTS(class_columns));
     add_classes(table, &view, is_early);
@@ -129,7 +129,7 @@ static SondeTable *run_packages(SondeProfile *profile, const SondeQuery *query,
 {
     SondeHeapView view;
     if (!sonde_heap_view_open(&view, profile, query, SONDE_NEED_TREE, cancel, error))
-        return NULL;
+        return nullptr;
 
     const SondeCatalog *catalog = &view.heap->catalog;
     SondeTable *table = sonde_table_new("packages", package_columns, G_N_ELEMENTS(package_columns));
@@ -165,7 +165,7 @@ static void add_loader(SondeTable *table, SondeReader *reader, SondeObject loade
                        uint32_t n_classes)
 {
     const bool is_boot = loader == SONDE_NO_OBJECT;
-    g_autofree char *name = is_boot ? NULL : sonde_value_describe(reader, loader);
+    g_autofree char *name = is_boot ? nullptr : sonde_value_describe(reader, loader);
     SondeRow *row =
         add_tally(table, is_boot ? "(boot)" : sonde_heap_class(reader->heap, loader)->name, tally);
 
@@ -179,10 +179,10 @@ static SondeTable *run_loaders(SondeProfile *profile, const SondeQuery *query, G
 {
     SondeHeapView view;
     if (!sonde_heap_view_open(&view, profile, query, SONDE_NEED_TREE, cancel, error))
-        return NULL;
+        return nullptr;
 
     const SondeCatalog *catalog = &view.heap->catalog;
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(nullptr, nullptr);
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     g_autofree uint32_t *of_class = g_new(uint32_t, catalog->classes.n);
     g_autofree uint32_t *n_classes = g_new0(uint32_t, catalog->classes.n);
@@ -206,15 +206,15 @@ static SondeTable *run_loaders(SondeProfile *profile, const SondeQuery *query, G
 
 static const SondeViewOption class_options[] = {
     {"class", "CLASS", "Only this class, with * or without its package; repeatable"},
-    {"mark", NULL, "In a running JVM, show growth from now on"},
-    {"retained", NULL, "In a running JVM, capture the heap for retained sizes"},
-    {"early", NULL, "Count all objects, and do not wait for the dominators"},
+    {"mark", nullptr, "In a running JVM, show growth from now on"},
+    {"retained", nullptr, "In a running JVM, capture the heap for retained sizes"},
+    {"early", nullptr, "Count all objects, and do not wait for the dominators"},
     SONDE_SCOPE_OPTION,
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
-static const SondeViewOption group_options[] = {SONDE_SCOPE_OPTION, SONDE_HEAP_OPTIONS, {NULL}};
+static const SondeViewOption group_options[] = {SONDE_SCOPE_OPTION, SONDE_HEAP_OPTIONS, {nullptr}};
 
 const SondeView sonde_classes_view = {
     .name = "classes",

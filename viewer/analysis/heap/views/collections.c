@@ -30,7 +30,7 @@ const SondeCollectionKind *sonde_collection_kind(const SondeHeapClass *class)
             if (g_str_equal(level->name, kinds[i].class_name) &&
                 sonde_class_field(level, kinds[i].storage))
                 return &kinds[i];
-    return NULL;
+    return nullptr;
 }
 
 uint32_t sonde_array_count_used(const SondeHeap *heap, SondeObject array)
@@ -87,7 +87,7 @@ SondeCollection sonde_collection_read(SondeReader *reader, SondeObject object,
     if (kind->shape == SONDE_SHAPE_KEYS) {
         const SondeObject map = collection.storage;
         const SondeCollectionKind *inner =
-            map == SONDE_NO_OBJECT ? NULL
+            map == SONDE_NO_OBJECT ? nullptr
                                    : sonde_collection_kind(sonde_heap_class(reader->heap, map));
         if (!inner || inner->shape == SONDE_SHAPE_KEYS)
             return (SondeCollection){kind, object, SONDE_NO_OBJECT, .size = SONDE_UNKNOWN};

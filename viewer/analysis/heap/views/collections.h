@@ -17,10 +17,10 @@ typedef struct {
     const char *class_name;
     SondeShape shape;
     const char *storage; /* the field with the array, the first node or the map */
-    const char *size;    /* the field with the size; NULL if it must be counted */
+    const char *size;    /* the field with the size; nullptr if it must be counted */
 } SondeCollectionKind;
 
-/* Of that class or a superclass; NULL if it is no collection that we know. */
+/* Of that class or a superclass; nullptr if it is no collection that we know. */
 const SondeCollectionKind *sonde_collection_kind(const SondeHeapClass *class);
 
 typedef struct {

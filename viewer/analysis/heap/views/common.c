@@ -1,7 +1,7 @@
 #include "common.h"
 
 const char *const sonde_scope_names[] = {"strong",      "soft", "weak", "finalizable",
-                                         "unreachable", "all",  NULL};
+                                         "unreachable", "all",  nullptr};
 
 bool sonde_heap_view_open(SondeHeapView *view, SondeProfile *profile, const SondeQuery *query,
                           SondeHeapNeed need, GCancellable *cancel, GError **error)
@@ -32,7 +32,7 @@ SondeTable *sonde_heap_view_finish(const SondeHeapView *view, SondeTable *table,
         n_dumps > 1 && !sonde_query_get(view->query, "dump")
             ? g_strdup_printf("This is the first of the file's %u dumps; --dump chooses another.",
                               n_dumps)
-            : NULL;
+            : nullptr;
 
     add_sentence(note, faults);
     add_sentence(note, choice);

@@ -4,13 +4,11 @@
 #include "heap/source.h"
 
 #define SONDE_SCOPE_OPTION                                                                         \
-    {                                                                                              \
-        "scope", "SCOPE", "strong (the default), soft, weak, finalizable, unreachable or all"      \
-    }
+    {"scope", "SCOPE", "strong (the default), soft, weak, finalizable, unreachable or all"}
 
 #define SONDE_NO_MATCH "No object in this scope matches."
 
-extern const char *const sonde_scope_names[]; /* by SondeScope; ends with NULL */
+extern const char *const sonde_scope_names[]; /* by SondeScope; ends with nullptr */
 
 typedef struct {
     SondeHeap *heap;
@@ -22,7 +20,8 @@ typedef struct {
 bool sonde_heap_view_open(SondeHeapView *view, SondeProfile *profile, const SondeQuery *query,
                           SondeHeapNeed need, GCancellable *cancel, GError **error);
 
-/* Gives the table a note with the dump's faults, after `remark` if that is not NULL. Returns it. */
+/* Gives the table a note with the dump's faults, after `remark` if that is not nullptr. Returns it.
+ */
 SondeTable *sonde_heap_view_finish(const SondeHeapView *view, SondeTable *table,
                                    const char *remark);
 

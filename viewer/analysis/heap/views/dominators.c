@@ -10,7 +10,7 @@ static char *name_link(SondeObjectTable *objects, uint32_t above, uint32_t place
 {
     const SondeHeap *heap = objects->heap;
     if (above == TOP || sonde_heap_class(heap, heap->tree.order[above])->element_type)
-        return NULL;
+        return nullptr;
 
     const SondeMember link =
         sonde_link_find(&objects->reader, heap->tree.order[above], heap->tree.order[place]);
@@ -55,28 +55,29 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     const bool merges = sonde_query_get(query, "merge") || sonde_query_get(query, "stable-names");
     const bool selects = !merges && sonde_selection_is_given(query);
     SondeHeapView view;
-    uint64_t *selection = NULL;
+    uint64_t *selection = nullptr;
 
     if (!sonde_heap_view_open(&view, profile, query, selects ? SONDE_NEED_PLACES : SONDE_NEED_TREE,
                               cancel, error) ||
         (selects && !(selection = sonde_selection_find(&view, error))))
-        return NULL;
+        return nullptr;
     if (merges)
-        return sonde_heap_view_finish(&view, sonde_merged_dominators(&view), NULL);
+        return sonde_heap_view_finish(&view, sonde_merged_dominators(&view), nullptr);
 
     SondeObjectTable *objects = sonde_object_table_new("dominators", &view, expand);
     objects->selection = selection;
-    list(objects, NULL, sonde_object_tag(TOP, 0));
+    list(objects, nullptr, sonde_object_tag(TOP, 0));
     return sonde_heap_view_finish(&view, objects->table,
-                                  sonde_table_count(objects->table, NULL) ? NULL : SONDE_NO_MATCH);
+                                  sonde_table_count(objects->table, nullptr) ? nullptr
+                                                                             : SONDE_NO_MATCH);
 }
 
 static const SondeViewOption options[] = {
-    {"merge", NULL, "Merge the objects of a class at each level, from the top"},
+    {"merge", nullptr, "Merge the objects of a class at each level, from the top"},
     SONDE_SELECTION_OPTIONS,
     SONDE_SCOPE_OPTION,
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_dominators_view = {

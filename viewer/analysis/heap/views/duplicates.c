@@ -99,7 +99,7 @@ static void count_all(Finder *finder)
     SondeInspector *inspector = finder->inspector;
     const SondeHeap *heap = inspector->heap;
     const SondeHeapClass *string = sonde_catalog_named(&heap->catalog, "java.lang.String");
-    const bool shares_arrays = sonde_class_field(string, "offset") != NULL;
+    const bool shares_arrays = sonde_class_field(string, "offset") != nullptr;
 
     SONDE_EACH_SELECTED (object, heap, inspector->open)
         if (sonde_heap_class(heap, object) == string)

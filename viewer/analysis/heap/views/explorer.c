@@ -97,7 +97,7 @@ static char *name_key(SondeReader *reader, SondeObject key)
         return g_strdup("[null]");
 
     g_autofree char *text =
-        reader->heap->layout.redacted ? NULL : sonde_value_describe(reader, key);
+        reader->heap->layout.redacted ? nullptr : sonde_value_describe(reader, key);
     return text ? g_strdup_printf("[%s]", text)
                 : g_strdup_printf("[%s 0x%" G_GINT64_MODIFIER "x]",
                                   sonde_heap_class(reader->heap, key)->name,
@@ -111,9 +111,9 @@ static void list_contents(SondeObjectTable *objects, SondeRow *parent, uint64_t 
     g_autoptr(GArray) items = sonde_collection_items(&objects->reader, collection, end + 1);
 
     if (!first) {
-        SondeRow *fields = add_value(objects, parent, NULL, g_strdup("<fields>"));
+        SondeRow *fields = add_value(objects, parent, nullptr, g_strdup("<fields>"));
         fields->cells[SONDE_OBJECT_FIELD] = fields->cells[SONDE_OBJECT_VALUE];
-        fields->cells[SONDE_OBJECT_VALUE].text = NULL;
+        fields->cells[SONDE_OBJECT_VALUE].text = nullptr;
         defer(objects, fields, tag | RAW);
     }
     for (uint64_t i = first; i < MIN(end, items->len); i++) {
@@ -132,7 +132,7 @@ static void list_members(SondeObjectTable *objects, SondeRow *parent, uint64_t t
 {
     const SondeObject object = tag;
     const SondeCollectionKind *kind =
-        tag & RAW ? NULL : sonde_collection_kind(sonde_heap_class(objects->heap, object));
+        tag & RAW ? nullptr : sonde_collection_kind(sonde_heap_class(objects->heap, object));
 
     if (kind) {
         const SondeCollection collection = sonde_collection_read(&objects->reader, object, kind);
@@ -177,7 +177,7 @@ static void list_holders(SondeObjectTable *objects, SondeRow *parent, uint64_t t
 
 static void add_found(SondeObjectTable *objects, SondeRow *parent, uint32_t place, uint32_t unused)
 {
-    sonde_explorer_add(objects, parent, objects->heap->tree.order[place], NULL);
+    sonde_explorer_add(objects, parent, objects->heap->tree.order[place], nullptr);
 }
 
 static void list_selection(SondeObjectTable *objects, SondeRow *parent, uint64_t tag)
@@ -210,24 +210,25 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     if (!sonde_selection_require(query, error) ||
         !sonde_heap_view_open(&view, profile, query, SONDE_NEED_PLACES, cancel, error) ||
         !(selection = sonde_selection_find(&view, error)))
-        return NULL;
+        return nullptr;
 
     SondeObjectTable *objects = sonde_object_table_new("objects", &view, sonde_explorer_expand);
     objects->selection = selection;
     objects->names_holders = sonde_query_get(query, "incoming");
     sonde_explorer_limit_depth(objects,
                                objects->names_holders || sonde_query_get(query, "object") ? 2 : 1);
-    list_selection(objects, NULL, sonde_object_tag(TOP, 0));
+    list_selection(objects, nullptr, sonde_object_tag(TOP, 0));
     return sonde_heap_view_finish(&view, objects->table,
-                                  sonde_table_count(objects->table, NULL) ? NULL : SONDE_NO_MATCH);
+                                  sonde_table_count(objects->table, nullptr) ? nullptr
+                                                                             : SONDE_NO_MATCH);
 }
 
 static const SondeViewOption options[] = {
     SONDE_SELECTION_OPTIONS,
-    {"incoming", NULL, "Show what refers to each object, in place of its fields"},
+    {"incoming", nullptr, "Show what refers to each object, in place of its fields"},
     SONDE_SCOPE_OPTION,
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_objects_view = {

@@ -3,7 +3,7 @@
 
 #include "rows.h"
 
-/* Adds an object that opens into its fields or contents. `field` is taken, and may be NULL. */
+/* Adds an object that opens into its fields or contents. `field` is taken, and may be nullptr. */
 void sonde_explorer_add(SondeObjectTable *objects, SondeRow *parent, SondeObject object,
                         char *field);
 

@@ -9,8 +9,9 @@ SondeCheck sonde_check_heap_suspects;
 void sonde_check_heap_suspects(SondeFindings *findings, SondeProfile *profile,
                                const SondeQuery *query)
 {
-    g_autoptr(GPtrArray) suspects =
-        sonde_profile_has_heap(profile) ? sonde_heap_suspects(profile, query, NULL, NULL) : NULL;
+    g_autoptr(GPtrArray) suspects = sonde_profile_has_heap(profile)
+                                        ? sonde_heap_suspects(profile, query, nullptr, nullptr)
+                                        : nullptr;
 
     for (unsigned i = 0; suspects && i < MIN(suspects->len, MOST_FINDINGS); i++) {
         const SondeSuspect *suspect = suspects->pdata[i];

@@ -33,7 +33,7 @@ static SondeRow *row_for(Builder *builder, const char *name)
     if (row)
         return row;
 
-    row = sonde_table_add(builder->table, NULL);
+    row = sonde_table_add(builder->table, nullptr);
     row->cells[CLASS].text = name;
     for (unsigned i = OBJECTS; i < builder->n_columns; i++)
         row->cells[i].number = 0;
@@ -79,12 +79,12 @@ SondeTable *sonde_histogram_table(SondeProfile *profile, const SondeQuery *query
 {
     const int scope = sonde_query_choice(query, "scope", sonde_scope_names, error);
     if (scope < 0)
-        return NULL;
+        return nullptr;
     if (scope != SONDE_SCOPE_STRONG && scope != SONDE_SCOPE_ALL) {
         sonde_usage_error(error,
                           "Only a heap has the scope “%s”. Take a snapshot with --kind memory.",
                           sonde_scope_names[scope]);
-        return NULL;
+        return nullptr;
     }
 
     const SondeEvents *counts = sonde_profile_events(profile, "class_counts");
@@ -106,7 +106,7 @@ SondeTable *sonde_histogram_table(SondeProfile *profile, const SondeQuery *query
 
 const char *sonde_histogram_live_request(const SondeQuery *query, GStrvBuilder *arguments)
 {
-    const int scope = sonde_query_choice(query, "scope", sonde_scope_names, NULL);
+    const int scope = sonde_query_choice(query, "scope", sonde_scope_names, nullptr);
 
     if (sonde_query_get(query, "retained") ||
         (scope > SONDE_SCOPE_STRONG && scope < SONDE_SCOPE_ALL))
@@ -115,5 +115,5 @@ const char *sonde_histogram_live_request(const SondeQuery *query, GStrvBuilder *
         g_strv_builder_add(arguments, "all");
     if (sonde_query_get(query, "mark"))
         g_strv_builder_add(arguments, "mark");
-    return scope < 0 ? NULL : "histogram";
+    return scope < 0 ? nullptr : "histogram";
 }

@@ -19,10 +19,10 @@ static char *name_link(SondeReader *reader, SondeObject holder, SondeObject obje
     const SondeHeapClass *described = sonde_heap_described(reader->heap, holder);
     const SondeHeapClass *class = described ? described : sonde_heap_class(reader->heap, holder);
     const SondeMember link = class->element_type && !described
-                                 ? (SondeMember){0}
+                                 ? (SondeMember){}
                                  : sonde_link_find(reader, holder, object);
 
-    return link.name ? g_strconcat(class->name, ".", link.name, NULL) : g_strdup(class->name);
+    return link.name ? g_strconcat(class->name, ".", link.name, nullptr) : g_strdup(class->name);
 }
 
 static bool tells_much(const SondeHeap *heap, SondeObject holder, SondeObject target)
@@ -69,8 +69,8 @@ char *sonde_holder_path(SondeReader *reader, SondeObject object)
     g_autoptr(GArray) path = sonde_path_to(heap, object);
     const SondeObject *steps = &g_array_index(path, SondeObject, 0);
     g_autofree char *root =
-        sonde_heap_described(heap, *steps) ? NULL : sonde_root_describe(reader, *steps);
-    GString *text = g_string_new(NULL);
+        sonde_heap_described(heap, *steps) ? nullptr : sonde_root_describe(reader, *steps);
+    GString *text = g_string_new(nullptr);
 
     if (root)
         g_string_printf(text, "%s: ", root);
@@ -91,7 +91,7 @@ char *sonde_holder_path(SondeReader *reader, SondeObject object)
 /* Samples are spread evenly over the bytes, so each stands for as many. */
 SondeObject sonde_holder_typical(SondeReader *reader, const GArray *objects)
 {
-    g_autoptr(GHashTable) votes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) votes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     SondeObject winner = g_array_index(objects, SondeObject, 0);
     uint64_t total = 0, sum = 0, most_votes = 0;
 

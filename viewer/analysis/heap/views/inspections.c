@@ -87,7 +87,7 @@ static SondeRow *add_case(SondeTable *table, SondeRow *parent, const Finding *fi
 static void add_finding(SondeTable *table, SondeReader *reader, const Finding *finding,
                         bool with_cases)
 {
-    SondeRow *top = add_case(table, NULL, finding, finding->total);
+    SondeRow *top = add_case(table, nullptr, finding, finding->total);
     const char *class = finding->class->name;
 
     top->cells[LABEL].text =
@@ -113,9 +113,9 @@ static SondeTable *tabulate(SondeInspector *inspector)
     void *finding;
 
     if (with_cases)
-        sonde_table_set_tree(table, NULL, NULL, NULL);
+        sonde_table_set_tree(table, nullptr, nullptr, nullptr);
     for (g_hash_table_iter_init(&iter, inspector->findings);
-         g_hash_table_iter_next(&iter, NULL, &finding);)
+         g_hash_table_iter_next(&iter, nullptr, &finding);)
         add_finding(table, &inspector->reader, finding, with_cases);
     sonde_table_set_total(table, WASTED, (int64_t)sonde_heap_view_bytes(inspector->view));
     sonde_table_sort(table, WASTED, true);
@@ -124,7 +124,7 @@ static SondeTable *tabulate(SondeInspector *inspector)
         inspector->heap->layout.redacted
             ? "Redaction withholds the sizes of collections, so oversized "
               "ones are not found."
-            : NULL);
+            : nullptr);
 }
 
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -132,14 +132,14 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 {
     SondeHeapView view;
     if (!sonde_heap_view_open(&view, profile, query, SONDE_NEED_TREE, cancel, error))
-        return NULL;
+        return nullptr;
 
     const SondeHeap *heap = view.heap;
     const SondePlaces scope = sonde_heap_scope(heap, view.scope);
     g_autofree uint64_t *open = g_malloc0(sonde_bits_bytes(heap->graph.n));
-    g_autoptr(GHashTable) findings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) findings = g_hash_table_new_full(nullptr, nullptr, nullptr, g_free);
     SondeInspector inspector = {&view, heap, sonde_reader(heap), open, findings};
-    SondeTable *table = NULL;
+    SondeTable *table = nullptr;
 
     for (uint32_t place = scope.begin; place < scope.end; place++)
         sonde_bit_set(open, heap->tree.order[place]);
@@ -154,10 +154,10 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 }
 
 static const SondeViewOption options[] = {
-    {"cases", NULL, "List the ten worst cases of each finding"},
+    {"cases", nullptr, "List the ten worst cases of each finding"},
     SONDE_SCOPE_OPTION,
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_inspections_view = {

@@ -35,7 +35,8 @@ static bool visit_instance(SondeReader *reader, SondeObject object, Visit *visit
             break;
         more = offer(visit, "<local>", SONDE_JAVA_OBJECT, sonde_hprof_number(id, id_size));
     }
-    for (class = class->is_loader ? sonde_catalog_defined_by(&reader->heap->catalog, object) : NULL;
+    for (class = class->is_loader ? sonde_catalog_defined_by(&reader->heap->catalog, object)
+                                  : nullptr;
          more && class; class = class->next_of_loader)
         more = offer(visit, "<defined class>", SONDE_JAVA_OBJECT, class->id);
     return more;
@@ -47,7 +48,7 @@ static bool visit_array(SondeReader *reader, SondeObject array, Visit *visit)
     const uint32_t length = record.tag == SONDE_HPROF_HASHED_ARRAY ? 0 : record.length;
 
     for (visit->next = MIN(visit->first, length); visit->next < length;)
-        if (!offer(visit, NULL, record.element_type,
+        if (!offer(visit, nullptr, record.element_type,
                    sonde_reader_element(reader, array, visit->next)))
             return false;
     return true;
@@ -95,7 +96,7 @@ SondeMember sonde_link_find(SondeReader *reader, SondeObject holder, SondeObject
 char *sonde_member_name(const SondeMember *member)
 {
     if (!member->type)
-        return NULL;
+        return nullptr;
     return member->name ? g_strdup(member->name) : g_strdup_printf("[%u]", member->index);
 }
 
@@ -117,7 +118,7 @@ char *sonde_frame_method(const SondeHprofFrame *frame)
     char class_name[1024];
 
     return g_strconcat(sonde_class_name(frame->class_name, class_name, sizeof class_name), ".",
-                       frame->method, NULL);
+                       frame->method, nullptr);
 }
 
 static char *describe_local(SondeReader *reader, const SondeHeapRoot *local)
@@ -149,7 +150,7 @@ char *sonde_root_describe(SondeReader *reader, SondeObject object)
     const SondeHeapClass *described = sonde_heap_described(reader->heap, object);
 
     if (!root)
-        return NULL;
+        return nullptr;
     if (described && described->is_permanent)
         return g_strdup("permanent class");
     if (sonde_root_is_local(root))

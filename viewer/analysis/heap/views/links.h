@@ -5,7 +5,7 @@
 
 /* A field, a static or an element. */
 typedef struct {
-    const char *name; /* NULL for an element */
+    const char *name; /* nullptr for an element */
     uint32_t index;
     uint8_t type;
     uint64_t value; /* its bits, or an id */

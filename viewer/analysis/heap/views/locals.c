@@ -55,14 +55,15 @@ static void add_thread(SondeObjectTable *objects, const Stack *stack)
     const SondeHeap *heap = objects->heap;
     const SondeHeapRoot *thread = stack->thread, *locals = stack->locals;
     const size_t depth = sonde_hprof_trace_depth(heap->outline.names, thread->frame);
-    SondeRow *row = sonde_object_table_add(objects, NULL, heap->place_of[thread->object], NULL);
+    SondeRow *row =
+        sonde_object_table_add(objects, nullptr, heap->place_of[thread->object], nullptr);
 
     row->cells[SONDE_OBJECT_RETAINED].number = (int64_t)stack->bytes;
     for (size_t frame = 0, i = 0; frame < depth || i < stack->n_locals; frame++) {
         SondeRow *frame_row = add_frame(objects, row, thread->frame, frame);
         for (; i < stack->n_locals && (locals[i].frame == frame || frame == depth); i++)
             if (!i || by_thread_and_frame(&locals[i - 1], &locals[i]) != 0)
-                sonde_explorer_add(objects, frame_row, locals[i].object, NULL);
+                sonde_explorer_add(objects, frame_row, locals[i].object, nullptr);
     }
     sonde_explorer_add(objects, row, thread->object, g_strdup("<thread>"));
 }
@@ -95,7 +96,7 @@ static bool is_chosen(SondeObjectTable *objects, const SondeQuery *query, SondeO
 /* A thread's row counts its locals too. */
 static uint64_t thread_bytes(const SondeHeap *heap, const Stack *stack)
 {
-    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) counted = g_hash_table_new(nullptr, nullptr);
     uint64_t bytes = sonde_heap_retained_at(heap, heap->place_of[stack->thread->object]);
 
     for (size_t i = 0; i < stack->n_locals; i++) {
@@ -119,7 +120,7 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 {
     SondeHeapView view;
     if (!sonde_heap_view_open(&view, profile, query, SONDE_NEED_PLACES, cancel, error))
-        return NULL;
+        return nullptr;
 
     const SondeCatalog *catalog = &view.heap->catalog;
     SondeObjectTable *objects = sonde_object_table_new("locals", &view, sonde_explorer_expand);
@@ -133,19 +134,19 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
             continue;
         const size_t first = first_of_thread(locals, thread->thread);
         const size_t n = first_of_thread(locals, thread->thread + UINT64_C(1)) - first;
-        Stack stack = {thread, n ? &g_array_index(locals, SondeHeapRoot, first) : NULL, n};
+        Stack stack = {thread, n ? &g_array_index(locals, SondeHeapRoot, first) : nullptr, n};
         stack.bytes = thread_bytes(view.heap, &stack);
         g_array_append_val(stacks, stack);
     }
     g_array_sort(stacks, heaviest_first);
     for (unsigned i = 0; i < stacks->len; i++)
         add_thread(objects, &g_array_index(stacks, Stack, i));
-    return sonde_heap_view_finish(&view, objects->table,
-                                  sonde_table_count(objects->table, NULL) ? NULL
-                                                                          : "No thread matches.");
+    return sonde_heap_view_finish(
+        &view, objects->table,
+        sonde_table_count(objects->table, nullptr) ? nullptr : "No thread matches.");
 }
 
-static const SondeViewOption options[] = {SONDE_HEAP_OPTIONS, {NULL}};
+static const SondeViewOption options[] = {SONDE_HEAP_OPTIONS, {nullptr}};
 
 const SondeView sonde_locals_view = {
     .name = "locals",

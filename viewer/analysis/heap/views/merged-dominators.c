@@ -51,8 +51,9 @@ static void add_below(Group *group, uint32_t begin, uint32_t end)
     if (!group->below)
         group->below = g_array_new(FALSE, FALSE, sizeof(SondePlaces));
 
-    SondePlaces *last =
-        group->below->len ? &g_array_index(group->below, SondePlaces, group->below->len - 1) : NULL;
+    SondePlaces *last = group->below->len
+                            ? &g_array_index(group->below, SondePlaces, group->below->len - 1)
+                            : nullptr;
     if (last && last->end == begin)
         last->end = end;
     else
@@ -119,7 +120,7 @@ SondeTable *sonde_merged_dominators(const SondeHeapView *view)
     *merger = (Merger){view->heap, g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                        g_new0(uint32_t, 2 * view->heap->catalog.classes.n)};
     sonde_table_set_tree(table, expand, merger, free_merger);
-    list(table, NULL, merger, &scope, 1);
+    list(table, nullptr, merger, &scope, 1);
     sonde_table_sort(table, RETAINED, true);
     return table;
 }

@@ -77,7 +77,7 @@ static SondeObject chain_top(Merger *merger, SondeObject object, uint32_t kind)
 
 static void add_name(GPtrArray *names, char *name)
 {
-    if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+    if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, nullptr))
         g_ptr_array_add(names, name);
     else
         g_free(name);
@@ -86,12 +86,12 @@ static void add_name(GPtrArray *names, char *name)
 static const char *join(SondeTable *table, GPtrArray *names)
 {
     if (!names->len)
-        return NULL;
+        return nullptr;
     if (names->len > 3) {
         g_ptr_array_set_size(names, 3);
         g_ptr_array_add(names, g_strdup("…"));
     }
-    g_ptr_array_add(names, NULL);
+    g_ptr_array_add(names, nullptr);
 
     g_autofree char *text = g_strjoinv(", ", (char **)names->pdata);
     return sonde_table_text(table, text);
@@ -152,7 +152,7 @@ static void add_row(Merger *merger, SondeTable *table, SondeRow *parent, GArray 
 static void add_rows(Merger *merger, SondeTable *table, SondeRow *parent, GArray *steps)
 {
     g_autofree SondeKeyed *order = g_new(SondeKeyed, steps->len);
-    GArray *group = NULL;
+    GArray *group = nullptr;
 
     for (size_t i = 0; i < steps->len; i++) {
         Step *step = &g_array_index(steps, Step, i);
@@ -220,7 +220,7 @@ SondeTable *sonde_merged_paths(const SondeHeapView *view, const uint64_t *select
     const SondeHeap *heap = view->heap;
     const SondeLoan tops = sonde_store_lend(heap->store, heap->graph.n * sizeof(uint32_t), error);
     if (!tops.array)
-        return NULL;
+        return nullptr;
 
     SondeTable *table = sonde_table_new("paths", columns, G_N_ELEMENTS(columns));
     g_autoptr(GArray) steps = first_steps(heap, selection);
@@ -229,7 +229,7 @@ SondeTable *sonde_merged_paths(const SondeHeapView *view, const uint64_t *select
     *merger = (Merger){heap, sonde_reader(heap), tops,
                        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     sonde_table_set_tree(table, expand, merger, free_merger);
-    add_rows(merger, table, NULL, steps);
+    add_rows(merger, table, nullptr, steps);
     sonde_table_sort(table, RETAINED, true);
     return table;
 }

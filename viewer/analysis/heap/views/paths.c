@@ -10,10 +10,10 @@ static void add_step(SondeObjectTable *objects, SondeObject object)
 {
     const SondeObject holder = objects->heap->holder_of[object];
     const SondeMember link = holder == SONDE_NO_OBJECT
-                                 ? (SondeMember){0}
+                                 ? (SondeMember){}
                                  : sonde_link_find(&objects->reader, holder, object);
 
-    sonde_object_table_add(objects, NULL, objects->heap->place_of[object],
+    sonde_object_table_add(objects, nullptr, objects->heap->place_of[object],
                            sonde_member_name(&link));
 }
 
@@ -25,13 +25,13 @@ static SondeTable *shortest_path(const SondeHeapView *view, SondeObject target)
         [SONDE_SCOPE_FINALIZABLE] = "It only awaits its finalizer or cleaner.",
         [SONDE_SCOPE_UNREACHABLE] = "No root in the dump leads to it."};
     const SondeHeap *heap = view->heap;
-    SondeObjectTable *objects = sonde_object_table_new("paths", view, NULL);
+    SondeObjectTable *objects = sonde_object_table_new("paths", view, nullptr);
     g_autoptr(GArray) path = sonde_path_to(heap, target);
     const size_t end = MIN(path->len, objects->pages ? SIZE_MAX : objects->breadth);
 
     for (size_t i = 0; i < end; i++) {
         if (objects->pages && i == SHOWN_AT_EACH_END && end - i > SHOWN_AT_EACH_END) {
-            sonde_table_add(objects->table, NULL)->cells[SONDE_OBJECT_LABEL].text =
+            sonde_table_add(objects->table, nullptr)->cells[SONDE_OBJECT_LABEL].text =
                 sonde_table_printf(objects->table, "… %zu more steps", end - i - SHOWN_AT_EACH_END);
             i = end - SHOWN_AT_EACH_END;
         }
@@ -45,12 +45,12 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
                        GError **error)
 {
     SondeHeapView view;
-    g_autofree uint64_t *selection = NULL;
+    g_autofree uint64_t *selection = nullptr;
 
     if (!sonde_selection_require(query, error) ||
         !sonde_heap_view_open(&view, profile, query, SONDE_NEED_PATHS, cancel, error) ||
         !(selection = sonde_selection_find(&view, error)))
-        return NULL;
+        return nullptr;
 
     const SondeObject first = sonde_selection_next(view.heap, selection, 0);
     if (sonde_query_get(query, "object") &&
@@ -59,15 +59,15 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 
     SondeTable *table = sonde_merged_paths(&view, selection, error);
     return table ? sonde_heap_view_finish(&view, table,
-                                          first < view.heap->graph.n ? NULL : SONDE_NO_MATCH)
-                 : NULL;
+                                          first < view.heap->graph.n ? nullptr : SONDE_NO_MATCH)
+                 : nullptr;
 }
 
 static const SondeViewOption options[] = {
     SONDE_SELECTION_OPTIONS,
     SONDE_SCOPE_OPTION,
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_paths_view = {

@@ -60,12 +60,12 @@ static SondeTable *tabulate(const SondeHeapView *view, const SondeTally *tallies
 {
     const SondeCatalog *catalog = &view->heap->catalog;
     SondeTable *table = sonde_table_new("retained", columns, G_N_ELEMENTS(columns));
-    SondeCell objects = {0}, bytes = {0};
+    SondeCell objects = {}, bytes = {};
 
     for (size_t i = 0; i < catalog->classes.n; i++) {
         if (!tallies[i].objects)
             continue;
-        SondeRow *row = sonde_table_add(table, NULL);
+        SondeRow *row = sonde_table_add(table, nullptr);
         row->cells[CLASS].text = catalog->classes.items[i]->name;
         objects.number += row->cells[OBJECTS].number = (int64_t)tallies[i].objects;
         bytes.number += row->cells[SHALLOW].number = (int64_t)tallies[i].shallow_bytes;
@@ -83,23 +83,23 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
                        GError **error)
 {
     SondeHeapView view;
-    g_autofree uint64_t *selection = NULL;
+    g_autofree uint64_t *selection = nullptr;
 
     if (!sonde_selection_require(query, error) ||
         !sonde_heap_view_open(&view, profile, query, SONDE_NEED_PLACES, cancel, error) ||
         !(selection = sonde_selection_find(&view, error)))
-        return NULL;
+        return nullptr;
 
     const SondeHeap *heap = view.heap;
     g_auto(SondeLoan) stack =
         sonde_store_lend(heap->store, heap->graph.n * sizeof(SondeObject), error);
     if (!stack.array)
-        return NULL;
+        return nullptr;
 
     g_autofree uint64_t *marks = g_memdup2(selection, sonde_bits_bytes(heap->graph.n));
     mark_survivors(&view, marks, stack.array);
     if (g_cancellable_set_error_if_cancelled(cancel, error))
-        return NULL;
+        return nullptr;
 
     g_autofree SondeTally *tallies = g_new0(SondeTally, heap->catalog.classes.n);
     tally_freed(heap, selection, marks, tallies);
@@ -110,7 +110,7 @@ static const SondeViewOption options[] = {
     SONDE_SELECTION_OPTIONS,
     SONDE_SCOPE_OPTION,
     SONDE_HEAP_OPTIONS,
-    {NULL},
+    {nullptr},
 };
 
 const SondeView sonde_retained_view = {

@@ -32,7 +32,7 @@ static int64_t number_option(const SondeQuery *query, const char *name)
 {
     int64_t value = 0;
 
-    sonde_query_number(query, name, &value, NULL);
+    sonde_query_number(query, name, &value, nullptr);
     return MIN(value, INT32_MAX);
 }
 
@@ -59,7 +59,7 @@ SondeObjectTable *sonde_object_table_new(const char *name, const SondeHeapView *
         number_option(view->query, "depth")};
     sonde_table_set_total(objects->table, SONDE_OBJECT_RETAINED, sonde_heap_view_bytes(view));
     if (expander)
-        sonde_table_set_tree(objects->table, expander, objects, NULL);
+        sonde_table_set_tree(objects->table, expander, objects, nullptr);
     sonde_table_keep(objects->table, objects, free_objects);
     return objects;
 }
@@ -76,7 +76,7 @@ static void describe_allocation(SondeObjectTable *objects, SondeRow *row,
                                 const SondeHeapAllocation *allocation)
 {
     const SondeHprofNames *names = objects->heap->outline.names;
-    g_autoptr(GString) stack = g_string_new(NULL);
+    g_autoptr(GString) stack = g_string_new(nullptr);
 
     for (size_t i = 0; i < sonde_hprof_trace_depth(names, allocation->trace); i++) {
         const SondeHprofFrame frame = sonde_hprof_trace_frame(names, allocation->trace, i);
@@ -88,7 +88,7 @@ static void describe_allocation(SondeObjectTable *objects, SondeRow *row,
             row->cells[SONDE_OBJECT_SITE].text = sonde_table_text(objects->table, stack->str);
     }
     row->cells[SONDE_OBJECT_STACK].text =
-        sonde_table_text(objects->table, stack->len ? stack->str : NULL);
+        sonde_table_text(objects->table, stack->len ? stack->str : nullptr);
     row->cells[SONDE_OBJECT_AGE].number = allocation->age_ns;
     row->cells[SONDE_OBJECT_COLLECTIONS].number = allocation->collections;
 }
@@ -100,7 +100,7 @@ void sonde_object_table_label(SondeObjectTable *objects, SondeRow *row)
     const char *field = row->cells[SONDE_OBJECT_FIELD].text,
                *root = row->cells[SONDE_OBJECT_ROOT].text;
     const bool is_class = value && g_strcmp0(class, "java.lang.Class") == 0;
-    GString *label = g_string_new(NULL);
+    GString *label = g_string_new(nullptr);
 
     if (field)
         g_string_printf(label, objects->names_holders ? "%s of " : "%s = ", field);

@@ -33,14 +33,14 @@ typedef struct {
     bool pages;
     size_t depth;        /* for trees that have no end; 0 for no limit */
     bool names_holders;  /* a row's field is its own, and leads to its parent */
-    uint64_t *selection; /* freed with the table; may be NULL */
+    uint64_t *selection; /* freed with the table; may be nullptr */
 } SondeObjectTable;
 
-/* The window sets the option "page" to a number of rows. `expander` may be NULL for a list. */
+/* The window sets the option "page" to a number of rows. `expander` may be nullptr for a list. */
 SondeObjectTable *sonde_object_table_new(const char *name, const SondeHeapView *view,
                                          SondeExpander expander);
 
-/* `field` is taken, and may be NULL. */
+/* `field` is taken, and may be nullptr. */
 SondeRow *sonde_object_table_add(SondeObjectTable *objects, SondeRow *parent, uint32_t place,
                                  char *field);
 

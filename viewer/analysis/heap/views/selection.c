@@ -34,11 +34,11 @@ static SondeObject selection_object(const SondeHeap *heap, const char *text, GEr
     SondeObject object = SONDE_NO_OBJECT;
     guint64 id;
 
-    if (g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &id, NULL))
+    if (g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &id, nullptr))
         object = sonde_ids_find(&heap->ids, id);
     if (object != SONDE_NO_OBJECT)
         return object;
-    if (!g_ascii_string_to_unsigned(text + (is_marked ? 2 : 0), 16, 0, UINT64_MAX, &id, NULL))
+    if (!g_ascii_string_to_unsigned(text + (is_marked ? 2 : 0), 16, 0, UINT64_MAX, &id, nullptr))
         sonde_usage_error(error, "“%s” is not an object's id, such as 0x7f0012a8.", text);
     else if ((object = sonde_ids_find(&heap->ids, id)) == SONDE_NO_OBJECT)
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
@@ -63,7 +63,7 @@ bool sonde_selection_has_class(const SondeQuery *query, const char *name)
 char *sonde_package_of(const char *class_name)
 {
     g_autofree char *element = g_strndup(class_name, strcspn(class_name, "[/"));
-    g_autofree char *array = g_strconcat(element, "[]", NULL);
+    g_autofree char *array = g_strconcat(element, "[]", nullptr);
     const char *dot = strrchr(element, '.');
 
     if (dot)
@@ -85,7 +85,7 @@ SondeObject sonde_loader_of(const SondeHeap *heap, SondeObject object)
 static bool has_package(const SondeQuery *query, const char *class_name)
 {
     g_auto(GStrv) packages = values_of(query, "in-package");
-    g_autofree char *package = *packages ? sonde_package_of(class_name) : NULL;
+    g_autofree char *package = *packages ? sonde_package_of(class_name) : nullptr;
 
     return !package || g_strv_contains((const char *const *)packages, package);
 }
@@ -94,7 +94,7 @@ typedef struct {
     const SondeHeapView *view;
     uint64_t *bits;
     bool *classes;
-    const char *text;    /* or NULL */
+    const char *text;    /* or nullptr */
     GHashTable *loaders; /* empty for all */
 } Finder;
 
@@ -135,7 +135,7 @@ static bool search(const SondeHeapView *view, uint64_t *bits, GError **error)
 {
     const SondeCatalog *catalog = &view->heap->catalog;
     g_autofree bool *classes = g_new(bool, catalog->classes.n);
-    g_autoptr(GHashTable) loaders = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) loaders = g_hash_table_new(nullptr, nullptr);
     Finder finder = {view, bits, classes, sonde_query_get(view->query, "string"), loaders};
 
     if (finder.text && view->heap->layout.redacted)
@@ -156,15 +156,15 @@ uint64_t *sonde_selection_find(const SondeHeapView *view, GError **error)
     g_autofree uint64_t *bits = g_malloc0(sonde_bits_bytes(view->heap->graph.n));
     g_autoptr(SondeQuery) rest = sonde_query_copy(view->query);
 
-    sonde_query_set(rest, "object", NULL);
+    sonde_query_set(rest, "object", nullptr);
     if (sonde_selection_is_given(rest) && !search(view, bits, error))
-        return NULL;
+        return nullptr;
 
     g_auto(GStrv) ids = values_of(view->query, "object");
     for (char **id = ids; *id; id++) {
         const SondeObject object = selection_object(view->heap, *id, error);
         if (object == SONDE_NO_OBJECT)
-            return NULL;
+            return nullptr;
         sonde_bit_set(bits, object);
     }
     return g_steal_pointer(&bits);

@@ -8,9 +8,7 @@
         {"class", "CLASS", "Instances of this class, with * or without its package; repeatable"},  \
         {"in-package", "PACKAGE", "Instances of this package's classes; repeatable"},              \
         {"loader", "ID", "This class loader, its classes and their instances; repeatable"},        \
-    {                                                                                              \
-        "string", "TEXT", "Strings that contain this"                                              \
-    }
+        {"string", "TEXT", "Strings that contain this"}
 
 bool sonde_selection_is_given(const SondeQuery *query);
 gboolean sonde_selection_require(const SondeQuery *query, GError **error);

@@ -13,8 +13,8 @@ static void add_counts(SondeTable *pairs, const SondeHeap *heap)
                            (int64_t)sonde_heap_bytes_between(heap, 0, heap->graph.n));
     for (SondeScope scope = 0; scope < SONDE_N_SCOPES; scope++) {
         const SondePlaces places = sonde_heap_scope(heap, scope);
-        g_autofree char *objects = g_strconcat(sonde_scope_names[scope], "_objects", NULL);
-        g_autofree char *bytes = g_strconcat(sonde_scope_names[scope], "_bytes", NULL);
+        g_autofree char *objects = g_strconcat(sonde_scope_names[scope], "_objects", nullptr);
+        g_autofree char *bytes = g_strconcat(sonde_scope_names[scope], "_bytes", nullptr);
         sonde_pairs_add_number(pairs, objects, places.end - places.begin);
         sonde_pairs_add_number(pairs, bytes,
                                (int64_t)sonde_heap_bytes_between(heap, places.begin, places.end));
@@ -24,10 +24,10 @@ static void add_counts(SondeTable *pairs, const SondeHeap *heap)
 static void add_file(SondeTable *pairs, const SondeHeap *heap, bool has_time)
 {
     g_autoptr(GDateTime) taken = g_date_time_new_from_unix_utc(heap->outline.epoch_ms / 1000);
-    g_autofree char *time = taken ? g_date_time_format_iso8601(taken) : NULL;
+    g_autofree char *time = taken ? g_date_time_format_iso8601(taken) : nullptr;
 
     if (!has_time)
-        sonde_pairs_add(pairs, "capture_time", heap->outline.epoch_ms > 0 ? time : NULL);
+        sonde_pairs_add(pairs, "capture_time", heap->outline.epoch_ms > 0 ? time : nullptr);
     sonde_pairs_add(pairs, "partial", sonde_heap_is_partial(heap) ? "true" : "false");
     sonde_pairs_add(pairs, "redacted", heap->layout.redacted ? "true" : "false");
     if (heap->outline.n_dumps > 1)
@@ -45,7 +45,7 @@ gboolean sonde_heap_summarise(SondeProfile *profile, const SondeQuery *query, So
         return FALSE;
 
     add_counts(pairs, view.heap);
-    add_file(pairs, view.heap, sonde_profile_property(profile, "capture_time") != NULL);
-    sonde_heap_view_finish(&view, pairs, NULL);
+    add_file(pairs, view.heap, sonde_profile_property(profile, "capture_time") != nullptr);
+    sonde_heap_view_finish(&view, pairs, nullptr);
     return TRUE;
 }

@@ -142,7 +142,7 @@ static void suspect_loaders(Detective *detective)
                             GUINT_TO_POINTER(loaders->len));
     }
 
-    g_autofree SondeTally *tallies = loaders->len ? tally_stale(detective) : NULL;
+    g_autofree SondeTally *tallies = loaders->len ? tally_stale(detective) : nullptr;
     for (unsigned i = 0; i < loaders->len; i++)
         suspect_loader(detective, g_array_index(loaders, SondeObject, i),
                        tallies[i + 1].retained_bytes);
@@ -287,7 +287,7 @@ static Detective hire(const SondeHeap *heap)
                        total,
                        MAX(total / 100 * LEAST_SHARE, LEAST_BYTES),
                        g_ptr_array_new_with_free_func(free_suspect),
-                       g_hash_table_new(NULL, NULL)};
+                       g_hash_table_new(nullptr, nullptr)};
 }
 
 static GPtrArray *dismiss(Detective *detective)
@@ -302,7 +302,7 @@ GPtrArray *sonde_heap_suspects(SondeProfile *profile, const SondeQuery *query, G
 {
     const SondeHeap *heap = sonde_profile_heap(profile, query, SONDE_NEED_PATHS, cancel, error);
     if (!heap)
-        return NULL;
+        return nullptr;
 
     Detective detective = hire(heap);
     suspect_loaders(&detective);
@@ -316,7 +316,7 @@ GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query,
 {
     const SondeHeap *heap = sonde_profile_heap(profile, query, SONDE_NEED_PATHS, cancel, error);
     if (!heap)
-        return NULL;
+        return nullptr;
 
     Detective detective = hire(heap);
     for (; *class_names; class_names++) {
@@ -325,7 +325,7 @@ GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query,
             suspect_class(&detective, class->number, heap->tallies[class->number].retained_bytes,
                           0);
         else
-            g_ptr_array_add(detective.suspects, NULL);
+            g_ptr_array_add(detective.suspects, nullptr);
     }
     return dismiss(&detective);
 }

@@ -47,10 +47,10 @@ static char *decode(SondeReader *reader, Characters text, size_t most, bool *cut
     const size_t n = MIN(text.length, MIN(most, SONDE_HPROF_MAX_PEEK / 2));
     const uint8_t *bytes =
         text.array == SONDE_NO_OBJECT
-            ? NULL
+            ? nullptr
             : sonde_reader_body(reader, text.array, text.first << text.is_wide, n << text.is_wide);
     if (!bytes)
-        return NULL;
+        return nullptr;
 
     /* The unused end of a buffer is left out. */
     size_t end = n;
@@ -75,27 +75,27 @@ static char *decode(SondeReader *reader, Characters text, size_t most, bool *cut
 static bool has_text(const SondeHeapClass *class)
 {
     static const char *const names[] = {"java.lang.String", "java.lang.StringBuilder",
-                                        "java.lang.StringBuffer", NULL};
+                                        "java.lang.StringBuffer", nullptr};
 
     return g_strv_contains(names, class->name);
 }
 
-/* A String's text as valid UTF-8, of at most `most` characters; NULL if it is not a String or if
- * the text was withheld. `*cut` may be NULL. To be freed. */
+/* A String's text as valid UTF-8, of at most `most` characters; nullptr if it is not a String or if
+ * the text was withheld. `*cut` may be nullptr. To be freed. */
 static char *text_of(SondeReader *reader, SondeObject object, size_t most, bool *cut)
 {
     if (object == SONDE_NO_OBJECT)
-        return NULL;
+        return nullptr;
     if (has_text(sonde_heap_class(reader->heap, object)))
         return decode(reader, find_characters(reader, object), most, cut);
     if (sonde_heap_class(reader->heap, object)->element_type != SONDE_JAVA_CHAR)
-        return NULL;
+        return nullptr;
 
     const SondeHprofRecord *record = sonde_reader_record(reader, object);
     return record->tag == SONDE_HPROF_PRIMITIVE_ARRAY
                ? decode(reader, (Characters){object, 0, record->length, true, true, true}, most,
                         cut)
-               : NULL;
+               : nullptr;
 }
 
 /* A long text is read in pieces that overlap by what is wanted, which has no more characters than
@@ -154,16 +154,16 @@ const SondeHeapField *sonde_box_field(const SondeHeapClass *class)
     static const char *const names[] = {
         "java.lang.Boolean", "java.lang.Byte",    "java.lang.Character",
         "java.lang.Short",   "java.lang.Integer", "java.lang.Long",
-        "java.lang.Float",   "java.lang.Double",  NULL};
+        "java.lang.Float",   "java.lang.Double",  nullptr};
     const SondeHeapField *field =
-        g_strv_contains(names, class->name) ? sonde_class_field(class, "value") : NULL;
+        g_strv_contains(names, class->name) ? sonde_class_field(class, "value") : nullptr;
 
-    return field && field->type != SONDE_JAVA_OBJECT ? field : NULL;
+    return field && field->type != SONDE_JAVA_OBJECT ? field : nullptr;
 }
 
 char *sonde_value_thread_name(SondeReader *reader, SondeObject thread)
 {
-    return text_of(reader, sonde_reader_follow(reader, thread, "name"), SHOWN_CHARACTERS, NULL);
+    return text_of(reader, sonde_reader_follow(reader, thread, "name"), SHOWN_CHARACTERS, nullptr);
 }
 
 static char *quote(SondeReader *reader, SondeObject string)
@@ -171,13 +171,13 @@ static char *quote(SondeReader *reader, SondeObject string)
     bool cut;
     g_autofree char *text = text_of(reader, string, SHOWN_CHARACTERS, &cut);
 
-    return text ? g_strdup_printf("“%s%s”", text, cut ? "…" : "") : NULL;
+    return text ? g_strdup_printf("“%s%s”", text, cut ? "…" : "") : nullptr;
 }
 
 static char *describe_array(SondeReader *reader, SondeObject array)
 {
     const SondeHprofRecord record = *sonde_reader_record(reader, array);
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     g_string_printf(text, "length %u", record.length);
     if (record.tag != SONDE_HPROF_PRIMITIVE_ARRAY || !record.length)
@@ -213,10 +213,11 @@ static char *describe_plainly(SondeReader *reader, SondeObject object)
     if (has_text(class))
         return reader->heap->layout.redacted ? g_strdup("(redacted)") : quote(reader, object);
     if (sonde_class_extends(class, "java.lang.Enum"))
-        return text_of(reader, sonde_reader_follow(reader, object, "name"), SHOWN_CHARACTERS, NULL);
+        return text_of(reader, sonde_reader_follow(reader, object, "name"), SHOWN_CHARACTERS,
+                       nullptr);
     if (sonde_class_extends(class, "java.lang.Thread") || class->is_loader)
         return quote(reader, sonde_reader_follow(reader, object, "name"));
-    return NULL;
+    return nullptr;
 }
 
 char *sonde_value_describe(SondeReader *reader, SondeObject object)
@@ -229,11 +230,11 @@ char *sonde_value_describe(SondeReader *reader, SondeObject object)
     const SondeCollectionKind *kind = sonde_collection_kind(class);
     if (kind) {
         const int64_t size = sonde_collection_read(reader, object, kind).size;
-        return size == SONDE_UNKNOWN ? NULL : g_strdup_printf("size %" G_GINT64_FORMAT, size);
+        return size == SONDE_UNKNOWN ? nullptr : g_strdup_printf("size %" G_GINT64_FORMAT, size);
     }
     const SondeObject key = g_str_has_prefix(class->name, "java.util.")
                                 ? sonde_reader_follow(reader, object, "key")
                                 : SONDE_NO_OBJECT;
-    g_autofree char *key_text = key == SONDE_NO_OBJECT ? NULL : describe_plainly(reader, key);
-    return key_text ? g_strconcat("key ", key_text, NULL) : NULL;
+    g_autofree char *key_text = key == SONDE_NO_OBJECT ? nullptr : describe_plainly(reader, key);
+    return key_text ? g_strconcat("key ", key_text, nullptr) : nullptr;
 }

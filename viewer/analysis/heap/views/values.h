@@ -9,12 +9,12 @@ bool sonde_value_contains(SondeReader *reader, SondeObject string, const char *w
 /* A field's or an element's bits. To be freed. */
 char *sonde_value_primitive(const SondeHeap *heap, unsigned type, uint64_t bits);
 
-/* One line: "“text”", "42", "size 3", a class's or a thread's name. NULL if there is nothing to
+/* One line: "“text”", "42", "size 3", a class's or a thread's name. nullptr if there is nothing to
  * say beyond the class. To be freed. */
 char *sonde_value_describe(SondeReader *reader, SondeObject object);
 
-/* "java.lang.Integer" and the like have an instance's value in this field; NULL for the rest. */
+/* "java.lang.Integer" and the like have an instance's value in this field; nullptr for the rest. */
 const SondeHeapField *sonde_box_field(const SondeHeapClass *class);
 
-/* A thread's name; NULL if it is not known. To be freed. */
+/* A thread's name; nullptr if it is not known. To be freed. */
 char *sonde_value_thread_name(SondeReader *reader, SondeObject thread);

@@ -65,7 +65,7 @@ void jfr_chunk_close(JfrChunk *chunk)
 JfrType *jfr_type(const JfrChunk *chunk, uint64_t id)
 {
     uint32_t place = sonde_index_get(&chunk->type_places, id);
-    return place ? chunk->types->pdata[place - 1] : NULL;
+    return place ? chunk->types->pdata[place - 1] : nullptr;
 }
 
 const JfrType *jfr_type_named(const JfrChunk *chunk, const char *name)
@@ -73,7 +73,7 @@ const JfrType *jfr_type_named(const JfrChunk *chunk, const char *name)
     for (unsigned i = 0; i < chunk->types->len; i++)
         if (g_str_equal(((JfrType *)chunk->types->pdata[i])->name, name))
             return chunk->types->pdata[i];
-    return NULL;
+    return nullptr;
 }
 
 static JfrKind kind_named(const char *name)
@@ -150,7 +150,7 @@ static JfrType *add_type(JfrChunk *chunk, const Attributes *attributes)
     type->kind = kind_named(type->name);
     type->fields = g_array_new(FALSE, FALSE, sizeof(JfrField));
     g_ptr_array_add(chunk->types, type);
-    sonde_index_put(&chunk->type_places, g_ascii_strtoull(attributes->id, NULL, 10),
+    sonde_index_put(&chunk->type_places, g_ascii_strtoull(attributes->id, nullptr, 10),
                     chunk->types->len);
     return type;
 }
@@ -160,11 +160,11 @@ static void read_element(Metadata *metadata, JfrType *owner, int depth)
     const char *name = read_string(metadata);
     bool is_class = g_str_equal(name, "class"), is_field = owner && g_str_equal(name, "field");
     Attributes attributes = read_attributes(metadata, is_class || is_field);
-    JfrType *type = is_class ? add_type(metadata->chunk, &attributes) : NULL;
+    JfrType *type = is_class ? add_type(metadata->chunk, &attributes) : nullptr;
 
     if (is_field) {
         JfrField field = {
-            NULL, g_ascii_strtoull(attributes.class, NULL, 10), slot_named(attributes.name),
+            nullptr, g_ascii_strtoull(attributes.class, nullptr, 10), slot_named(attributes.name),
             g_str_equal(attributes.constant_pool, "true"), g_str_equal(attributes.dimension, "1")};
         g_array_append_val(owner->fields, field);
     }
@@ -194,7 +194,7 @@ static bool link_types(JfrChunk *chunk)
 static bool read_metadata(JfrChunk *chunk, JfrCursor event)
 {
     g_autoptr(GPtrArray) strings = g_ptr_array_new();
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     Metadata metadata = {chunk, event, strings};
 
     jfr_chunk_close(chunk);
@@ -208,13 +208,13 @@ static bool read_metadata(JfrChunk *chunk, JfrCursor event)
         jfr_read_text(&metadata.cursor, g_string_truncate(text, 0));
         g_ptr_array_add(strings, g_string_chunk_insert(chunk->names, text->str));
     }
-    read_element(&metadata, NULL, 0);
+    read_element(&metadata, nullptr, 0);
     return !metadata.cursor.failed && link_types(chunk);
 }
 
 bool jfr_chunk_describe(JfrChunk *chunk)
 {
-    JfrCursor events, event, last = {0};
+    JfrCursor events, event, last = {};
     uint64_t id;
 
     if (chunk->metadata_offset >= JFR_HEADER_BYTES &&

@@ -57,7 +57,7 @@ struct JfrType {
     GArray *fields;
     const JfrField *slots[JFR_N_SLOTS];
     size_t n_varints;  /* if all its fields are that; or else 0 */
-    GArray *constants; /* of JfrConstant; NULL without any */
+    GArray *constants; /* of JfrConstant; nullptr without any */
     SondeIndex pool;   /* a key to its place in `constants`, plus 1 */
     /* The importer's. */
     const struct JfrHandler *handler;
@@ -86,13 +86,13 @@ bool jfr_chunk_open(JfrChunk *chunk, const uint8_t *start, const uint8_t *file_e
 bool jfr_chunk_describe(JfrChunk *chunk);
 void jfr_chunk_close(JfrChunk *chunk);
 
-JfrType *jfr_type(const JfrChunk *chunk, uint64_t id);                  /* or NULL */
-const JfrType *jfr_type_named(const JfrChunk *chunk, const char *name); /* or NULL */
+JfrType *jfr_type(const JfrChunk *chunk, uint64_t id);                  /* or nullptr */
+const JfrType *jfr_type_named(const JfrChunk *chunk, const char *name); /* or nullptr */
 
-static inline JfrConstant *jfr_constant(const JfrType *type, uint64_t key) /* or NULL */
+static inline JfrConstant *jfr_constant(const JfrType *type, uint64_t key) /* or nullptr */
 {
     uint32_t place = sonde_index_get(&type->pool, key);
-    return place ? &g_array_index(type->constants, JfrConstant, place - 1) : NULL;
+    return place ? &g_array_index(type->constants, JfrConstant, place - 1) : nullptr;
 }
 
 /* Notes where a checkpoint event's constants are. */
@@ -155,7 +155,7 @@ static inline bool jfr_next_event(JfrCursor *events, uint64_t *type_id, JfrCurso
     return !events->failed;
 }
 
-/* Appends a text that is written in place; `out` may be NULL. Returns the key of one that is
+/* Appends a text that is written in place; `out` may be nullptr. Returns the key of one that is
  * pooled instead, or else SONDE_UNKNOWN. */
 int64_t jfr_read_text(JfrCursor *cursor, GString *out);
 bool jfr_read_record(const JfrChunk *chunk, const JfrType *type, JfrCursor *cursor,

@@ -44,7 +44,7 @@ typedef struct JfrHandler {
     bool early; /* runs in a pass before all others */
 } JfrHandler;
 
-/* Each ends with a NULL name. */
+/* Each ends with a nullptr name. */
 extern const JfrHandler jfr_sample_handlers[], jfr_telemetry_handlers[];
 
 /* A length in ticks as nanoseconds, and an event's start as a time of the profile. */

@@ -53,7 +53,7 @@ static void handle_all(JfrImporter *importer, const GArray *offsets, Outcome *ou
         uint64_t id = 0;
 
         const JfrType *type =
-            jfr_next_event(&events, &id, &event) ? jfr_type(importer->chunk, id) : NULL;
+            jfr_next_event(&events, &id, &event) ? jfr_type(importer->chunk, id) : nullptr;
         if (type && jfr_read_record(importer->chunk, type, &event, &record))
             type->handler->handle(importer, &record);
         else
@@ -108,7 +108,7 @@ static void set_number(SondeProfile *profile, const char *key, int64_t value)
 
 static gboolean set_count(void *name, void *count, void *profile)
 {
-    g_autofree char *key = g_strconcat("events:", name, NULL);
+    g_autofree char *key = g_strconcat("events:", name, nullptr);
 
     set_number(profile, key, GPOINTER_TO_SIZE(count));
     return FALSE;
@@ -118,12 +118,12 @@ static void conclude(const JfrImporter *importer, const Outcome *outcome)
 {
     SondeProfile *profile = importer->profile;
     g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(importer->origin_ns / SONDE_SECOND);
-    g_autofree char *seconds = start ? g_date_time_format(start, "%FT%T") : NULL;
+    g_autofree char *seconds = start ? g_date_time_format(start, "%FT%T") : nullptr;
     g_autofree char *time = g_strdup_printf("%s.%03dZ", seconds ? seconds : "",
                                             (int)(importer->origin_ns / SONDE_MS % 1000));
 
     sonde_profile_set_property(profile, "format", "JFR");
-    sonde_profile_set_property(profile, "start_time", importer->origin_ns > 0 ? time : NULL);
+    sonde_profile_set_property(profile, "start_time", importer->origin_ns > 0 ? time : nullptr);
     set_number(profile, "chunks", outcome->chunks);
     if (importer->lost_samples)
         set_number(profile, "samples_lost", importer->lost_samples);
@@ -203,11 +203,11 @@ static gboolean check_version(const SondeInput *input, GError **error)
 static gboolean load(SondeProfile *profile, const SondeInput *input, GError **error)
 {
     g_autoptr(GBytes) bytes =
-        check_version(input, error) ? sonde_input_contents(input, profile, error) : NULL;
+        check_version(input, error) ? sonde_input_contents(input, profile, error) : nullptr;
     if (!bytes)
         return FALSE;
 
-    const uint8_t *file = g_bytes_get_data(bytes, NULL), *end = file + g_bytes_get_size(bytes);
+    const uint8_t *file = g_bytes_get_data(bytes, nullptr), *end = file + g_bytes_get_size(bytes);
     SondeDictionary *dictionary = sonde_profile_edit_dictionary(profile);
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(JfrCursor));
     g_autoptr(GTree) event_counts = g_tree_new((GCompareFunc)strcmp);
@@ -215,7 +215,7 @@ static gboolean load(SondeProfile *profile, const SondeInput *input, GError **er
     JfrImporter importer = {
         profile,
         dictionary,
-        NULL,
+        nullptr,
         earliest_start(file, end),
         .counted = sonde_dictionary_string(dictionary, "counted"),
         .java = sonde_dictionary_string(dictionary, "java"),

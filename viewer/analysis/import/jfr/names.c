@@ -16,7 +16,7 @@ static inline uint32_t once(JfrImporter *importer, const JfrRecord *record, JfrS
 {
     const JfrField *field = record->type->slots[slot];
     JfrConstant *constant =
-        field && field->pooled ? jfr_constant(field->type, record->values[slot]) : NULL;
+        field && field->pooled ? jfr_constant(field->type, record->values[slot]) : nullptr;
 
     if (constant && constant->imported % 8 == kind)
         return constant->imported / 8;
@@ -107,8 +107,8 @@ static uint32_t convert_method(JfrImporter *importer, const JfrRecord *frame, Jf
     if (!*name)
         return 0;
     if (!*holder || g_str_equal(descriptor, NO_DESCRIPTOR))
-        return sonde_dictionary_method(importer->dictionary, NULL, name, NULL, holder);
-    return sonde_dictionary_method(importer->dictionary, class_name, name, descriptor, NULL);
+        return sonde_dictionary_method(importer->dictionary, nullptr, name, nullptr, holder);
+    return sonde_dictionary_method(importer->dictionary, class_name, name, descriptor, nullptr);
 }
 
 static uint32_t convert_kind(JfrImporter *importer, const JfrRecord *frame, JfrSlot slot)

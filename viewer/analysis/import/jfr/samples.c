@@ -1,5 +1,6 @@
 /* samples.c: the events that have a stack, and the settings that say what they weigh. */
 #include <math.h>
+#include <stdckdint.h>
 
 #include <sonde/table.h>
 #include <sonde/text.h>
@@ -14,7 +15,8 @@
 static int64_t parse_interval(const char *value)
 {
     g_auto(GStrv) parts = g_strsplit(value, " ", 2);
-    g_autofree char *text = *parts ? g_strconcat(parts[0], parts[1] ? parts[1] : "ns", NULL) : NULL;
+    g_autofree char *text =
+        *parts ? g_strconcat(parts[0], parts[1] ? parts[1] : "ns", nullptr) : nullptr;
     int64_t ns;
 
     return text && sonde_parse_duration(text, &ns) ? ns : 0;
@@ -22,7 +24,7 @@ static int64_t parse_interval(const char *value)
 
 static void on_setting(JfrImporter *importer, const JfrRecord *event)
 {
-    static const char *const clocks[] = {"cpu", "itimer", "ctimer", "cpu-clock", "wall", NULL};
+    static const char *const clocks[] = {"cpu", "itimer", "ctimer", "cpu-clock", "wall", nullptr};
     g_autofree char *name = jfr_text(importer->chunk, event, JFR_NAME);
     g_autofree char *value = jfr_text(importer->chunk, event, JFR_VALUE);
     const JfrType *subject = jfr_type(importer->chunk, jfr_number(event, JFR_ID));
@@ -85,7 +87,7 @@ static void add_ticks(JfrImporter *importer, SondeMeasure measure, SondeSample s
 {
     int64_t weight;
 
-    if (interval_ns <= 0 || __builtin_mul_overflow(interval_ns, sample.count, &weight))
+    if (interval_ns <= 0 || ckd_mul(&weight, interval_ns, sample.count))
         weight = 0;
     sample.label = weight ? state : importer->counted;
     add(importer, measure, sample, weight);
@@ -240,5 +242,5 @@ const JfrHandler jfr_sample_handlers[] = {
     {"jdk.JavaMonitorEnter", on_monitor_enter, JFR_GIVES(LOCKS)},
     {"jdk.ThreadPark", on_park, JFR_GIVES(LOCKS)},
     {"jdk.JavaExceptionThrow", on_exception, JFR_GIVES(EXCEPTIONS)},
-    {NULL},
+    {nullptr},
 };

@@ -19,8 +19,8 @@ static const JfrHandler *handler_named(const char *name, unsigned wanted)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (const JfrHandler *handler = lists[i]; handler->name; handler++)
             if (g_str_equal(handler->name, name))
-                return handler->gives & wanted ? handler : NULL;
-    return NULL;
+                return handler->gives & wanted ? handler : nullptr;
+    return nullptr;
 }
 
 static void survey_events(JfrSurvey *survey, unsigned wanted)
@@ -31,7 +31,7 @@ static void survey_events(JfrSurvey *survey, unsigned wanted)
 
     for (uint32_t offset = JFR_HEADER_BYTES; jfr_next_event(&events, &id, &event);
          offset = events.at - chunk->start) {
-        JfrType *type = id > JFR_CHECKPOINT_EVENT ? jfr_type(chunk, id) : NULL;
+        JfrType *type = id > JFR_CHECKPOINT_EVENT ? jfr_type(chunk, id) : nullptr;
         if (id == JFR_CHECKPOINT_EVENT)
             jfr_read_checkpoint(chunk, &event);
         if (!survey->damage && (event.failed || (!type && id > JFR_CHECKPOINT_EVENT)))
@@ -68,11 +68,11 @@ static uint64_t hash_method(const JfrChunk *chunk, const JfrType *type, uint32_t
 static void survey_meanings(JfrSurvey *survey)
 {
     const JfrType *frame = jfr_type_named(&survey->chunk, "jdk.types.StackFrame");
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (unsigned place = 0; frame && place < frame->fields->len; place++) {
         const JfrField *field = &g_array_index(frame->fields, JfrField, place);
-        const GArray *constants = field->pooled ? field->type->constants : NULL;
+        const GArray *constants = field->pooled ? field->type->constants : nullptr;
         uint64_t salt = sonde_hash(&place, sizeof place);
 
         add_meaning(survey, ~salt, 2 * field->slot);

@@ -7,7 +7,7 @@
 typedef struct {
     JfrChunk chunk;
     bool described;
-    const uint8_t *damage;  /* the first, or NULL */
+    const uint8_t *damage;  /* the first, or nullptr */
     GArray *early, *events; /* the offsets, as uint32_t, of the events that have a handler */
     GArray *meanings;       /* of JfrMeaning */
 } JfrSurvey;
@@ -16,7 +16,7 @@ typedef struct JfrSurveyor JfrSurveyor;
 
 /* Only handlers that give some of `wanted` are used. */
 JfrSurveyor *jfr_surveyor_new(const uint8_t *file, const uint8_t *end, unsigned wanted);
-/* The next chunk, which lasts until the next call; NULL at the end. */
+/* The next chunk, which lasts until the next call; nullptr at the end. */
 JfrSurvey *jfr_surveyor_next(JfrSurveyor *surveyor);
 void jfr_surveyor_free(JfrSurveyor *surveyor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JfrSurveyor, jfr_surveyor_free)

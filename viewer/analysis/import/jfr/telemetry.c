@@ -156,7 +156,7 @@ const JfrHandler jfr_telemetry_handlers[] = {
     {"jdk.DataLoss", on_data_loss, JFR_EVERYTHING},
     {"jdk.JVMInformation", on_information, JFR_TELEMETRY},
     {"jdk.CPUInformation", on_information, JFR_TELEMETRY},
-    {NULL},
+    {nullptr},
 };
 
 void jfr_telemetry_begin(JfrImporter *importer)

@@ -96,7 +96,7 @@ static int64_t read_value(const JfrChunk *chunk, const JfrType *type, JfrCursor 
     case JFR_KIND_DOUBLE:
         return read_big_endian(cursor, 8);
     case JFR_KIND_TEXT:
-        jfr_read_text(cursor, NULL);
+        jfr_read_text(cursor, nullptr);
         return offset;
     case JFR_KIND_STRUCT:
         break;
@@ -225,7 +225,7 @@ bool jfr_follow(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot, Jf
 void jfr_append_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot, GString *text)
 {
     const JfrField *field = record->type->slots[slot];
-    const JfrType *type = field ? field->type : NULL;
+    const JfrType *type = field ? field->type : nullptr;
     int64_t offset = locate(field, jfr_number(record, slot));
 
     for (int depth = 0; offset && depth < MAX_NESTING; depth++) {
@@ -251,7 +251,7 @@ void jfr_append_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slo
 
 char *jfr_text(const JfrChunk *chunk, const JfrRecord *record, JfrSlot slot)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     jfr_append_text(chunk, record, slot, text);
     return g_string_free(text, FALSE);

@@ -188,7 +188,7 @@ static void redraw(void *widget)
 GtkWidget *sonde_graph_canvas_new(SondeDocument *document, void (*activate)(void *data), void *data)
 {
     GtkWidget *widget =
-        g_object_new(GTK_TYPE_DRAWING_AREA, "can-focus", TRUE, "has-tooltip", TRUE, NULL);
+        g_object_new(GTK_TYPE_DRAWING_AREA, "can-focus", TRUE, "has-tooltip", TRUE, nullptr);
     Canvas *canvas = g_new(Canvas, 1);
 
     *canvas = (Canvas){document, activate, data};
@@ -210,7 +210,7 @@ void sonde_graph_canvas_show(GtkWidget *widget, const SondeCallGraph *graph,
                              const SondeGraphLayout *layout)
 {
     Canvas *canvas = canvas_of(widget);
-    g_autoptr(GString) description = g_string_new(NULL);
+    g_autoptr(GString) description = g_string_new(nullptr);
 
     canvas->graph = graph;
     canvas->layout = layout;

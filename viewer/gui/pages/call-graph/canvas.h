@@ -8,7 +8,7 @@
 GtkWidget *sonde_graph_canvas_new(SondeDocument *document, void (*activate)(void *data),
                                   void *data);
 
-/* Both must last until the next call; both may be NULL. The view moves to the first node. */
+/* Both must last until the next call; both may be nullptr. The view moves to the first node. */
 void sonde_graph_canvas_show(GtkWidget *widget, const SondeCallGraph *graph,
                              const SondeGraphLayout *layout);
 void sonde_graph_canvas_fit(GtkWidget *widget);

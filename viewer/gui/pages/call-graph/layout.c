@@ -35,7 +35,7 @@ SondeGraphLayout *sonde_graph_layout_new(const SondeCallGraph *graph, GError **e
         agclose(read);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
                 "Graphviz could not lay the graph out. Check that its plug-in “dot” is installed.");
-    return NULL;
+    return nullptr;
 }
 
 void sonde_graph_layout_free(SondeGraphLayout *layout)
@@ -69,12 +69,12 @@ static cairo_rectangle_t box_of(const SondeGraphLayout *layout, Agnode_t *node)
 
 static int index_of(Agnode_t *node)
 {
-    return (int)g_ascii_strtoll(agnameof(node), NULL, 10);
+    return (int)g_ascii_strtoll(agnameof(node), nullptr, 10);
 }
 
 static double pen_of(void *object)
 {
-    return g_ascii_strtod(agget(object, "penwidth"), NULL);
+    return g_ascii_strtod(agget(object, "penwidth"), nullptr);
 }
 
 /* The lines come as Graphviz has split and unescaped them. */
@@ -125,7 +125,7 @@ static void paint_edge(const SondeGraphLayout *layout, GtkWidget *widget, cairo_
         cairo_curve_to(cr, first.x, first.y, second.x, second.y, at.x, at.y);
     }
     cairo_stroke(cr);
-    cairo_set_dash(cr, NULL, 0, 0);
+    cairo_set_dash(cr, nullptr, 0, 0);
     if (curve->eflag)
         paint_arrow(cr, at, place(layout, curve->ep), pen_of(edge));
 
@@ -184,12 +184,12 @@ cairo_rectangle_t sonde_graph_layout_box(const SondeGraphLayout *layout, int ind
     EACH_NODE(node, layout)
     if (index_of(node) == index)
         return box_of(layout, node);
-    return (cairo_rectangle_t){0};
+    return (cairo_rectangle_t){};
 }
 
 GBytes *sonde_graph_layout_svg(SondeGraphLayout *layout, GError **error)
 {
-    char *data = NULL;
+    char *data = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&data, &size);
     bool failed = !stream || gvRender(graphviz(), layout->graph, "svg", stream);
@@ -197,7 +197,7 @@ GBytes *sonde_graph_layout_svg(SondeGraphLayout *layout, GError **error)
     if ((stream && fclose(stream)) || failed) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "Graphviz could not write SVG.");
         free(data);
-        return NULL;
+        return nullptr;
     }
     return g_bytes_new_with_free_func(data, size, free, data);
 }

@@ -10,7 +10,7 @@
 typedef struct SondeGraphLayout SondeGraphLayout;
 
 SondeGraphLayout *sonde_graph_layout_new(const SondeCallGraph *graph, GError **error);
-void sonde_graph_layout_free(SondeGraphLayout *layout); /* accepts NULL */
+void sonde_graph_layout_free(SondeGraphLayout *layout); /* accepts nullptr */
 
 void sonde_graph_layout_size(const SondeGraphLayout *layout, double *width, double *height);
 

@@ -40,10 +40,10 @@ static void on_made(void *widget, void *result, const GError *error)
 {
     Page *page = page_of(widget);
     const SondeCallGraph *graph = result;
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
 
     sonde_graph_layout_free(page->layout);
-    page->layout = graph && graph->nodes->len ? sonde_graph_layout_new(graph, &failure) : NULL;
+    page->layout = graph && graph->nodes->len ? sonde_graph_layout_new(graph, &failure) : nullptr;
     sonde_graph_canvas_show(page->canvas, graph, page->layout);
     gtk_stack_set_visible_child(GTK_STACK(page->stack), page->layout ? page->canvas : page->empty);
     gtk_widget_set_visible(page->refresh, sonde_document_is_live(page->document));
@@ -66,7 +66,7 @@ static void set_focus(const Page *page, const char *method, const char *signatur
 {
     sonde_feed_set(page->feed, "method", method);
     sonde_feed_set(page->feed, "signature", signature);
-    gtk_widget_set_visible(page->whole, method != NULL);
+    gtk_widget_set_visible(page->whole, method != nullptr);
 }
 
 static void focus_on_selection(void *data)
@@ -79,7 +79,7 @@ static void focus_on_selection(void *data)
 
 static void show_whole(const Page *page)
 {
-    set_focus(page, NULL, NULL);
+    set_focus(page, nullptr, nullptr);
 }
 
 static void on_shown(GtkWidget *widget, const char *path)
@@ -97,17 +97,17 @@ static void on_size_chosen(GtkSpinButton *spin, const Page *page)
 
 static void save(GtkWidget *widget)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(GtkWidget) held = g_object_ref(widget);
     SondeGraphLayout *layout = page_of(widget)->layout;
-    g_autoptr(GBytes) svg = layout ? sonde_graph_layout_svg(layout, &error) : NULL;
+    g_autoptr(GBytes) svg = layout ? sonde_graph_layout_svg(layout, &error) : nullptr;
     g_autofree char *path = svg ? sonde_ui_choose(held, GTK_FILE_CHOOSER_ACTION_SAVE,
                                                   "Save Call Graph", "call-graph.svg")
-                                : NULL;
-    g_autoptr(SondeOutput) output = path ? sonde_output_open(path, true, &error) : NULL;
+                                : nullptr;
+    g_autoptr(SondeOutput) output = path ? sonde_output_open(path, true, &error) : nullptr;
 
     if (output &&
-        sonde_output_write(output, g_bytes_get_data(svg, NULL), g_bytes_get_size(svg), &error))
+        sonde_output_write(output, g_bytes_get_data(svg, nullptr), g_bytes_get_size(svg), &error))
         sonde_output_commit(output, &error);
     if (error)
         sonde_ui_error(held, "Could not save the call graph", error->message);
@@ -159,8 +159,8 @@ static GtkWidget *create(SondeDocument *document)
     g_object_set_data_full(G_OBJECT(box), "sonde-call-graph", page, free_page);
     page->document = document;
     page->feed = sonde_feed_new_job(document, &job, on_made, box);
-    page->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
-    page->empty = sonde_ui_empty_state(NULL, NULL, "");
+    page->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, nullptr);
+    page->empty = sonde_ui_empty_state(nullptr, nullptr, "");
     page->canvas = sonde_graph_canvas_new(document, focus_on_selection, page);
     gtk_container_add(GTK_CONTAINER(page->stack), page->empty);
     gtk_container_add(GTK_CONTAINER(page->stack), page->canvas);

@@ -27,7 +27,7 @@ static void add_row(SondeTable *figures, const char *item, SondeColumnType type,
     if (isnan(before) && isnan(after))
         return;
 
-    SondeCell *cells = sonde_table_add(figures, NULL)->cells;
+    SondeCell *cells = sonde_table_add(figures, nullptr)->cells;
     g_autofree char *from = sonde_value_format(type, before), *to = sonde_value_format(type, after);
     g_autofree char *change = sonde_value_format(type, after - before);
 
@@ -64,7 +64,7 @@ static void *shape(SondeTable *table, const SondeQuery *query, GCancellable *can
 {
     SondeTable *figures = sonde_table_new("figures", columns, G_N_ELEMENTS(columns));
 
-    for (SondeWalk walk = {0}; sonde_table_walk(table, &walk);)
+    for (SondeWalk walk = {}; sonde_table_walk(table, &walk);)
         add_figures(figures, table, walk.row);
     return figures;
 }

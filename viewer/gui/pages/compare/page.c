@@ -10,7 +10,7 @@ extern const SondePage sonde_flame_page, sonde_tree_page, sonde_methods_page;
 static GtkWidget *create_stacks(SondeDocument *document)
 {
     static const SondePage *const views[] = {&sonde_flame_page, &sonde_tree_page,
-                                             &sonde_methods_page, NULL};
+                                             &sonde_methods_page, nullptr};
 
     return sonde_ui_under(sonde_verdict_new(document, false),
                           sonde_stack_views_new(document, views));
@@ -44,7 +44,7 @@ static GtkWidget *create_memory(SondeDocument *document)
     static const SondePage classes = {"classes", "Classes", create_classes};
     static const SondePage packages = {"packages", "Packages", create_packages};
     static const SondePage paths = {"dominators", "Dominator Paths", create_paths};
-    static const SondePage *const tabs[] = {&classes, &packages, &paths, NULL};
+    static const SondePage *const tabs[] = {&classes, &packages, &paths, nullptr};
     GtkWidget *pager = sonde_pager_new(document, "memory", tabs);
 
     sonde_pager_add_control(pager, sonde_scope_switch_new(document));

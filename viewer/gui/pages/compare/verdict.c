@@ -30,7 +30,7 @@ static void show_totals(GtkLabel *label, SondeTable *table, const char *title)
         return;
     }
 
-    SondeColumnType type = sonde_table_columns(table, NULL)[change].type;
+    SondeColumnType type = sonde_table_columns(table, nullptr)[change].type;
     double before = sonde_table_total(table, change - 2),
            after = sonde_table_total(table, change - 1);
     g_autofree char *from = sonde_value_format(type, before), *to = sonde_value_format(type, after);
@@ -89,7 +89,7 @@ static char *describe_runs(SondeDocument *document)
 GtkWidget *sonde_verdict_new(SondeDocument *document, bool of_heap)
 {
     GtkWidget *bar = sonde_ui_toolbar(), *totals = sonde_ui_paragraph("", "heading");
-    g_autofree char *runs = of_heap ? NULL : describe_runs(document);
+    g_autofree char *runs = of_heap ? nullptr : describe_runs(document);
 
     g_object_set_data(G_OBJECT(totals), "document", document);
     sonde_feed_ignore(sonde_feed_new(document, of_heap ? "classes" : "methods",

@@ -20,8 +20,8 @@ typedef struct {
 
 /* The document has these, so that they outlast the page when its profile is compacted. */
 typedef struct {
-    Live *page;           /* or NULL */
-    SondeTable *retained; /* shown until the next count; or NULL */
+    Live *page;           /* or nullptr */
+    SondeTable *retained; /* shown until the next count; or nullptr */
     bool keeps_counting;
 } Choices;
 
@@ -47,7 +47,7 @@ static Live *live_of(void *widget)
 static void on_counted(void *table, const char *const *answers)
 {
     Live *live = live_of(table);
-    const int64_t pause_ns = answers && answers[0] ? g_ascii_strtoll(answers[1], NULL, 10) : 0;
+    const int64_t pause_ns = answers && answers[0] ? g_ascii_strtoll(answers[1], nullptr, 10) : 0;
     g_autofree char *pause =
         sonde_cell_format(SONDE_COLUMN_DURATION, (SondeCell){.number = pause_ns});
     g_autofree char *text =
@@ -67,13 +67,13 @@ static void count(Live *live, const char *argument)
         return;
     live->is_counting = true;
     gtk_label_set_text(GTK_LABEL(live->status), "Counting…");
-    sonde_document_command(live->document, "histogram", (const char *[]){argument, NULL},
+    sonde_document_command(live->document, "histogram", (const char *[]){argument, nullptr},
                            on_counted, live->table);
 }
 
 static void refresh(Live *live)
 {
-    count(live, NULL);
+    count(live, nullptr);
 }
 
 static void mark(Live *live)
@@ -102,14 +102,14 @@ static gboolean capture(void *data, const SondeProgress *progress, GCancellable 
     Capture *job = data;
     g_autoptr(SondeClient) client = sonde_document_connect(job->document, cancel, error);
     g_autoptr(SondeProfile) profile =
-        client ? sonde_client_fetch_heap(client, progress, cancel, error) : NULL;
+        client ? sonde_client_fetch_heap(client, progress, cancel, error) : nullptr;
     g_autoptr(SondeQuery) query = sonde_query_new();
 
     sonde_query_set_progress(query, progress);
     if (profile)
         job->classes =
-            sonde_view_run(sonde_view_find("classes", NULL), profile, query, cancel, error);
-    return job->classes != NULL;
+            sonde_view_run(sonde_view_find("classes", nullptr), profile, query, cancel, error);
+    return job->classes != nullptr;
 }
 
 static void show_retained(Live *live)
@@ -152,7 +152,7 @@ static void on_classes(void *table, void *result, const GError *error)
         return;
     if (error)
         sonde_table_view_set_message(table, error->message);
-    else if (result && sonde_table_count(result, NULL))
+    else if (result && sonde_table_count(result, nullptr))
         sonde_table_view_set_table(table, result);
     else
         sonde_table_view_set_message(
@@ -164,7 +164,7 @@ static void on_classes(void *table, void *result, const GError *error)
 static void add_button(Live *live, const char *title, const char *tooltip, void (*clicked)(Live *))
 {
     GtkWidget *button =
-        g_object_new(GTK_TYPE_BUTTON, "label", title, "tooltip-text", tooltip, NULL);
+        g_object_new(GTK_TYPE_BUTTON, "label", title, "tooltip-text", tooltip, nullptr);
 
     g_signal_connect_swapped(button, "clicked", G_CALLBACK(clicked), live);
     gtk_container_add(GTK_CONTAINER(live->toolbar), button);
@@ -179,9 +179,9 @@ static void fill_toolbar(Live *live)
     gtk_container_add(GTK_CONTAINER(live->toolbar),
                       g_object_new(GTK_TYPE_BUTTON, "label", "Heap Snapshot…", "action-name",
                                    "win.snapshot", "tooltip-text",
-                                   "Save every object, to browse or to compare", NULL));
+                                   "Save every object, to browse or to compare", nullptr));
     live->automatic = g_object_new(GTK_TYPE_CHECK_BUTTON, "label", "Keep Counting", "tooltip-text",
-                                   "As often as keeps the pauses under 1% of the time", NULL);
+                                   "As often as keeps the pauses under 1% of the time", nullptr);
     live->status = sonde_ui_label("", "dim-label");
     gtk_container_add(GTK_CONTAINER(live->toolbar), live->automatic);
     gtk_box_pack_end(GTK_BOX(live->toolbar), live->status, FALSE, FALSE, 6);
@@ -196,7 +196,7 @@ static void update(void *table)
 
 static void leave_choices(Live *live)
 {
-    choices_of(live->document)->page = NULL;
+    choices_of(live->document)->page = nullptr;
 }
 
 static void on_automatic(GtkToggleButton *button, Choices *choices)
@@ -218,7 +218,7 @@ static void take_up_choices(Live *live)
 
 static GtkWidget *create(SondeDocument *document)
 {
-    GtkWidget *table = sonde_table_view_new(document, NULL, "Classes", 0);
+    GtkWidget *table = sonde_table_view_new(document, nullptr, "Classes", 0);
 
     Live *live = g_new(Live, 1);
 

@@ -41,12 +41,12 @@ void sonde_heap_pane_show(GtkWidget *widget, const char *option, const char *val
         SondeFeed *feed = sonde_table_view_feed(pane->tables[i]);
         for (size_t k = 0; k < G_N_ELEMENTS(selecting_options); k++)
             sonde_feed_set(feed, selecting_options[k],
-                           g_str_equal(option, selecting_options[k]) ? value : NULL);
+                           g_str_equal(option, selecting_options[k]) ? value : nullptr);
         sonde_table_view_reset(pane->tables[i]);
     }
 }
 
-/* Returns the option that selects what the row stands for, and appends its value; or NULL. */
+/* Returns the option that selects what the row stands for, and appends its value; or nullptr. */
 static const char *describe_row(SondeTableView *table, const SondeRow *row, GString *values)
 {
     const int64_t id = sonde_table_view_number(table, row, "id");
@@ -60,7 +60,7 @@ static const char *describe_row(SondeTableView *table, const SondeRow *row, GStr
                                                                                        : "object";
     }
     if (!package && !class)
-        return NULL;
+        return nullptr;
     g_string_append_printf(values, "%s%s", comma, package ? package : class);
     return package ? "in-package" : "class";
 }
@@ -68,8 +68,8 @@ static const char *describe_row(SondeTableView *table, const SondeRow *row, GStr
 /* Of rows of several sorts, those like the first count. */
 static void show_rows(GtkWidget *pane, SondeTableView *table, SondeRow *const *rows, unsigned n)
 {
-    g_autoptr(GString) values = g_string_new(NULL);
-    const char *option = NULL, *first_label = NULL;
+    g_autoptr(GString) values = g_string_new(nullptr);
+    const char *option = nullptr, *first_label = nullptr;
     unsigned n_shown = 0;
 
     for (unsigned i = 0; i < n; i++) {
@@ -105,12 +105,12 @@ static void on_selected(SondeTableView *table, SondeRow *row, GtkWidget *pane)
 
 static void explain_selected(void *table)
 {
-    on_selected(table, NULL, g_object_get_data(table, "heap-pane"));
+    on_selected(table, nullptr, g_object_get_data(table, "heap-pane"));
 }
 
 static void on_menu(SondeTableView *table, GtkMenu *menu, SondeRow *row)
 {
-    g_autoptr(GString) value = g_string_new(NULL);
+    g_autoptr(GString) value = g_string_new(nullptr);
 
     if (row && describe_row(table, row, value))
         sonde_ui_menu_item(menu, "Explore This", explain_selected, table);
@@ -119,9 +119,9 @@ static void on_menu(SondeTableView *table, GtkMenu *menu, SondeRow *row)
 static void open_single_row(SondeTableView *table)
 {
     SondeTable *rows = sonde_table_view_table(table);
-    SondeRow *child = rows && sonde_table_count(rows, NULL) == 1
-                          ? sonde_table_row(rows, sonde_table_row(rows, NULL, 0), 0)
-                          : NULL;
+    SondeRow *child = rows && sonde_table_count(rows, nullptr) == 1
+                          ? sonde_table_row(rows, sonde_table_row(rows, nullptr, 0), 0)
+                          : nullptr;
 
     if (child)
         sonde_table_view_select(table, child);
@@ -136,7 +136,7 @@ static GtkWidget *create_tabs(SondeDocument *document, Pane *pane, GtkWidget *wi
                       {"paths", "Paths from Roots", SONDE_TABLE_OPEN_HOT_PATH},
                       {"objects", "Incoming References"},
                       {"retained", "Retained Set"}};
-    GtkNotebook *book = g_object_new(GTK_TYPE_NOTEBOOK, "show-border", FALSE, NULL);
+    GtkNotebook *book = g_object_new(GTK_TYPE_NOTEBOOK, "show-border", FALSE, nullptr);
 
     sonde_ui_style(book, "sonde-views");
     sonde_ui_name(book, "Selection");
@@ -146,9 +146,9 @@ static GtkWidget *create_tabs(SondeDocument *document, Pane *pane, GtkWidget *wi
         g_object_set_data(G_OBJECT(table), "heap-pane", widget);
         sonde_feed_leave_uncompared(sonde_table_view_feed(table));
         g_signal_connect(table, "activated", G_CALLBACK(on_activated), widget);
-        g_signal_connect(table, "populate-menu", G_CALLBACK(on_menu), NULL);
+        g_signal_connect(table, "populate-menu", G_CALLBACK(on_menu), nullptr);
         if (i == CONTENTS || i == INCOMING)
-            g_signal_connect(table, "table-changed", G_CALLBACK(open_single_row), NULL);
+            g_signal_connect(table, "table-changed", G_CALLBACK(open_single_row), nullptr);
         gtk_notebook_append_page(book, GTK_WIDGET(table), gtk_label_new(tabs[i].title));
     }
     sonde_feed_set(sonde_table_view_feed(pane->tables[INCOMING]), "incoming", "");
@@ -171,7 +171,7 @@ GtkWidget *sonde_heap_pane_new(SondeDocument *document)
         sonde_ui_tabs_with_controls(GTK_NOTEBOOK(create_tabs(document, pane, box)), &controls),
         TRUE, TRUE, 0);
     pane->title = sonde_ui_label("", "heading");
-    g_object_set(pane->title, "margin-top", 5, "max-width-chars", 70, NULL);
+    g_object_set(pane->title, "margin-top", 5, "max-width-chars", 70, nullptr);
     gtk_container_add(GTK_CONTAINER(controls), pane->title);
     sonde_ui_start_hidden(box);
     return box;

@@ -36,7 +36,7 @@ static GtkWidget *create_grouping_switch(SondeTableView *table)
     static const char *const groupings[][2] = {
         {"classes", "By Class"}, {"packages", "By Package"}, {"loaders", "By Class Loader"}};
     GtkWidget *toolbar = sonde_ui_toolbar(), *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
-    GtkWidget *button = NULL;
+    GtkWidget *button = nullptr;
 
     for (size_t i = 0; i < G_N_ELEMENTS(groupings); i++) {
         button =
@@ -91,7 +91,8 @@ static void find(Finder *finder)
     const char *text = gtk_entry_get_text(finder->entry);
 
     for (int i = 0; i < (int)G_N_ELEMENTS(options); i++)
-        sonde_feed_set(feed, options[i], i == gtk_combo_box_get_active(finder->by) ? text : NULL);
+        sonde_feed_set(feed, options[i],
+                       i == gtk_combo_box_get_active(finder->by) ? text : nullptr);
     sonde_feed_set_enabled(feed, *text);
     if (!*text)
         sonde_table_view_set_message(finder->table,
@@ -120,7 +121,7 @@ static GtkWidget *create_objects(SondeDocument *document)
     g_signal_connect_swapped(finder->entry, "search-changed", G_CALLBACK(find), finder);
     gtk_container_add(GTK_CONTAINER(toolbar), GTK_WIDGET(finder->by));
     gtk_container_add(GTK_CONTAINER(toolbar), GTK_WIDGET(finder->entry));
-    g_signal_connect(finder->entry, "map", G_CALLBACK(gtk_widget_grab_focus), NULL);
+    g_signal_connect(finder->entry, "map", G_CALLBACK(gtk_widget_grab_focus), nullptr);
     find(finder);
     return sonde_heap_with_pane(document, sonde_ui_under(toolbar, GTK_WIDGET(finder->table)),
                                 finder->table);

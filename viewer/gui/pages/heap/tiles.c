@@ -21,15 +21,15 @@ void *sonde_tiles_from_table(SondeTable *table, const SondeQuery *query, GCancel
     const int class = sonde_table_find_column(table, "class"),
               id = sonde_table_find_column(table, "id");
     const int retained = sonde_table_find_column(table, "retained_bytes");
-    const bool is_zoomed = sonde_table_count(table, NULL) == 1;
-    const int64_t total = is_zoomed ? sonde_table_row(table, NULL, 0)->cells[retained].number
+    const bool is_zoomed = sonde_table_count(table, nullptr) == 1;
+    const int64_t total = is_zoomed ? sonde_table_row(table, nullptr, 0)->cells[retained].number
                                     : sonde_table_total(table, retained);
     GArray *tiles = g_array_new(FALSE, FALSE, sizeof(SondeTile));
     g_autoptr(GArray) origins = g_array_new(FALSE, FALSE, sizeof(Origin));
 
     g_array_set_clear_func(tiles, clear_tile);
     g_array_append_vals(tiles, &(SondeTile){.bytes = total}, 1);
-    g_array_append_vals(origins, &(Origin){0}, 1);
+    g_array_append_vals(origins, &(Origin){}, 1);
     for (unsigned i = 0; i < tiles->len && !g_cancellable_is_cancelled(cancel); i++) {
         const Origin origin = g_array_index(origins, Origin, i);
         const unsigned first = tiles->len;
@@ -90,7 +90,7 @@ void sonde_tiles_lay_out(GArray *tiles, double width, double height)
     SondeTile *all = &g_array_index(tiles, SondeTile, 0);
 
     for (unsigned i = 0; i < tiles->len; i++)
-        all[i].area = (SondeArea){0};
+        all[i].area = (SondeArea){};
     for (unsigned i = 0; i < tiles->len; i++) {
         const SondeArea outer = all[i].area;
         SondeArea room =
@@ -112,5 +112,5 @@ const SondeTile *sonde_tiles_at(const GArray *tiles, double x, double y)
             y < tile->area.y + tile->area.height)
             return tile;
     }
-    return NULL;
+    return nullptr;
 }

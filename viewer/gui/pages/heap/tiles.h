@@ -24,5 +24,5 @@ void *sonde_tiles_from_table(SondeTable *table, const SondeQuery *query, GCancel
 
 void sonde_tiles_lay_out(GArray *tiles, double width, double height);
 
-/* The innermost one there, or NULL. */
+/* The innermost one there, or nullptr. */
 const SondeTile *sonde_tiles_at(const GArray *tiles, double x, double y);

@@ -111,7 +111,7 @@ static char *id_of(const SondeTile *tile)
 
 static void select_tile(Treemap *map, const SondeTile *tile)
 {
-    g_autofree char *id = tile ? id_of(tile) : NULL;
+    g_autofree char *id = tile ? id_of(tile) : nullptr;
 
     map->selected = tile;
     if (tile)
@@ -124,14 +124,15 @@ static void on_tiles(void *canvas, void *result, const GError *error)
     const bool is_empty = !result || ((GArray *)result)->len < 2;
 
     map->tiles = result;
-    select_tile(map, is_empty ? NULL : &g_array_index(map->tiles, SondeTile, 1));
+    select_tile(map, is_empty ? nullptr : &g_array_index(map->tiles, SondeTile, 1));
     g_free(map->message);
     map->message = error      ? g_utf8_make_valid(error->message, -1)
                    : is_empty ? g_strdup("No object in this scope is large enough to draw.")
-                              : NULL;
+                              : nullptr;
 
-    g_autofree char *largest = is_empty ? NULL : describe(&g_array_index(map->tiles, SondeTile, 1));
-    g_autofree char *text = g_strconcat("Largest: ", largest, NULL);
+    g_autofree char *largest =
+        is_empty ? nullptr : describe(&g_array_index(map->tiles, SondeTile, 1));
+    g_autofree char *text = g_strconcat("Largest: ", largest, nullptr);
     atk_object_set_description(gtk_widget_get_accessible(canvas), is_empty ? map->message : text);
     gtk_widget_queue_draw(canvas);
     sonde_ui_refresh_tooltip(canvas);
@@ -145,7 +146,7 @@ static void on_busy(void *canvas, const char *stage, double fraction)
 static void apply_zoom(Treemap *map)
 {
     sonde_feed_set(map->feed, "object",
-                   map->zooms->len ? map->zooms->pdata[map->zooms->len - 1] : NULL);
+                   map->zooms->len ? map->zooms->pdata[map->zooms->len - 1] : nullptr);
     gtk_widget_set_sensitive(map->back, map->zooms->len > 0);
 }
 
@@ -175,10 +176,10 @@ static gboolean on_tooltip(GtkWidget *canvas, int x, int y, gboolean by_key, Gtk
                            Treemap *map)
 {
     const SondeTile *tile = sonde_tiles_at(map->tiles, x, y);
-    g_autofree char *text = tile ? describe(tile) : NULL;
+    g_autofree char *text = tile ? describe(tile) : nullptr;
 
     gtk_tooltip_set_text(tooltip, text);
-    return tile != NULL;
+    return tile != nullptr;
 }
 
 static void free_treemap(void *data)
@@ -207,13 +208,13 @@ static GtkWidget *create_toolbar(Treemap *map)
 static GtkWidget *create(SondeDocument *document)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-    GtkWidget *canvas = g_object_new(GTK_TYPE_DRAWING_AREA, "has-tooltip", TRUE, NULL);
+    GtkWidget *canvas = g_object_new(GTK_TYPE_DRAWING_AREA, "has-tooltip", TRUE, nullptr);
     Treemap *map = g_new(Treemap, 1);
 
-    *map =
-        (Treemap){canvas, sonde_heap_pane_new(document), .progress = sonde_progress_bar_new(NULL),
-                  .feed = sonde_feed_new(document, "dominators", on_tiles, canvas),
-                  .zooms = g_ptr_array_new_with_free_func(g_free)};
+    *map = (Treemap){canvas, sonde_heap_pane_new(document),
+                     .progress = sonde_progress_bar_new(nullptr),
+                     .feed = sonde_feed_new(document, "dominators", on_tiles, canvas),
+                     .zooms = g_ptr_array_new_with_free_func(g_free)};
     g_object_set_data_full(G_OBJECT(canvas), "treemap", map, free_treemap);
     sonde_feed_set_shape(map->feed, sonde_tiles_from_table, (GDestroyNotify)g_array_unref);
     sonde_feed_follow(map->feed, SONDE_CHANGE_OPTIONS);

@@ -4,7 +4,8 @@
 
 static void record(void *document)
 {
-    sonde_document_command(document, "start", (const char *const[]){"alloc", NULL}, NULL, document);
+    sonde_document_command(document, "start", (const char *const[]){"alloc", nullptr}, nullptr,
+                           document);
 }
 
 static void update(void *stack)
@@ -20,8 +21,8 @@ static void update(void *stack)
 GtkWidget *sonde_allocations_invitation_new(SondeDocument *document, GtkWidget *content,
                                             const char *text)
 {
-    GtkStack *stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
-    GtkWidget *invitation = sonde_ui_empty_state(NULL, "Allocations Are Not Recorded", text);
+    GtkStack *stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, nullptr);
+    GtkWidget *invitation = sonde_ui_empty_state(nullptr, "Allocations Are Not Recorded", text);
     GtkWidget *button = sonde_ui_empty_button(invitation, "Record Allocations", record, document);
 
     gtk_stack_add_named(stack, invitation, "invitation");

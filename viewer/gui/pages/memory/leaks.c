@@ -13,10 +13,10 @@ static void explain(GtkWidget *label, SondeTableView *table)
     } paragraphs[] = {{"verdict", ""}, {"path", "Held through: "}, {"stack", "Allocated at: "}};
     SondeTable *leaks = sonde_table_view_table(table);
     SondeRow *row = sonde_table_view_selected(table);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
-    if (!row && leaks && sonde_table_count(leaks, NULL))
-        row = sonde_table_row(leaks, NULL, 0);
+    if (!row && leaks && sonde_table_count(leaks, nullptr))
+        row = sonde_table_row(leaks, nullptr, 0);
     for (size_t i = 0; row && i < G_N_ELEMENTS(paragraphs); i++) {
         const char *value = sonde_table_view_text(table, row, paragraphs[i].column);
         if (value)
@@ -35,7 +35,7 @@ static void on_selected(SondeTableView *table, SondeRow *row, GtkWidget *label)
 
 static void confirm(GtkWidget *button, SondeDocument *document)
 {
-    sonde_document_command(document, "gc", NULL, NULL, NULL);
+    sonde_document_command(document, "gc", nullptr, nullptr, nullptr);
 }
 
 static void update_bar(void *bar)
@@ -68,10 +68,10 @@ static GtkWidget *with_confirmation(SondeDocument *document, GtkWidget *table)
 static GtkWidget *create(SondeDocument *document)
 {
     GtkWidget *table = sonde_table_view_new(document, "leaks", "Leaks", 0);
-    GtkWidget *label = sonde_ui_paragraph("", NULL);
+    GtkWidget *label = sonde_ui_paragraph("", nullptr);
     GtkWidget *evidence = sonde_ui_scrolled(label);
 
-    g_object_set(label, "selectable", TRUE, "margin", 12, "valign", GTK_ALIGN_START, NULL);
+    g_object_set(label, "selectable", TRUE, "margin", 12, "valign", GTK_ALIGN_START, nullptr);
     sonde_feed_follow(sonde_table_view_feed(SONDE_TABLE_VIEW(table)), SONDE_CHANGE_DATA);
     g_signal_connect_object(table, "selected", G_CALLBACK(on_selected), label, 0);
     g_signal_connect_object(table, "table-changed", G_CALLBACK(explain), label, G_CONNECT_SWAPPED);

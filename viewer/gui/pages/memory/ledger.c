@@ -10,7 +10,7 @@ static const SondeSeries series[] = {
 #include <sonde/ledger.def>
 #undef PART
     {"container's limit", "cgroup_limit_bytes", .style = SONDE_SERIES_LIMIT},
-    {NULL},
+    {nullptr},
 };
 
 static GtkWidget *create(SondeDocument *document)

@@ -19,7 +19,7 @@ static void show_pool(SondeChart *chart, const char *pool, bool is_heap)
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         SondeSeries series = figures[i];
         g_autofree char *gauge =
-            g_strjoin(":", is_heap ? "heap_pool" : "nonheap_pool", pool, series.gauge, NULL);
+            g_strjoin(":", is_heap ? "heap_pool" : "nonheap_pool", pool, series.gauge, nullptr);
         series.gauge = gauge;
         series.title = i == 0 ? pool : series.title;
         sonde_chart_add(chart, &series);
@@ -37,8 +37,8 @@ static void show_first(SondeTableView *table, SondeChart *chart)
 {
     SondeTable *pools = sonde_table_view_table(table);
 
-    if (!g_object_get_data(G_OBJECT(chart), "pool") && pools && sonde_table_count(pools, NULL))
-        show_row(table, sonde_table_row(pools, NULL, 0), chart);
+    if (!g_object_get_data(G_OBJECT(chart), "pool") && pools && sonde_table_count(pools, nullptr))
+        show_row(table, sonde_table_row(pools, nullptr, 0), chart);
 }
 
 static GtkWidget *create(SondeDocument *document)

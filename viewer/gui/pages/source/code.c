@@ -48,13 +48,13 @@ static const char *title_of(const View *view, Column column)
 {
     static const char *const titles[][N_COLUMNS] = {
         [SONDE_UNIT_NS] = {"Samples", "Time", "Share", "Own Time", "Per Visit", "Line"},
-        [SONDE_UNIT_BYTES] = {"Objects", "Size", "Share", "Own Size", NULL, "Line"},
-        [SONDE_UNIT_NONE] = {NULL, "Count", "Share", "Own Count", NULL, "Line"},
+        [SONDE_UNIT_BYTES] = {"Objects", "Size", "Share", "Own Size", nullptr, "Line"},
+        [SONDE_UNIT_NONE] = {nullptr, "Count", "Share", "Own Count", nullptr, "Line"},
     };
     const SondeListing *listing = view->listing;
 
     if (!listing || (column == AVERAGE && !listing->exact_counts))
-        return NULL;
+        return nullptr;
     if (column == COUNT && (listing->exact_counts || listing->measure == SONDE_MEASURE_LOCKS))
         return listing->exact_counts ? "Visits" : "Waits";
     return titles[sonde_measures[listing->measure].unit][column];
@@ -70,18 +70,18 @@ static char *figure_of(const SondeListing *listing, SondeLineCost cost, Column c
     if (cost.is_skipped)
         return g_strdup(column == COUNT ? "no probe" : "–");
     if (!cost.method || (column != COUNT && cost.weight == 0 && cost.count == 0))
-        return NULL;
+        return nullptr;
     if (column == COUNT)
         return sonde_cell_format(SONDE_COLUMN_COUNT, (SondeCell){.number = cost.count});
     if (column == SHARE)
         return cost.method == listing->full_name && listing->weight > 0
                    ? sonde_cell_format(SONDE_COLUMN_PERCENT,
                                        (SondeCell){.real = 100.0 * cost.weight / listing->weight})
-                   : NULL;
+                   : nullptr;
     if (column == AVERAGE)
         return cost.count > 0
                    ? sonde_cell_format(type, (SondeCell){.number = cost.weight / cost.count})
-                   : NULL;
+                   : nullptr;
     return sonde_cell_format(type, (SondeCell){.number = column == OWN ? cost.own : cost.weight});
 }
 
@@ -122,12 +122,12 @@ static void lay_out_columns(View *view)
             GTK_WIDGET(view->text), is_large ? "000,000,000" : columns[column].widest);
         int width;
 
-        pango_layout_get_pixel_size(layout, &width, NULL);
+        pango_layout_get_pixel_size(layout, &width, nullptr);
         gtk_source_gutter_renderer_set_size(view->renderers[column], width);
         gtk_source_gutter_renderer_set_visible(view->renderers[column],
                                                title && view->is_chosen[column]);
         g_object_set(view->headings[column], "label", title, "width-request", width, "visible",
-                     title && view->is_chosen[column], NULL);
+                     title && view->is_chosen[column], nullptr);
     }
 }
 
@@ -149,18 +149,18 @@ static void add_column(View *view, Column column, GtkWidget *header, GKeyFile *p
     const char *key = columns[column].key;
 
     g_object_set(renderer, "xalign", 1.0, "yalign", 0.5, "xpad", PADDING, "alignment-mode",
-                 GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_FIRST, NULL);
+                 GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_FIRST, nullptr);
     g_object_set_data(G_OBJECT(renderer), "sonde-code", view);
     g_signal_connect(renderer, "query-data", G_CALLBACK(on_query), GINT_TO_POINTER(column));
     gtk_source_gutter_insert(gtk_source_view_get_gutter(view->text, GTK_TEXT_WINDOW_LEFT), renderer,
                              (int)column);
     view->renderers[column] = renderer;
-    view->is_chosen[column] = g_key_file_has_key(preferences, "Source", key, NULL)
-                                  ? g_key_file_get_boolean(preferences, "Source", key, NULL)
+    view->is_chosen[column] = g_key_file_has_key(preferences, "Source", key, nullptr)
+                                  ? g_key_file_get_boolean(preferences, "Source", key, nullptr)
                                   : columns[column].is_usual;
 
     view->headings[column] = g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "margin-start", PADDING,
-                                          "margin-end", PADDING, "no-show-all", TRUE, NULL);
+                                          "margin-end", PADDING, "no-show-all", TRUE, nullptr);
     gtk_container_add(GTK_CONTAINER(header), view->headings[column]);
 }
 
@@ -173,15 +173,15 @@ static void free_view(void *data)
 GtkWidget *sonde_code_view_new(void)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-    GtkWidget *header = g_object_new(GTK_TYPE_BOX, "margin-top", 2, "margin-bottom", 2, NULL);
-    GtkWidget *scrolled = gtk_scrolled_window_new(NULL, NULL);
+    GtkWidget *header = g_object_new(GTK_TYPE_BOX, "margin-top", 2, "margin-bottom", 2, nullptr);
+    GtkWidget *scrolled = gtk_scrolled_window_new(nullptr, nullptr);
     g_autoptr(GKeyFile) preferences = sonde_preferences_read();
     View *view = g_new0(View, 1);
 
     view->numbers = g_array_new(FALSE, FALSE, sizeof(unsigned));
     view->text = g_object_new(GTK_SOURCE_TYPE_VIEW, "editable", FALSE, "monospace", TRUE,
                               "tab-width", 4, "left-margin", PADDING, "highlight-current-line",
-                              TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, NULL);
+                              TRUE, "wrap-mode", GTK_WRAP_WORD_CHAR, nullptr);
     g_object_set_data_full(G_OBJECT(box), "sonde-code", view, free_view);
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(GTK_TEXT_VIEW(view->text));
     GtkTextIter start;
@@ -204,7 +204,7 @@ GtkWidget *sonde_code_view_new(void)
 /* A screen reader cannot see the gutter. */
 static void describe(const View *view)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (unsigned i = 0; i < view->listing->own_lines->len; i++) {
         unsigned line = g_array_index(view->listing->own_lines, uint32_t, i);
@@ -242,7 +242,7 @@ void sonde_code_view_set_listing(GtkWidget *widget, const SondeListing *listing)
 
 static char *list_bare_lines(View *view)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
 
     g_array_append_vals(view->numbers, view->listing->own_lines->data,
                         view->listing->own_lines->len);
@@ -296,8 +296,8 @@ void sonde_code_view_set_source(GtkWidget *widget, const SondeSource *source)
     gtk_source_buffer_set_language(
         GTK_SOURCE_BUFFER(buffer),
         source ? gtk_source_language_manager_guess_language(
-                     gtk_source_language_manager_get_default(), source->origin, NULL)
-               : NULL);
+                     gtk_source_language_manager_get_default(), source->origin, nullptr)
+               : nullptr);
     gtk_text_buffer_set_text(buffer, text, -1);
 
     view->first_line = 0;
@@ -320,7 +320,7 @@ void sonde_code_view_update_bare_lines(GtkWidget *widget)
 
     unsigned row = gtk_text_iter_get_line(&cursor);
     unsigned line = row < view->numbers->len ? g_array_index(view->numbers, unsigned, row) : 0;
-    sonde_code_view_set_source(widget, NULL);
+    sonde_code_view_set_source(widget, nullptr);
     sonde_code_view_go_to(widget, line);
 }
 
@@ -344,7 +344,7 @@ void sonde_code_view_add_column_items(GtkWidget *widget, GtkMenu *menu)
         if (!title_of(view, column))
             continue;
         GtkWidget *item = g_object_new(GTK_TYPE_CHECK_MENU_ITEM, "label", title_of(view, column),
-                                       "active", view->is_chosen[column], NULL);
+                                       "active", view->is_chosen[column], nullptr);
         g_object_set_data(G_OBJECT(item), "column", GINT_TO_POINTER(column));
         g_signal_connect_object(item, "toggled", G_CALLBACK(on_column_toggled), widget, 0);
         gtk_container_add(GTK_CONTAINER(menu), item);

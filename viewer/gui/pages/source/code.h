@@ -7,10 +7,10 @@
 
 GtkWidget *sonde_code_view_new(void);
 
-/* The listing must last until the next call. Accepts NULL. */
+/* The listing must last until the next call. Accepts nullptr. */
 void sonde_code_view_set_listing(GtkWidget *widget, const SondeListing *listing);
 
-/* Shows the text. With a NULL source, it shows only the lines
+/* Shows the text. With a nullptr source, it shows only the lines
  * that have figures. */
 void sonde_code_view_set_source(GtkWidget *widget, const SondeSource *source);
 

@@ -56,7 +56,7 @@ static void free_search(void *data)
 static void run_search(GTask *task, void *widget, void *data, GCancellable *cancel)
 {
     const Search *search = data;
-    GError *error = NULL;
+    GError *error = nullptr;
     SondeSource *source = sonde_listing_find_source(
         search->listings->pdata[0], (const char *const *)search->places, cancel, &error);
 
@@ -68,7 +68,7 @@ static void run_search(GTask *task, void *widget, void *data, GCancellable *canc
 
 static void on_found(GObject *unused, GAsyncResult *result, void *data)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     SondeSource *source = g_task_propagate_pointer(G_TASK(result), &error);
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
@@ -79,7 +79,7 @@ static void on_found(GObject *unused, GAsyncResult *result, void *data)
     page->source = source;
     page->why_missing =
         error ? g_strdup_printf("%s Show Sonde where it is; it will remember.", error->message)
-              : NULL;
+              : nullptr;
     gtk_label_set_text(GTK_LABEL(page->origin),
                        source ? source->origin : page->listing->class_name);
     sonde_code_view_set_source(page->code, source);
@@ -93,7 +93,7 @@ static void forget_search(Page *page)
     g_cancellable_cancel(page->search);
     g_clear_object(&page->search);
     g_clear_pointer(&page->why_missing, g_free);
-    page->sought_name = NULL;
+    page->sought_name = nullptr;
 }
 
 static void show_empty(Page *page, const char *text)
@@ -115,7 +115,7 @@ static void start_search(Page *page, GPtrArray *listings)
     page->sought_signature = page->listing->signature;
     page->sought_with_lines = page->listing->own_lines->len > 0;
 
-    g_autoptr(GTask) task = g_task_new(NULL, page->search, on_found, page);
+    g_autoptr(GTask) task = g_task_new(nullptr, page->search, on_found, page);
     g_task_set_task_data(task, g_memdup2(&search, sizeof search), free_search);
     g_task_run_in_thread(task, run_search);
 }
@@ -124,7 +124,7 @@ static void on_listed(void *widget, void *result, const GError *error)
 {
     Page *page = page_of(widget);
     GPtrArray *listings = result;
-    const SondeListing *listing = listings && listings->len ? listings->pdata[0] : NULL;
+    const SondeListing *listing = listings && listings->len ? listings->pdata[0] : nullptr;
 
     page->listing = listing;
     sonde_code_view_set_listing(page->code, listing);
@@ -156,7 +156,7 @@ static void choose(GtkWidget *button, GtkWidget *widget)
     g_autoptr(GtkWidget) held = g_object_ref(widget);
     g_autofree char *place = sonde_ui_choose(
         widget, is_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN,
-        "Where Is the Source?", NULL);
+        "Where Is the Source?", nullptr);
 
     if (!place || !gtk_widget_get_parent(held))
         return;
@@ -169,8 +169,8 @@ static GtkWidget *create_advice(Page *page)
 {
     GtkWidget *bar = sonde_ui_toolbar();
 
-    page->advice_text = sonde_ui_paragraph("", NULL);
-    page->choose = g_object_new(GTK_TYPE_BOX, "spacing", 6, "valign", GTK_ALIGN_CENTER, NULL);
+    page->advice_text = sonde_ui_paragraph("", nullptr);
+    page->choose = g_object_new(GTK_TYPE_BOX, "spacing", 6, "valign", GTK_ALIGN_CENTER, nullptr);
     for (int is_folder = 1; is_folder >= 0; is_folder--) {
         GtkWidget *button = gtk_button_new_with_label(is_folder ? "Choose Folder…" : "Choose Jar…");
         g_object_set_data(G_OBJECT(button), "is-folder", GINT_TO_POINTER(is_folder));
@@ -190,7 +190,7 @@ static void show_columns(GtkWidget *button, Page *page)
 
     sonde_code_view_add_column_items(page->code, menu);
     gtk_widget_show_all(GTK_WIDGET(menu));
-    gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_EAST, GDK_GRAVITY_NORTH_EAST, NULL);
+    gtk_menu_popup_at_widget(menu, button, GDK_GRAVITY_SOUTH_EAST, GDK_GRAVITY_NORTH_EAST, nullptr);
 }
 
 static GtkWidget *create_toolbar(Page *page)
@@ -199,7 +199,7 @@ static GtkWidget *create_toolbar(Page *page)
 
     page->origin = sonde_ui_label("", "dim-label");
     page->time_lines = g_object_new(GTK_TYPE_BUTTON, "label", "Time Its Lines", "action-name",
-                                    "win.time-lines", "no-show-all", TRUE, NULL);
+                                    "win.time-lines", "no-show-all", TRUE, nullptr);
     gtk_label_set_ellipsize(GTK_LABEL(page->origin), PANGO_ELLIPSIZE_START);
     g_signal_connect(columns, "clicked", G_CALLBACK(show_columns), page);
     gtk_box_pack_start(GTK_BOX(bar), page->origin, TRUE, TRUE, 0);
@@ -225,7 +225,7 @@ static void select_hottest(void *widget, void *methods, const GError *error)
     if (own < 0 || sonde_document_method(page->document))
         return;
     sonde_table_sort(methods, own, true);
-    for (SondeWalk walk = {0}; sonde_table_walk(methods, &walk);) {
+    for (SondeWalk walk = {}; sonde_table_walk(methods, &walk);) {
         const char *signature = sonde_row_text(methods, walk.row, "signature");
         if (signature) {
             sonde_document_select_method(page->document,
@@ -254,8 +254,8 @@ static GtkWidget *create(SondeDocument *document)
     Page *page = g_new0(Page, 1);
 
     page->document = document;
-    page->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
-    page->empty = sonde_ui_empty_state("text-x-generic-symbolic", NULL, "");
+    page->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, nullptr);
+    page->empty = sonde_ui_empty_state("text-x-generic-symbolic", nullptr, "");
     page->code = sonde_code_view_new();
     page->advice = create_advice(page);
     g_object_set_data_full(G_OBJECT(page->stack), "sonde-source", page, free_page);

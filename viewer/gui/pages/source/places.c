@@ -1,7 +1,5 @@
 #include "pages/source/places.h"
 
-#include <stdbool.h>
-
 #include "shell/preferences.h"
 
 #define MAX_REMEMBERED 20
@@ -23,7 +21,7 @@ char **sonde_source_places(void)
 {
     g_autoptr(GKeyFile) preferences = sonde_preferences_read();
     g_auto(GStrv) remembered =
-        g_key_file_get_string_list(preferences, "Source", "places", NULL, NULL);
+        g_key_file_get_string_list(preferences, "Source", "places", nullptr, nullptr);
     g_autoptr(GStrvBuilder) places = g_strv_builder_new();
     g_autofree char *here = g_get_current_dir();
 
@@ -46,7 +44,8 @@ void sonde_source_places_set_given(const char *const *places)
 void sonde_source_places_remember(const char *place)
 {
     g_autoptr(GKeyFile) preferences = sonde_preferences_read();
-    g_auto(GStrv) earlier = g_key_file_get_string_list(preferences, "Source", "places", NULL, NULL);
+    g_auto(GStrv) earlier =
+        g_key_file_get_string_list(preferences, "Source", "places", nullptr, nullptr);
     const char *places[MAX_REMEMBERED] = {place};
     size_t n = 1;
 

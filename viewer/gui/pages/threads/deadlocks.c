@@ -22,8 +22,8 @@ static GPtrArray *cycle_in_focus(SondeTableView *view)
     SondeTable *table = sonde_table_view_table(view);
     const SondeRow *focus = sonde_row_in_focus(view);
 
-    for (unsigned i = 0; focus && i < sonde_table_count(table, NULL); i++) {
-        SondeRow *row = sonde_table_row(table, NULL, i);
+    for (unsigned i = 0; focus && i < sonde_table_count(table, nullptr); i++) {
+        SondeRow *row = sonde_table_row(table, nullptr, i);
         if (sonde_table_view_number(view, row, "cycle") !=
             sonde_table_view_number(view, focus, "cycle"))
             continue;
@@ -77,7 +77,7 @@ static void paint_arrow(cairo_t *cr, const Ring *ring, unsigned from)
 
 static void paint_label(cairo_t *cr, GtkWidget *area, const char *text, double complex at)
 {
-    double width = MIN(sonde_paint_text(NULL, area, text, 0, 0, 0, 0), 260);
+    double width = MIN(sonde_paint_text(nullptr, area, text, 0, 0, 0, 0), 260);
 
     sonde_paint_paper(cr, area, 1);
     cairo_rectangle(cr, creal(at) - width / 2 - 5, cimag(at) - 9, width + 10, 18);
@@ -123,7 +123,7 @@ static gboolean on_draw(GtkWidget *area, cairo_t *cr, SondeTableView *view)
         bool is_rest = i == ring.n - 1 && cycle->len > ring.n;
         g_autofree char *rest = g_strdup_printf("%u more threads", cycle->len - i);
         g_autofree char *wish =
-            g_strconcat("waits for ", short_text(view, row, "class", SONDE_COLUMN_CLASS), NULL);
+            g_strconcat("waits for ", short_text(view, row, "class", SONDE_COLUMN_CLASS), nullptr);
         const char *texts[] = {is_rest ? rest : short_text(view, row, "thread", SONDE_COLUMN_TEXT),
                                is_rest ? "" : short_text(view, row, "method", SONDE_COLUMN_METHOD)};
 
@@ -139,7 +139,7 @@ static void update_cycle(void *area)
 {
     SondeTableView *view = g_object_get_data(area, "source");
     g_autoptr(GPtrArray) cycle = cycle_in_focus(view);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (unsigned i = 0; i < cycle->len; i++)
         g_string_append_printf(text, "%s waits for %s. ",
@@ -200,8 +200,8 @@ static void on_response(GtkWidget *bar, int response, SondeDocument *document)
 GtkWidget *sonde_deadlock_alarm_new(SondeDocument *document)
 {
     GtkInfoBar *bar = g_object_new(GTK_TYPE_INFO_BAR, "message-type", GTK_MESSAGE_ERROR,
-                                   "show-close-button", TRUE, NULL);
-    GtkWidget *label = sonde_ui_label("", NULL);
+                                   "show-close-button", TRUE, nullptr);
+    GtkWidget *label = sonde_ui_label("", nullptr);
 
     gtk_container_add(GTK_CONTAINER(gtk_info_bar_get_content_area(bar)), label);
     gtk_info_bar_add_button(bar, "Show Deadlock", GTK_RESPONSE_ACCEPT);

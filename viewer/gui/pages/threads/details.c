@@ -39,8 +39,8 @@ static void show_owners(const Pane *pane, const char *waiter, SondeRange time)
     sonde_query_set(query, "waiter", waiter);
     sonde_query_set(query, "by-owner", "");
     g_autoptr(SondeTable) table =
-        sonde_view_run(sonde_view_find("lock-stacks", NULL), sonde_document_profile(pane->document),
-                       query, NULL, NULL);
+        sonde_view_run(sonde_view_find("lock-stacks", nullptr),
+                       sonde_document_profile(pane->document), query, nullptr, nullptr);
     sonde_table_view_reset(pane->owners);
     sonde_table_view_set_table(pane->owners, table);
 }
@@ -53,7 +53,7 @@ void sonde_moment_pane_show(GtkWidget *widget, const SondeThreadLane *lane,
 
     gtk_label_set_text(GTK_LABEL(pane->heading), heading);
     sonde_stack_pane_show(pane->stack, pane->document, moment->stack);
-    gtk_widget_set_visible(pane->meanwhile, moment->holds != NULL);
+    gtk_widget_set_visible(pane->meanwhile, moment->holds != nullptr);
     if (moment->holds)
         show_owners(pane, lane->name, moment->time);
     gtk_widget_set_visible(widget, TRUE);
@@ -63,7 +63,7 @@ GtkWidget *sonde_moment_pane_new(SondeDocument *document)
 {
     GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0), *bar = sonde_ui_toolbar();
     GtkWidget *owners =
-        sonde_table_view_new(document, NULL, "Owners Meanwhile", SONDE_TABLE_NO_SEARCH);
+        sonde_table_view_new(document, nullptr, "Owners Meanwhile", SONDE_TABLE_NO_SEARCH);
     GtkWidget *close = sonde_ui_icon_button("window-close-symbolic", "Hide the Stack");
     Pane *pane = g_new(Pane, 1);
 

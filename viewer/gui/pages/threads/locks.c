@@ -10,7 +10,7 @@ static void follow_lock(void *view)
 
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         sonde_feed_set(sonde_table_view_feed(view), keys[i],
-                       row ? sonde_table_view_text(locks, row, keys[i]) : NULL);
+                       row ? sonde_table_view_text(locks, row, keys[i]) : nullptr);
 }
 
 static void on_grouping_changed(GtkComboBox *combo, SondeTableView *locks)
@@ -48,7 +48,7 @@ static GtkWidget *create_owners(SondeDocument *document, GtkWidget *locks)
 
 static GtkWidget *create(SondeDocument *document)
 {
-    static const char *const modes[] = {"locks", NULL};
+    static const char *const modes[] = {"locks", nullptr};
 
     GtkWidget *locks = sonde_table_view_new(document, "locks", "Contended Locks", 0);
     GtkWidget *pairs = sonde_table_view_new(document, "lock-stacks", "Places", 0);

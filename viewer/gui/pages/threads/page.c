@@ -16,7 +16,7 @@ static GtkWidget *with_stack(SondeDocument *document, GtkWidget *table, const ch
 
 static void on_pools_toggled(GtkToggleButton *button, SondeFeed *feed)
 {
-    sonde_feed_set(feed, "by-pool", gtk_toggle_button_get_active(button) ? "" : NULL);
+    sonde_feed_set(feed, "by-pool", gtk_toggle_button_get_active(button) ? "" : nullptr);
 }
 
 static GtkWidget *under_toolbar(GtkWidget *control, GtkWidget *content)
@@ -29,7 +29,7 @@ static GtkWidget *under_toolbar(GtkWidget *control, GtkWidget *content)
 
 static GtkWidget *create_totals(SondeDocument *document)
 {
-    static const char *const modes[] = {"wall", NULL};
+    static const char *const modes[] = {"wall", nullptr};
     GtkWidget *table = sonde_table_view_new(document, "threads", "Thread Totals", 0);
     GtkWidget *pools = gtk_check_button_new_with_label("Sum Up Pools");
 
@@ -65,7 +65,7 @@ static bool has_pinning(SondeDocument *document)
 
 static void take_dump(SondeDocument *document)
 {
-    sonde_document_command(document, "dump", NULL, NULL, NULL);
+    sonde_document_command(document, "dump", nullptr, nullptr, nullptr);
 }
 
 static void update_dump_button(void *button)
@@ -77,7 +77,7 @@ static void show_names(void *label)
 {
     SondeTableView *table = g_object_get_data(label, "source");
     const SondeRow *row = sonde_row_in_focus(table);
-    const char *names = row ? sonde_table_view_text(table, row, "names") : NULL;
+    const char *names = row ? sonde_table_view_text(table, row, "names") : nullptr;
 
     gtk_label_set_text(label, names ? names : "");
 }
@@ -86,7 +86,7 @@ static GtkWidget *create_dump(SondeDocument *document)
 {
     GtkWidget *table = sonde_table_view_new(document, "dump", "Groups of Threads", 0);
     GtkWidget *button = gtk_button_new_with_label("Take Thread Dump");
-    GtkWidget *names = sonde_ui_label("", NULL);
+    GtkWidget *names = sonde_ui_label("", nullptr);
 
     sonde_feed_set(sonde_table_view_feed(SONDE_TABLE_VIEW(table)), "flat", "");
     g_object_set_data(G_OBJECT(button), "document", document);
@@ -95,7 +95,7 @@ static GtkWidget *create_dump(SondeDocument *document)
     update_dump_button(button);
     if (sonde_document_is_live(document) && !sonde_document_has_events(document, "thread_dump"))
         take_dump(document);
-    g_object_set(names, "valign", GTK_ALIGN_START, "margin", 6, "selectable", TRUE, NULL);
+    g_object_set(names, "valign", GTK_ALIGN_START, "margin", 6, "selectable", TRUE, nullptr);
     g_object_set_data(G_OBJECT(names), "source", table);
     sonde_follow_focus(table, show_names, names);
     GtkWidget *details = sonde_ui_split(
@@ -113,7 +113,7 @@ static bool may_have_dump(SondeDocument *document)
 
 static GtkWidget *create_exceptions(SondeDocument *document)
 {
-    static const char *const modes[] = {"exceptions", NULL};
+    static const char *const modes[] = {"exceptions", nullptr};
     static const SondeSeries rate = {"Created", .column = "per_second", .style = SONDE_SERIES_BARS};
     GtkWidget *chart = sonde_chart_new(document, "Exceptions per Second", SONDE_COLUMN_COUNT);
     GtkWidget *table = sonde_table_view_new(document, "exceptions", "Exceptions Created", 0);
@@ -146,8 +146,8 @@ static const SondePage exceptions = {"exceptions", "Exceptions", create_exceptio
                                      may_have_exceptions};
 
 static const SondePage *const tabs[] = {
-    &sonde_thread_timeline_page, &totals, &sonde_locks_page, &blame, &pinning,
-    &sonde_deadlocks_page,       &dump,   &exceptions,       NULL,
+    &sonde_thread_timeline_page, &totals, &sonde_locks_page, &blame,  &pinning,
+    &sonde_deadlocks_page,       &dump,   &exceptions,       nullptr,
 };
 
 static GtkWidget *create(SondeDocument *document)

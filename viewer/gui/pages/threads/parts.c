@@ -38,7 +38,7 @@ static void update_offer(void *bar)
 static void accept_offer(GObject *bar)
 {
     sonde_document_command(g_object_get_data(bar, "document"), "start",
-                           g_object_get_data(bar, "modes"), NULL, NULL);
+                           g_object_get_data(bar, "modes"), nullptr, nullptr);
 }
 
 GtkWidget *sonde_offer_modes(SondeDocument *document, const char *const *modes, const char *text,
@@ -64,7 +64,7 @@ GtkWidget *sonde_offer_modes(SondeDocument *document, const char *const *modes, 
 
 GtkWidget *sonde_stack_pane_new(SondeDocument *document, const char *name, SondeTableView **view)
 {
-    *view = SONDE_TABLE_VIEW(sonde_table_view_new(document, NULL, name, SONDE_TABLE_NO_SEARCH));
+    *view = SONDE_TABLE_VIEW(sonde_table_view_new(document, nullptr, name, SONDE_TABLE_NO_SEARCH));
     return sonde_ui_section(name, GTK_WIDGET(*view));
 }
 
@@ -88,7 +88,8 @@ SondeRow *sonde_row_in_focus(SondeTableView *view)
     SondeTable *table = sonde_table_view_table(view);
     SondeRow *row = sonde_table_view_selected(view);
 
-    return row || !table || !sonde_table_count(table, NULL) ? row : sonde_table_row(table, NULL, 0);
+    return row || !table || !sonde_table_count(table, nullptr) ? row
+                                                               : sonde_table_row(table, nullptr, 0);
 }
 
 void sonde_follow_focus(GtkWidget *table, void (*changed)(void *owner), void *owner)

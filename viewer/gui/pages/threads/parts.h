@@ -10,7 +10,7 @@ GdkRGBA sonde_state_colour(SondeState state);
 const char *sonde_state_title(SondeState state);
 
 /* Puts a bar above the content that offers to start the modes, while a live JVM lacks one of them.
- * `modes` ends with NULL, and is not copied. */
+ * `modes` ends with nullptr, and is not copied. */
 GtkWidget *sonde_offer_modes(SondeDocument *document, const char *const *modes, const char *text,
                              const char *button, GtkWidget *content);
 
@@ -23,7 +23,7 @@ void sonde_stack_pane_show(SondeTableView *view, SondeDocument *document, uint32
 GtkWidget *sonde_stack_pane_of(SondeDocument *document, const char *name, GtkWidget *table,
                                bool second);
 
-/* The selected row, or else the first, or NULL. */
+/* The selected row, or else the first, or nullptr. */
 SondeRow *sonde_row_in_focus(SondeTableView *view);
 /* Calls `changed(owner)` when that may have changed, for as long as the widget `owner` lives. */
 void sonde_follow_focus(GtkWidget *table, void (*changed)(void *owner), void *owner);

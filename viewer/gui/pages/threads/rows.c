@@ -8,10 +8,11 @@ enum {
 
 void sonde_lane_rows_init(SondeLaneRows *rows)
 {
-    *rows = (SondeLaneRows){.by_pool = true,
-                            .search = "",
-                            .toggled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            .shown = g_ptr_array_new()};
+    *rows =
+        (SondeLaneRows){.by_pool = true,
+                        .search = "",
+                        .toggled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
+                        .shown = g_ptr_array_new()};
 }
 
 void sonde_lane_rows_clear(SondeLaneRows *rows)
@@ -26,8 +27,8 @@ bool sonde_lane_rows_is_open(const SondeLaneRows *rows, const SondeThreadLane *p
 {
     void *choice;
 
-    if (g_hash_table_lookup_extended(rows->toggled, pool->name, NULL, &choice))
-        return choice != NULL;
+    if (g_hash_table_lookup_extended(rows->toggled, pool->name, nullptr, &choice))
+        return choice != nullptr;
     return pool == rows->lanes->lanes->pdata[0] && pool->members->len <= MOST_IN_OPEN_POOL;
 }
 

@@ -4,7 +4,7 @@
 #include <sonde/timeline.h>
 
 typedef struct {
-    const SondeLanes *lanes; /* may be NULL */
+    const SondeLanes *lanes; /* may be nullptr */
     bool by_pool;
     const char *search;
     GHashTable *toggled; /* pools that the user has opened or closed, by name */

@@ -43,7 +43,7 @@ static void fit_scrollbar(Timeline *timeline)
 
 static void lay_out(Timeline *timeline)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
 
     timeline->rows.search = sonde_document_search(timeline->document);
     sonde_lane_rows_update(&timeline->rows);
@@ -86,7 +86,7 @@ static const SondeThreadLane *lane_at(const Timeline *timeline, double y)
 {
     unsigned place = MAX(y + gtk_adjustment_get_value(timeline->scroll), 0) / SONDE_LANE_HEIGHT;
 
-    return place < timeline->rows.shown->len ? timeline->rows.shown->pdata[place] : NULL;
+    return place < timeline->rows.shown->len ? timeline->rows.shown->pdata[place] : nullptr;
 }
 
 /* The time under one pixel. */
@@ -103,7 +103,7 @@ static char *describe_lane(void *owner, int64_t time_ns, double y)
     const SondeThreadLane *lane = lane_at(owner, y);
     SondeMix mix;
     if (!lane)
-        return NULL;
+        return nullptr;
 
     g_autofree char *name = g_markup_printf_escaped("<b>%s</b>", lane->name);
     GString *text = g_string_new(name);
@@ -127,7 +127,7 @@ static void reveal_owners(Timeline *timeline)
 
     for (unsigned i = 0; holds && i < holds->len; i++) {
         uint32_t owner = g_array_index(holds, SondeHold, i).owner;
-        const SondeThreadLane *lane = owner < lanes->n_threads ? lanes->by_thread[owner] : NULL;
+        const SondeThreadLane *lane = owner < lanes->n_threads ? lanes->by_thread[owner] : nullptr;
         if (lane && lane->pool && !sonde_lane_rows_is_open(&timeline->rows, lane->pool))
             sonde_lane_rows_set_open(&timeline->rows, lane->pool, true);
     }
@@ -204,10 +204,10 @@ static GtkWidget *create_toolbar(Timeline *timeline)
 {
     GtkWidget *bar = sonde_ui_toolbar(), *legend = gtk_drawing_area_new();
     GtkWidget *pools = g_object_new(GTK_TYPE_CHECK_BUTTON, "label", "Group by Pool", "active", TRUE,
-                                    "width-request", SONDE_LANE_GUTTER - 24, NULL);
+                                    "width-request", SONDE_LANE_GUTTER - 24, nullptr);
 
     g_signal_connect(pools, "toggled", G_CALLBACK(on_pools_toggled), timeline);
-    g_signal_connect(legend, "draw", G_CALLBACK(on_legend_draw), NULL);
+    g_signal_connect(legend, "draw", G_CALLBACK(on_legend_draw), nullptr);
     sonde_ui_name(legend, "Legend");
     gtk_container_add(GTK_CONTAINER(bar), pools);
     gtk_box_pack_start(GTK_BOX(bar), legend, TRUE, TRUE, 0);
@@ -229,7 +229,7 @@ static GtkWidget *create_plots(Timeline *timeline)
     sonde_ui_name(area, "Thread States");
     gtk_widget_set_size_request(load, SONDE_LANE_GUTTER + 120,
                                 SONDE_LOAD_HEIGHT + SONDE_RULER_HEIGHT);
-    g_object_set(area, "expand", TRUE, "height-request", 3 * SONDE_LANE_HEIGHT, NULL);
+    g_object_set(area, "expand", TRUE, "height-request", 3 * SONDE_LANE_HEIGHT, nullptr);
     g_signal_connect(area, "scroll-event", G_CALLBACK(on_scroll), timeline->scroll);
     g_signal_connect_swapped(area, "size-allocate", G_CALLBACK(fit_scrollbar), timeline);
     g_signal_connect_object(timeline->scroll, "value-changed", G_CALLBACK(gtk_widget_queue_draw),
@@ -246,7 +246,7 @@ static GtkWidget *create_plots(Timeline *timeline)
 
 static GtkWidget *create(SondeDocument *document)
 {
-    static const char *const modes[] = {"wall", "locks", NULL};
+    static const char *const modes[] = {"wall", "locks", nullptr};
     static const SondeJob job = {compute, (GDestroyNotify)sonde_lanes_free};
     Timeline *timeline = g_new(Timeline, 1);
 

@@ -54,7 +54,7 @@ SondeFeed *sonde_chart_set_view(SondeChart *self, const char *view)
 
 static const char *keep_text(SondeChart *self, const char *text)
 {
-    return text ? g_string_chunk_insert_const(self->texts, text) : NULL;
+    return text ? g_string_chunk_insert_const(self->texts, text) : nullptr;
 }
 
 void sonde_chart_add(SondeChart *self, const SondeSeries *series)
@@ -101,13 +101,14 @@ GtkWidget *sonde_chart_new(SondeDocument *document, const char *title, SondeColu
     static const SondeTimeAreaClient client = {GUTTER, true, sonde_chart_paint_plot,
                                                sonde_chart_describe};
     SondeChart *self =
-        g_object_new(SONDE_TYPE_CHART, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
-    g_autofree char *name = g_strconcat(title, " chart", NULL);
+        g_object_new(SONDE_TYPE_CHART, "orientation", GTK_ORIENTATION_VERTICAL, nullptr);
+    g_autofree char *name = g_strconcat(title, " chart", nullptr);
 
     self->document = g_object_ref(document);
     self->title = g_strdup(title);
     self->unit = unit;
-    self->header = g_object_new(GTK_TYPE_DRAWING_AREA, "height-request", SONDE_CHART_HEADER, NULL);
+    self->header =
+        g_object_new(GTK_TYPE_DRAWING_AREA, "height-request", SONDE_CHART_HEADER, nullptr);
     self->area = sonde_time_area_new(document, &client, self);
     gtk_widget_set_size_request(self->area, 240, MIN_HEIGHT);
     sonde_ui_name(self->area, name);

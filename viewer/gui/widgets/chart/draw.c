@@ -150,7 +150,7 @@ void sonde_chart_paint_plot(void *owner, GtkWidget *area, cairo_t *cr, const Son
     double top = highest(self, outlines, false), limit = highest(self, outlines, true);
 
     if (isnan(top)) {
-        const char *note = self->table ? sonde_table_note(self->table) : NULL;
+        const char *note = self->table ? sonde_table_note(self->table) : nullptr;
 
         sonde_paint_ink(cr, area, 0.5);
         sonde_paint_text(cr, area, note ? note : "None recorded", plot->x + plot->width / 2,

@@ -8,7 +8,7 @@ enum {
     LEGEND_LINE = 18
 };
 
-/* "Used 12 MB", at the pointer or else the latest. NULL for a series that has no points. */
+/* "Used 12 MB", at the pointer or else the latest. nullptr for a series that has no points. */
 static char *format_key(SondeChart *self, unsigned index)
 {
     SondeRange shown = sonde_document_shown_time(self->document);
@@ -26,7 +26,7 @@ static char *format_key(SondeChart *self, unsigned index)
 
     g_autofree char *text = sonde_value_format(self->unit, value);
     if (isnan(value))
-        return trace.n && is_event(series) ? g_strdup(series->title) : NULL;
+        return trace.n && is_event(series) ? g_strdup(series->title) : nullptr;
     return g_strdup_printf("%s %s", series->title, text);
 }
 
@@ -34,7 +34,7 @@ int sonde_chart_paint_header(SondeChart *self, cairo_t *cr, double width)
 {
     g_autoptr(PangoLayout) title = gtk_widget_create_pango_layout(self->header, self->title);
     g_autoptr(PangoAttrList) bold = pango_attr_list_new();
-    g_autoptr(GString) spoken = g_string_new(NULL);
+    g_autoptr(GString) spoken = g_string_new(nullptr);
     int title_width, title_height;
 
     sonde_paint_paper(cr, self->header, 1);
@@ -56,7 +56,8 @@ int sonde_chart_paint_header(SondeChart *self, cairo_t *cr, double width)
 
         if (!key)
             continue;
-        if (x > left && x + sonde_paint_key(NULL, self->header, colour, key, 0, 0) > width + 12) {
+        if (x > left &&
+            x + sonde_paint_key(nullptr, self->header, colour, key, 0, 0) > width + 12) {
             x = left;
             down += LEGEND_LINE;
         }

@@ -15,7 +15,7 @@ SondeTrace sonde_trace_open(const SondeSeries *series, SondeProfile *profile, So
         trace.column = sonde_table_find_column(table, series->column);
         if (trace.time_column >= 0 && trace.column >= 0) {
             trace.type = sonde_table_columns(table, &n_columns)[trace.column].type;
-            trace.n = sonde_table_count(table, NULL);
+            trace.n = sonde_table_count(table, nullptr);
         }
     }
     return trace;
@@ -23,13 +23,14 @@ SondeTrace sonde_trace_open(const SondeSeries *series, SondeProfile *profile, So
 
 static int64_t time_at(const SondeTrace *trace, size_t i)
 {
-    return trace->table ? sonde_table_row(trace->table, NULL, i)->cells[trace->time_column].number
-                        : trace->points[i].time_ns;
+    return trace->table
+               ? sonde_table_row(trace->table, nullptr, i)->cells[trace->time_column].number
+               : trace->points[i].time_ns;
 }
 
 static double value_at(const SondeTrace *trace, size_t i)
 {
-    SondeCell cell = trace->table ? sonde_table_row(trace->table, NULL, i)->cells[trace->column]
+    SondeCell cell = trace->table ? sonde_table_row(trace->table, nullptr, i)->cells[trace->column]
                                   : (SondeCell){.number = trace->points[i].value};
 
     return sonde_cell_value(trace->table ? trace->type : SONDE_COLUMN_COUNT, cell) * trace->scale;

@@ -18,7 +18,7 @@ typedef struct {
     double scale;
 } SondeTrace;
 
-/* `table` may be NULL. */
+/* `table` may be nullptr. */
 SondeTrace sonde_trace_open(const SondeSeries *series, SondeProfile *profile, SondeTable *table);
 
 /* The value of the point nearest to a time; NAN if there is none. */

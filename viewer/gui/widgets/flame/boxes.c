@@ -26,7 +26,7 @@ static SondeBox *box_at(Builder *builder, uint32_t index)
 
 static const char *text_at(const SondeRow *row, int column)
 {
-    return column < 0 ? NULL : row->cells[column].text;
+    return column < 0 ? nullptr : row->cells[column].text;
 }
 
 static int64_t number_at(const SondeRow *row, int column)
@@ -136,7 +136,7 @@ static void add_box(Builder *builder, const SondeRow *row, unsigned depth)
 /* A comparison is drawn by the later side of its weight. */
 static void choose_columns(Builder *builder, SondeTable *table)
 {
-    const SondeColumn *columns = sonde_table_columns(table, NULL);
+    const SondeColumn *columns = sonde_table_columns(table, nullptr);
 
     builder->name = sonde_column_of_type(table, SONDE_COLUMN_METHOD);
     builder->signature = sonde_table_find_column(table, "signature");
@@ -179,13 +179,13 @@ static bool add_boxes(Builder *builder, GCancellable *cancel, GError **error)
     int64_t whole = 0;
     unsigned depth = 1, zoom_depth = UINT_MAX;
 
-    for (unsigned i = 0; i < sonde_table_count(result->table, NULL); i++)
-        whole =
-            sonde_sum(whole, number_at(sonde_table_row(result->table, NULL, i), builder->weight));
+    for (unsigned i = 0; i < sonde_table_count(result->table, nullptr); i++)
+        whole = sonde_sum(whole,
+                          number_at(sonde_table_row(result->table, nullptr, i), builder->weight));
 
     /* The way to the zoomed box is no thinner than that box. */
     int64_t least = MIN(whole / DETAIL, builder->zoom_key ? builder->zoom_weight / 2 : INT64_MAX);
-    for (SondeRow *row = sonde_table_row(result->table, NULL, 0); row;) {
+    for (SondeRow *row = sonde_table_row(result->table, nullptr, 0); row;) {
         if (is_cancelled(result->boxes->len, cancel, error))
             return false;
         add_box(builder, row, depth);
@@ -194,13 +194,13 @@ static bool add_boxes(Builder *builder, GCancellable *cancel, GError **error)
         if (depth <= zoom_depth)
             zoom_depth = box->key == builder->zoom_key ? depth : UINT_MAX;
         bool opens = box->weight > (zoom_depth <= depth ? builder->zoom_weight / DETAIL : least);
-        SondeRow *next = opens ? sonde_table_row(result->table, row, 0) : NULL;
+        SondeRow *next = opens ? sonde_table_row(result->table, row, 0) : nullptr;
 
         result->is_pruned |= !opens && box->weight && sonde_table_has_children(result->table, row);
-        depth += next != NULL;
+        depth += next != nullptr;
         for (; !next && row; row = row->parent) {
             next = sonde_table_row(result->table, row->parent, row->index + 1);
-            depth -= next == NULL;
+            depth -= next == nullptr;
         }
         row = next;
     }
@@ -212,14 +212,14 @@ static uint64_t number_in(const SondeQuery *query, const char *name)
 {
     const char *text = sonde_query_get(query, name);
 
-    return text ? g_ascii_strtoull(text, NULL, 10) : 0;
+    return text ? g_ascii_strtoull(text, nullptr, 10) : 0;
 }
 
 void *sonde_boxes_new(SondeTable *table, const SondeQuery *query, GCancellable *cancel,
                       GError **error)
 {
     SondeBoxes *result = g_new0(SondeBoxes, 1);
-    g_autoptr(GHashTable) name_ids = g_hash_table_new_full(hash_known, same_known, g_free, NULL);
+    g_autoptr(GHashTable) name_ids = g_hash_table_new_full(hash_known, same_known, g_free, nullptr);
     Builder builder = {result, .name_ids = name_ids, .zoom_key = number_in(query, "zoom-key"),
                        .zoom_weight = number_in(query, "zoom-weight")};
 
@@ -236,7 +236,7 @@ void *sonde_boxes_new(SondeTable *table, const SondeQuery *query, GCancellable *
         sonde_table_sort(table, builder.name, false);
     if (!is_measured || !add_boxes(&builder, cancel, error)) {
         sonde_boxes_free(result);
-        return NULL;
+        return nullptr;
     }
     box_at(&builder, 0)->weight = builder.position;
     box_at(&builder, 0)->end = result->boxes->len;

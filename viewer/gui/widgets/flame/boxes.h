@@ -29,7 +29,7 @@ typedef struct {
     bool is_comparison;
     unsigned kinds;   /* a bit for each SondeFrameKind that occurs */
     uint32_t hottest; /* the box with the most weight of its own, or change */
-    char *search;     /* or NULL */
+    char *search;     /* or nullptr */
     int64_t matched;  /* the weight of the stacks that the search finds */
     bool is_pruned;
 } SondeBoxes;

@@ -176,7 +176,7 @@ char *sonde_flame_status(SondeFlameGraph *self)
     if (self->matches && g_strcmp0(self->boxes->search, sonde_document_search(self->document)) != 0)
         return g_strdup("Searching…");
     if (self->matches)
-        return g_strconcat("Matched: ", matched, NULL);
+        return g_strconcat("Matched: ", matched, nullptr);
     return g_strdup(self->zoom ? "Click a frame above to zoom out" : "Double-click to zoom in");
 }
 
@@ -197,6 +197,6 @@ void sonde_flame_paint_legend(SondeFlameGraph *self, cairo_t *cr, double width)
     }
     for (int kind = 0; kind < SONDE_FRAME_NOTE; kind = kind ? kind + 1 : SONDE_FRAME_INLINED)
         if (self->boxes->kinds & (kind ? 1u << kind : java))
-            x += sonde_paint_key(cr, self->area, sonde_frame_colour(kind, NULL), kind_titles[kind],
-                                 x, y);
+            x += sonde_paint_key(cr, self->area, sonde_frame_colour(kind, nullptr),
+                                 kind_titles[kind], x, y);
 }

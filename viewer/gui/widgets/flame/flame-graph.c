@@ -39,7 +39,7 @@ static gboolean on_tick(GtkWidget *area, GdkFrameClock *clock, void *self)
 /* A scroll bar ignores changes that are made during the layout. */
 static gboolean on_resized(SondeFlameGraph *self)
 {
-    gtk_widget_add_tick_callback(self->area, on_tick, self, NULL);
+    gtk_widget_add_tick_callback(self->area, on_tick, self, nullptr);
     return FALSE;
 }
 
@@ -47,7 +47,7 @@ static void refresh(SondeFlameGraph *self)
 {
     g_autofree char *selected = sonde_flame_describe(self, self->selected);
     g_autofree char *status = sonde_flame_status(self);
-    g_autofree char *spoken = g_strconcat(selected, "\n", status, NULL);
+    g_autofree char *spoken = g_strconcat(selected, "\n", status, nullptr);
 
     atk_object_set_description(gtk_widget_get_accessible(self->area), spoken);
     update_scrolling(self);
@@ -86,7 +86,7 @@ void sonde_flame_select(SondeFlameGraph *self, uint32_t box)
     sonde_flame_zoom(self, zoom);
     if (box)
         scroll_into_view(self, box, 0);
-    sonde_document_select_method(self->document, name->is_method ? name->text : NULL,
+    sonde_document_select_method(self->document, name->is_method ? name->text : nullptr,
                                  name->signature);
 }
 
@@ -96,7 +96,7 @@ static void on_search(void *owner)
     const char *search = sonde_document_search(self->document);
 
     g_clear_pointer(&self->matches, g_free);
-    sonde_feed_set(self->feed, "highlight", *search ? search : NULL);
+    sonde_feed_set(self->feed, "highlight", *search ? search : nullptr);
     if (!self->boxes)
         return;
     if (*search)
@@ -132,7 +132,7 @@ static void on_next_match(SondeFlameGraph *self)
 static void on_method(void *owner)
 {
     SondeFlameGraph *self = owner;
-    const SondeBoxName *name = self->boxes ? sonde_box_name(self->boxes, self->selected) : NULL;
+    const SondeBoxName *name = self->boxes ? sonde_box_name(self->boxes, self->selected) : nullptr;
 
     if (name && name->is_method && g_strcmp0(name->text, sonde_document_method(self->document))) {
         self->selected = self->selected_key = 0;
@@ -154,7 +154,7 @@ static void on_result(void *owner, void *result, const GError *error)
     SondeFlameGraph *self = owner;
     const SondeBoxes *boxes = result;
 
-    self->boxes = boxes && sonde_box(boxes, 0)->weight > 0 ? boxes : NULL;
+    self->boxes = boxes && sonde_box(boxes, 0)->weight > 0 ? boxes : nullptr;
     self->zoom = self->boxes ? sonde_boxes_find(boxes, self->zoom_key) : 0;
     self->selected = self->boxes ? sonde_boxes_find(boxes, self->selected_key) : 0;
     if (!self->boxes)
@@ -197,8 +197,9 @@ static GtkWidget *create_graph(SondeFlameGraph *self)
 
     self->scroll = gtk_adjustment_new(0, 0, 1, 1, 1, 1);
     self->scrollbar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, self->scroll);
-    self->area = g_object_new(GTK_TYPE_DRAWING_AREA, "expand", TRUE, "width-request", 240, NULL);
-    self->legend = g_object_new(GTK_TYPE_DRAWING_AREA, "height-request", SONDE_FLAME_LEGEND, NULL);
+    self->area = g_object_new(GTK_TYPE_DRAWING_AREA, "expand", TRUE, "width-request", 240, nullptr);
+    self->legend =
+        g_object_new(GTK_TYPE_DRAWING_AREA, "height-request", SONDE_FLAME_LEGEND, nullptr);
     sonde_ui_name(self->area, "Flame graph");
     sonde_ui_name(self->legend, "Legend");
     gtk_grid_attach(grid, self->area, 0, 0, 1, 1);
@@ -234,11 +235,11 @@ static void sonde_flame_graph_class_init(SondeFlameGraphClass *klass)
 
 static void sonde_flame_graph_init(SondeFlameGraph *self)
 {
-    self->empty = sonde_ui_empty_state(NULL, NULL, "");
+    self->empty = sonde_ui_empty_state(nullptr, nullptr, "");
     self->clear = sonde_ui_empty_button(self->empty, "Clear Filters", clear_filters, self);
     sonde_ui_start_hidden(self->clear);
-    self->progress = sonde_progress_bar_new(NULL);
-    self->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
+    self->progress = sonde_progress_bar_new(nullptr);
+    self->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, nullptr);
     gtk_stack_add_named(self->stack, self->empty, "empty");
     gtk_stack_add_named(self->stack, create_graph(self), "graph");
 
@@ -251,7 +252,7 @@ static void sonde_flame_graph_init(SondeFlameGraph *self)
 
 GtkWidget *sonde_flame_graph_new(SondeDocument *document, const char *view)
 {
-    SondeFlameGraph *self = g_object_new(SONDE_TYPE_FLAME_GRAPH, NULL);
+    SondeFlameGraph *self = g_object_new(SONDE_TYPE_FLAME_GRAPH, nullptr);
 
     self->document = g_object_ref(document);
     self->feed = sonde_feed_new(document, view, on_result, self);

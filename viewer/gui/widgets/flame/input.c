@@ -125,15 +125,15 @@ static gboolean on_tooltip(SondeFlameGraph *self, int x, int y, gboolean by_key,
                            GtkTooltip *tooltip)
 {
     int64_t box = by_key ? -1 : sonde_flame_box_at(self, x, y);
-    g_autofree char *text = box < 0 ? NULL : sonde_flame_describe(self, box);
+    g_autofree char *text = box < 0 ? nullptr : sonde_flame_describe(self, box);
 
     gtk_tooltip_set_text(tooltip, text);
-    return text != NULL;
+    return text != nullptr;
 }
 
 void sonde_flame_connect_input(SondeFlameGraph *self)
 {
-    g_object_set(self->area, "can-focus", TRUE, "has-tooltip", TRUE, NULL);
+    g_object_set(self->area, "can-focus", TRUE, "has-tooltip", TRUE, nullptr);
     gtk_widget_add_events(self->area, GDK_BUTTON_PRESS_MASK | GDK_KEY_PRESS_MASK | GDK_SCROLL_MASK |
                                           GDK_SMOOTH_SCROLL_MASK);
     g_signal_connect_swapped(self->area, "button-press-event", G_CALLBACK(on_button), self);

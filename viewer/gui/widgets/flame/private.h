@@ -15,7 +15,7 @@ struct _SondeFlameGraph {
 
     SondeDocument *document;
     SondeFeed *feed;
-    const SondeBoxes *boxes; /* the feed's; NULL while there is nothing to draw */
+    const SondeBoxes *boxes; /* the feed's; nullptr while there is nothing to draw */
 
     GtkStack *stack;
     GtkWidget *area, *legend, *scrollbar, *empty, *clear, *progress;
@@ -26,7 +26,7 @@ struct _SondeFlameGraph {
     uint32_t zoom, selected;
     uint64_t zoom_key, selected_key;
 
-    bool *matches; /* for each name; NULL without a search */
+    bool *matches; /* for each name; nullptr without a search */
 };
 
 /* flame-graph.c */

@@ -86,5 +86,5 @@ static void sonde_cell_renderer_class_init(SondeCellRendererClass *klass)
 static void sonde_cell_renderer_init(SondeCellRenderer *self)
 {
     g_object_set(self, "ellipsize", PANGO_ELLIPSIZE_END, "single-paragraph-mode", TRUE, "xpad", 5,
-                 "ypad", 2, NULL);
+                 "ypad", 2, nullptr);
 }

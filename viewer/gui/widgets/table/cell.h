@@ -1,8 +1,6 @@
 /* cell.h: draws a cell's text, after a tree's indent and arrow or before a percent bar. */
 #pragma once
 
-#include <stdbool.h>
-
 #include <gtk/gtk.h>
 
 enum {

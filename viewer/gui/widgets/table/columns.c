@@ -71,7 +71,7 @@ static char *format_figure(const SondeColumn *column, SondeCell cell)
 
     g_autofree char *text = sonde_cell_format(column->type, cell);
     bool grew = sonde_column_is_change(column) && value > 0 && *text != '+';
-    return g_strconcat(grew ? "+" : "", text, NULL);
+    return g_strconcat(grew ? "+" : "", text, nullptr);
 }
 
 static char *format_cell(SondeTableView *self, unsigned index, const SondeRow *row,
@@ -132,7 +132,7 @@ static void fill_cell(GtkTreeViewColumn *view_column, GtkCellRenderer *renderer,
     if (sonde_column_is_change(column) &&
         !gtk_tree_selection_iter_is_selected(gtk_tree_view_get_selection(self->rows), iter))
         colour_change(attributes, sonde_cell_value(column->type, line->row->cells[index]));
-    g_object_set(cell, "text", text, "attributes", attributes, NULL);
+    g_object_set(cell, "text", text, "attributes", attributes, nullptr);
     if (cell->has_bar)
         cell->fraction = share_of(self, index, line->row);
     if (index == self->tree_column) {
@@ -149,7 +149,7 @@ static int text_width(SondeTableView *self, const char *text)
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self->rows), text);
     int width;
 
-    pango_layout_get_pixel_size(layout, &width, NULL);
+    pango_layout_get_pixel_size(layout, &width, nullptr);
     return width;
 }
 
@@ -158,9 +158,10 @@ static int content_width(SondeTableView *self, unsigned index)
     SondeTable *table = self->outline->table;
     int width = is_amount(column_at(self, index)) ? text_width(self, "+888.8 MB") : 0;
 
-    for (unsigned i = 0; i < MIN(sonde_table_count(table, NULL), MEASURED_ROWS); i++) {
+    for (unsigned i = 0; i < MIN(sonde_table_count(table, nullptr), MEASURED_ROWS); i++) {
         g_autoptr(PangoAttrList) unused = pango_attr_list_new();
-        g_autofree char *text = format_cell(self, index, sonde_table_row(table, NULL, i), unused);
+        g_autofree char *text =
+            format_cell(self, index, sonde_table_row(table, nullptr, i), unused);
 
         width = MAX(width, text_width(self, text));
     }
@@ -176,15 +177,15 @@ static void on_header_clicked(GtkTreeViewColumn *column, SondeTableView *self)
 static bool add_column(SondeTableView *self, int index)
 {
     const SondeColumn *column = column_at(self, index);
-    SondeCellRenderer *cell = g_object_new(SONDE_TYPE_CELL_RENDERER, NULL);
+    SondeCellRenderer *cell = g_object_new(SONDE_TYPE_CELL_RENDERER, nullptr);
     bool is_text = sonde_column_is_text(column->type);
     double align = is_text ? 0 : 1;
 
     cell->has_bar = column->flags & SONDE_COLUMN_SHARE && is_amount(column);
-    g_object_set(cell, "xalign", align, NULL);
+    g_object_set(cell, "xalign", align, nullptr);
     /* The threads of a pool differ only at the ends of their names. */
-    if (g_strv_contains((const char *const[]){"thread", "waiter", "owner", NULL}, column->name))
-        g_object_set(cell, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+    if (g_strv_contains((const char *const[]){"thread", "waiter", "owner", nullptr}, column->name))
+        g_object_set(cell, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, nullptr);
 
     int width = content_width(self, index);
     bool expands = index == self->tree_column ||
@@ -198,11 +199,11 @@ static bool add_column(SondeTableView *self, int index)
     GtkTreeViewColumn *view_column = g_object_new(
         GTK_TYPE_TREE_VIEW_COLUMN, "title", column->title, "sizing", GTK_TREE_VIEW_COLUMN_FIXED,
         "fixed-width", text_width(self, column->title) + PADDING + 6, "resizable", TRUE,
-        "clickable", TRUE, "alignment", align, NULL);
+        "clickable", TRUE, "alignment", align, nullptr);
     g_object_set_data(G_OBJECT(view_column), "index", GINT_TO_POINTER(index));
     gtk_tree_view_column_pack_start(view_column, GTK_CELL_RENDERER(cell), TRUE);
     gtk_tree_view_column_set_cell_data_func(view_column, GTK_CELL_RENDERER(cell), fill_cell, self,
-                                            NULL);
+                                            nullptr);
     g_signal_connect(view_column, "clicked", G_CALLBACK(on_header_clicked), self);
     sonde_table_view_measure_column(view_column, width, expands);
     gtk_tree_view_append_column(self->rows, view_column);
@@ -228,7 +229,7 @@ static GArray *choose_columns(SondeTableView *self)
 
 static void replace_columns(SondeTableView *self, const int *chosen, unsigned n)
 {
-    GtkTreeViewColumn *last_text = NULL;
+    GtkTreeViewColumn *last_text = nullptr;
     bool any_expands = false;
 
     while (gtk_tree_view_get_n_columns(self->rows) > 0)
@@ -270,7 +271,7 @@ void sonde_table_view_update_columns(SondeTableView *self)
 {
     SondeTable *table = self->outline->table;
 
-    if (!table || sonde_table_count(table, NULL) == 0)
+    if (!table || sonde_table_count(table, nullptr) == 0)
         return;
 
     g_autoptr(GArray) chosen = choose_columns(self);
@@ -303,8 +304,8 @@ static int tree_column_width(SondeTableView *self)
 
 void sonde_table_view_update_indent(SondeTableView *self)
 {
-    g_autoptr(GtkTreePath) first = NULL;
-    g_autoptr(GtkTreePath) last = NULL;
+    g_autoptr(GtkTreePath) first = nullptr;
+    g_autoptr(GtkTreePath) last = nullptr;
     int deepest = 0;
 
     if (self->tree_column < 0 || !gtk_tree_view_get_visible_range(self->rows, &first, &last))
@@ -324,7 +325,7 @@ void sonde_table_view_update_indent(SondeTableView *self)
 
 char *sonde_table_view_describe(SondeTableView *self, const SondeRow *row)
 {
-    GString *markup = g_string_new(NULL);
+    GString *markup = g_string_new(nullptr);
     unsigned n;
     const SondeColumn *columns = sonde_table_columns(self->outline->table, &n);
 
@@ -344,7 +345,7 @@ char *sonde_table_view_describe(SondeTableView *self, const SondeRow *row)
 
 char *sonde_table_view_row_text(SondeTableView *self, const SondeRow *row)
 {
-    GString *line = g_string_new(NULL);
+    GString *line = g_string_new(nullptr);
 
     for (unsigned i = 0; i < gtk_tree_view_get_n_columns(self->rows); i++) {
         int index = sonde_table_view_column_index(gtk_tree_view_get_column(self->rows, i));

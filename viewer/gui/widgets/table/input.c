@@ -16,7 +16,7 @@ static void copy_selection(void *data)
 {
     SondeTableView *self = data;
     g_autoptr(GPtrArray) rows = sonde_table_view_selection(self);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
 
     for (unsigned i = 0; i < rows->len; i++) {
         g_autofree char *line = sonde_table_view_row_text(self, rows->pdata[i]);
@@ -55,12 +55,12 @@ static gboolean show_menu(SondeTableView *self)
 
 static gboolean on_button(GtkWidget *widget, GdkEventButton *event, SondeTableView *self)
 {
-    g_autoptr(GtkTreePath) path = NULL;
+    g_autoptr(GtkTreePath) path = nullptr;
     GtkTreeViewColumn *column;
     int x;
 
     if (event->window != gtk_tree_view_get_bin_window(self->rows) ||
-        !gtk_tree_view_get_path_at_pos(self->rows, event->x, event->y, &path, &column, &x, NULL))
+        !gtk_tree_view_get_path_at_pos(self->rows, event->x, event->y, &path, &column, &x, nullptr))
         return FALSE;
 
     int index = *gtk_tree_path_get_indices(path);
@@ -130,7 +130,7 @@ static gboolean on_key(GtkWidget *widget, GdkEventKey *event, SondeTableView *se
 static void show_source(SondeTableView *self, const SondeRow *row, GtkTreeViewColumn *clicked)
 {
     SondeTable *table = self->outline->table;
-    const SondeColumn *columns = sonde_table_columns(table, NULL);
+    const SondeColumn *columns = sonde_table_columns(table, nullptr);
     int method = clicked ? sonde_table_view_column_index(clicked) : -1;
 
     while (method >= 0 && columns[method].type != SONDE_COLUMN_METHOD)
@@ -142,7 +142,7 @@ static void show_source(SondeTableView *self, const SondeRow *row, GtkTreeViewCo
     g_autofree char *line_name = g_strdup_printf("%.*sline", (int)MAX(strlen(name), 6) - 6, name);
     int64_t line = sonde_table_view_number(self, row, line_name);
     if (g_strcmp0(row->cells[method].text, sonde_document_method(self->document)) != 0)
-        sonde_document_select_method(self->document, row->cells[method].text, NULL);
+        sonde_document_select_method(self->document, row->cells[method].text, nullptr);
     int measure = g_str_has_prefix(name, "owner") ? SONDE_MEASURE_BLAME : self->source_measure;
     if (measure >= 0 && sonde_document_has_measure(self->document, measure))
         sonde_document_set_measure(self->document, measure);
@@ -171,10 +171,10 @@ static void on_activated(SondeTableView *self, GtkTreePath *path, GtkTreeViewCol
 static gboolean on_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, GtkTooltip *tooltip,
                            SondeTableView *self)
 {
-    g_autoptr(GtkTreePath) path = NULL;
+    g_autoptr(GtkTreePath) path = nullptr;
     GtkTreeIter iter;
 
-    if (!gtk_tree_view_get_tooltip_context(self->rows, &x, &y, by_key, NULL, &path, &iter))
+    if (!gtk_tree_view_get_tooltip_context(self->rows, &x, &y, by_key, nullptr, &path, &iter))
         return FALSE;
 
     const SondeLine *line = sonde_outline_line_at(self->outline, &iter);
@@ -232,7 +232,7 @@ void sonde_table_view_find_next(SondeTableView *self, bool from_top)
     if (!*search || n == 0 || !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
     if (self->flags & SONDE_TABLE_SEARCH_DEEP && self->tree_column >= 0) {
-        self->search_at = start < 0 ? NULL : sonde_outline_line(self->outline, start)->row;
+        self->search_at = start < 0 ? nullptr : sonde_outline_line(self->outline, start)->row;
         self->search_wrapped = start < 0;
         self->search_source = g_idle_add(search_deep, self);
         return;

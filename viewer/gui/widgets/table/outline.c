@@ -30,12 +30,12 @@ static void sonde_outline_class_init(SondeOutlineClass *klass)
 static void sonde_outline_init(SondeOutline *self)
 {
     self->lines = g_array_new(FALSE, FALSE, sizeof(SondeLine));
-    self->expanded = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    self->expanded = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, nullptr);
 }
 
 SondeOutline *sonde_outline_new(void)
 {
-    return g_object_new(SONDE_TYPE_OUTLINE, NULL);
+    return g_object_new(SONDE_TYPE_OUTLINE, nullptr);
 }
 
 void sonde_outline_set_table(SondeOutline *self, SondeTable *table)
@@ -43,7 +43,7 @@ void sonde_outline_set_table(SondeOutline *self, SondeTable *table)
     SondeTable *old = self->table;
 
     g_array_set_size(self->lines, 0);
-    self->table = table ? sonde_table_ref(table) : NULL;
+    self->table = table ? sonde_table_ref(table) : nullptr;
     sonde_table_unref(old);
 }
 
@@ -120,7 +120,7 @@ static double size_of(const SondeRow *row, int column)
 
 static SondeRow *heaviest_child(SondeTable *table, SondeRow *parent, int column)
 {
-    SondeRow *best = NULL;
+    SondeRow *best = nullptr;
 
     for (unsigned i = 0, n = sonde_table_count(table, parent); i < n; i++) {
         SondeRow *row = sonde_table_row(table, parent, i);
@@ -135,11 +135,11 @@ SondeRow *sonde_outline_expand_hot_path(SondeOutline *self, double least_share)
     int weight = sonde_table_weight_column(self->table),
         change = sonde_column_of_change(self->table);
     int column = change < 0 ? weight : change;
-    SondeRow *row = heaviest_child(self->table, NULL, column);
+    SondeRow *row = heaviest_child(self->table, nullptr, column);
 
     if (row && weight >= 0 &&
         size_of(row, column) < least_share * sonde_table_total(self->table, weight))
-        return NULL;
+        return nullptr;
     for (int depth = 0; row && depth < MAX_HOT_DEPTH; depth++) {
         SondeRow *child = heaviest_child(self->table, row, column);
 
@@ -193,7 +193,7 @@ void sonde_outline_rebuild(SondeOutline *self, const char *filter)
     g_array_set_size(self->lines, 0);
     self->left_out = 0;
     if (self->table)
-        add_level(self, &(SondeLine){0}, filter);
+        add_level(self, &(SondeLine){}, filter);
 }
 
 int sonde_outline_find(SondeOutline *self, uint64_t key)
@@ -207,7 +207,7 @@ int sonde_outline_find(SondeOutline *self, uint64_t key)
 const SondeLine *sonde_outline_line(SondeOutline *self, int index)
 {
     return (unsigned)index < self->lines->len ? &g_array_index(self->lines, SondeLine, index)
-                                              : NULL;
+                                              : nullptr;
 }
 
 SondeRow *sonde_outline_next(SondeOutline *self, SondeRow *row, bool descend)
@@ -217,5 +217,5 @@ SondeRow *sonde_outline_next(SondeOutline *self, SondeRow *row, bool descend)
     for (; row; row = row->parent)
         if (row->index + 1 < sonde_table_count(self->table, row->parent))
             return sonde_table_row(self->table, row->parent, row->index + 1);
-    return NULL;
+    return nullptr;
 }

@@ -23,7 +23,7 @@ typedef struct {
 
 struct _SondeOutline {
     GObject parent_instance;
-    SondeTable *table; /* or NULL */
+    SondeTable *table; /* or nullptr */
     GArray *lines;     /* of SondeLine */
     size_t left_out;   /* rows past the limit */
     /* Private. */
@@ -40,7 +40,7 @@ void sonde_outline_expand(SondeOutline *self, uint64_t key, bool expanded);
 void sonde_outline_expand_parents(SondeOutline *self, const SondeRow *row);
 void sonde_outline_expand_subtree(SondeOutline *self, const SondeLine *top);
 /* Follows the heaviest rows, or in a comparison those that changed most, if the first has that
- * share of the whole. Collapses everything else. Returns the path's last row, or NULL. */
+ * share of the whole. Collapses everything else. Returns the path's last row, or nullptr. */
 SondeRow *sonde_outline_expand_hot_path(SondeOutline *self, double least_share);
 
 /* Keeps only the top rows that match `filter`, unless that is empty. */
@@ -52,7 +52,7 @@ void sonde_outline_announce(SondeOutline *self, bool by_row);
 uint64_t sonde_outline_key(SondeOutline *self, const SondeRow *row);
 bool sonde_outline_matches(SondeOutline *self, const SondeRow *row, const char *search);
 int sonde_outline_find(SondeOutline *self, uint64_t key);                      /* or -1 */
-const SondeLine *sonde_outline_line(SondeOutline *self, int index);            /* or NULL */
-const SondeLine *sonde_outline_line_at(SondeOutline *self, GtkTreeIter *iter); /* or NULL */
-/* The row after `row` from top to bottom, or NULL at the end; the first one after NULL. */
+const SondeLine *sonde_outline_line(SondeOutline *self, int index);            /* or nullptr */
+const SondeLine *sonde_outline_line_at(SondeOutline *self, GtkTreeIter *iter); /* or nullptr */
+/* The row after `row` from top to bottom, or nullptr at the end; the first one after nullptr. */
 SondeRow *sonde_outline_next(SondeOutline *self, SondeRow *row, bool descend);

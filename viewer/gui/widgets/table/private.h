@@ -7,8 +7,8 @@
 struct _SondeTableView {
     GtkBox parent_instance;
 
-    SondeDocument *document; /* or NULL */
-    SondeFeed *feed;         /* or NULL */
+    SondeDocument *document; /* or nullptr */
+    SondeFeed *feed;         /* or nullptr */
     unsigned flags;
     SondeOutline *outline;
 
@@ -16,13 +16,13 @@ struct _SondeTableView {
     GtkTreeView *rows;
     GtkWidget *empty, *clear, *footer, *progress;
 
-    char **wanted_columns; /* or NULL */
+    char **wanted_columns; /* or nullptr */
     char *layout;          /* the names of the columns that `rows` has */
     int tree_column;       /* the table's column that is indented, or -1 */
     unsigned hidden_depth; /* levels of indent that are left out, so that deep rows stay legible */
     int fitted_width;      /* for which the columns were last fitted */
     int source_measure;    /* or -1 */
-    char *sort_column;     /* the user's choice, or NULL */
+    char *sort_column;     /* the user's choice, or nullptr */
     bool sort_descending, sort_by_size;
 
     GArray *selection; /* of keys; kept while their rows are missing */

@@ -35,7 +35,7 @@ static void explain_emptiness(SondeTableView *self)
     SondeTable *table = self->outline->table;
     const char *note = table ? sonde_table_note(table) : "";
 
-    if (table && sonde_table_count(table, NULL) > 0) {
+    if (table && sonde_table_count(table, nullptr) > 0) {
         g_autofree char *text =
             g_strdup_printf("Nothing here matches “%s”.", sonde_table_view_search(self));
         show_message(self, text, true);
@@ -68,8 +68,8 @@ static GtkAdjustment *scroll_of(SondeTableView *self)
 static void announce_visible_rows(SondeTableView *self)
 {
     GtkTreeModel *model = GTK_TREE_MODEL(self->outline);
-    g_autoptr(GtkTreePath) path = NULL;
-    g_autoptr(GtkTreePath) last = NULL;
+    g_autoptr(GtkTreePath) path = nullptr;
+    g_autoptr(GtkTreePath) last = nullptr;
     GtkTreeIter iter;
 
     if (!gtk_tree_view_get_visible_range(self->rows, &path, &last))
@@ -88,14 +88,14 @@ static void announce_lines(SondeTableView *self)
         sonde_outline_announce(outline, true);
         announce_visible_rows(self);
     } else {
-        g_autoptr(GtkTreePath) top = NULL;
+        g_autoptr(GtkTreePath) top = nullptr;
 
-        gtk_tree_view_get_visible_range(self->rows, &top, NULL);
-        gtk_tree_view_set_model(self->rows, NULL);
+        gtk_tree_view_get_visible_range(self->rows, &top, nullptr);
+        gtk_tree_view_set_model(self->rows, nullptr);
         sonde_outline_announce(outline, false);
         gtk_tree_view_set_model(self->rows, GTK_TREE_MODEL(outline));
         if (top && sonde_outline_line(outline, *gtk_tree_path_get_indices(top)))
-            gtk_tree_view_scroll_to_cell(self->rows, top, NULL, TRUE, 0, 0);
+            gtk_tree_view_scroll_to_cell(self->rows, top, nullptr, TRUE, 0, 0);
     }
     gtk_widget_queue_draw(GTK_WIDGET(self->rows));
 }
@@ -114,7 +114,7 @@ static void restore_selection(SondeTableView *self)
         if (i == 0 && index != sonde_table_view_cursor(self)) {
             /* Moving the cursor scrolls to it, which the user has not asked for. */
             double position = gtk_adjustment_get_value(scroll_of(self));
-            gtk_tree_view_set_cursor(self->rows, path, NULL, FALSE);
+            gtk_tree_view_set_cursor(self->rows, path, nullptr, FALSE);
             gtk_adjustment_set_value(scroll_of(self), position);
         }
         gtk_tree_selection_select_path(selection, path);
@@ -158,7 +158,7 @@ static void scroll_to(SondeTableView *self, const SondeRow *row)
 {
     self->scroll_key = sonde_outline_key(self->outline, row);
     self->scroll_delay = 2;
-    gtk_widget_add_tick_callback(GTK_WIDGET(self->rows), scroll_when_laid_out, self, NULL);
+    gtk_widget_add_tick_callback(GTK_WIDGET(self->rows), scroll_when_laid_out, self, nullptr);
 }
 
 static void apply_sort_order(SondeTableView *self)
@@ -217,7 +217,7 @@ static void select_first(SondeTableView *self)
 void sonde_table_view_set_table(SondeTableView *self, SondeTable *table)
 {
     bool was_empty = self->outline->lines->len == 0, was_searching = self->search_source;
-    SondeRow *hottest = NULL;
+    SondeRow *hottest = nullptr;
 
     g_clear_handle_id(&self->search_source, g_source_remove);
     sonde_outline_set_table(self->outline, table);
@@ -250,7 +250,7 @@ void sonde_table_view_set_message(SondeTableView *self, const char *message)
 {
     g_autofree char *valid = g_utf8_make_valid(message, -1);
 
-    sonde_table_view_set_table(self, NULL);
+    sonde_table_view_set_table(self, nullptr);
     show_message(self, valid, false);
 }
 
@@ -274,7 +274,7 @@ void sonde_table_view_sort_by(SondeTableView *self, unsigned index)
 void sonde_table_view_set_columns(SondeTableView *self, const char *names)
 {
     g_strfreev(self->wanted_columns);
-    self->wanted_columns = names ? g_strsplit(names, " ", -1) : NULL;
+    self->wanted_columns = names ? g_strsplit(names, " ", -1) : nullptr;
     sonde_table_view_update_columns(self);
 }
 
@@ -298,8 +298,8 @@ int sonde_table_view_measure(SondeTableView *self)
 
 static void show_if_filled(SondeTableView *self, GtkWidget *widget)
 {
-    gtk_widget_set_visible(widget,
-                           self->outline->table && sonde_table_count(self->outline->table, NULL));
+    gtk_widget_set_visible(widget, self->outline->table &&
+                                       sonde_table_count(self->outline->table, nullptr));
 }
 
 GtkWidget *sonde_table_view_with_rows(SondeTableView *self, GtkWidget *widget)
@@ -311,9 +311,9 @@ GtkWidget *sonde_table_view_with_rows(SondeTableView *self, GtkWidget *widget)
 
 int sonde_table_view_cursor(SondeTableView *self)
 {
-    g_autoptr(GtkTreePath) path = NULL;
+    g_autoptr(GtkTreePath) path = nullptr;
 
-    gtk_tree_view_get_cursor(self->rows, &path, NULL);
+    gtk_tree_view_get_cursor(self->rows, &path, nullptr);
     return path ? *gtk_tree_path_get_indices(path) : -1;
 }
 
@@ -321,8 +321,8 @@ void sonde_table_view_move_to(SondeTableView *self, int line)
 {
     if (sonde_outline_line(self->outline, line)) {
         g_autoptr(GtkTreePath) path = gtk_tree_path_new_from_indices(line, -1);
-        gtk_tree_view_set_cursor(self->rows, path, NULL, FALSE);
-        gtk_tree_view_scroll_to_cell(self->rows, path, NULL, FALSE, 0, 0);
+        gtk_tree_view_set_cursor(self->rows, path, nullptr, FALSE);
+        gtk_tree_view_scroll_to_cell(self->rows, path, nullptr, FALSE, 0, 0);
     }
 }
 
@@ -339,7 +339,7 @@ GPtrArray *sonde_table_view_selection(SondeTableView *self)
 {
     GPtrArray *rows = g_ptr_array_new();
     GList *paths =
-        gtk_tree_selection_get_selected_rows(gtk_tree_view_get_selection(self->rows), NULL);
+        gtk_tree_selection_get_selected_rows(gtk_tree_view_get_selection(self->rows), nullptr);
 
     for (GList *each = paths; each; each = each->next) {
         const SondeLine *line =
@@ -355,7 +355,7 @@ SondeRow *sonde_table_view_selected(SondeTableView *self)
 {
     g_autoptr(GPtrArray) rows = sonde_table_view_selection(self);
 
-    return rows->len ? rows->pdata[0] : NULL;
+    return rows->len ? rows->pdata[0] : nullptr;
 }
 
 SondeTable *sonde_table_view_table(SondeTableView *self)
@@ -395,7 +395,7 @@ static void on_selection_changed(SondeTableView *self)
         return;
 
     g_autoptr(GPtrArray) rows = sonde_table_view_selection(self);
-    SondeRow *first = rows->len ? rows->pdata[0] : NULL;
+    SondeRow *first = rows->len ? rows->pdata[0] : nullptr;
 
     self->was_touched = true;
     g_array_set_size(self->selection, rows->len);
@@ -472,8 +472,8 @@ static void sonde_table_view_finalize(GObject *object)
 
 static void add_signal(const char *name, unsigned n_parameters, GType first, GType second)
 {
-    g_signal_new(name, SONDE_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                 n_parameters, first, second);
+    g_signal_new(name, SONDE_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, nullptr, nullptr, nullptr,
+                 G_TYPE_NONE, n_parameters, first, second);
 }
 
 static void sonde_table_view_class_init(SondeTableViewClass *klass)
@@ -488,29 +488,29 @@ static void sonde_table_view_class_init(SondeTableViewClass *klass)
 
 static void sonde_table_view_init(SondeTableView *self)
 {
-    GtkWidget *scrolled = gtk_scrolled_window_new(NULL, NULL);
+    GtkWidget *scrolled = gtk_scrolled_window_new(nullptr, nullptr);
 
     self->outline = sonde_outline_new();
     self->selection = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     self->tree_column = self->source_measure = -1;
     /* Without a fixed height, GTK measures every row, on screen or not. */
     self->rows = g_object_new(GTK_TYPE_TREE_VIEW, "model", self->outline, "fixed-height-mode", TRUE,
-                              "enable-search", FALSE, "show-expanders", FALSE, NULL);
+                              "enable-search", FALSE, "show-expanders", FALSE, nullptr);
     gtk_container_add(GTK_CONTAINER(scrolled), GTK_WIDGET(self->rows));
     g_signal_connect_swapped(gtk_tree_view_get_selection(self->rows), "changed",
                              G_CALLBACK(on_selection_changed), self);
     sonde_table_view_connect_input(self);
     sonde_table_view_keep_fitted(self);
 
-    self->empty = sonde_ui_empty_state(NULL, NULL, "");
+    self->empty = sonde_ui_empty_state(nullptr, nullptr, "");
     self->clear = sonde_ui_empty_button(self->empty, "Clear Filters", on_clear, self);
     sonde_ui_start_hidden(self->clear);
 
-    self->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, NULL);
+    self->stack = g_object_new(GTK_TYPE_STACK, "homogeneous", FALSE, nullptr);
     gtk_stack_add_named(self->stack, sonde_ui_scrolled(self->empty), "empty");
     gtk_stack_add_named(self->stack, scrolled, "rows");
 
-    self->progress = sonde_progress_bar_new(NULL);
+    self->progress = sonde_progress_bar_new(nullptr);
     self->footer = sonde_ui_paragraph("", "sonde-footer");
     sonde_ui_start_hidden(self->footer);
 
@@ -525,7 +525,7 @@ static void sonde_table_view_init(SondeTableView *self)
 GtkWidget *sonde_table_view_new(SondeDocument *document, const char *view, const char *name,
                                 unsigned flags)
 {
-    SondeTableView *self = g_object_new(SONDE_TYPE_TABLE_VIEW, NULL);
+    SondeTableView *self = g_object_new(SONDE_TYPE_TABLE_VIEW, nullptr);
 
     self->flags = flags;
     sonde_ui_name(self->rows, name);

@@ -108,7 +108,7 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *unused)
 static void on_allocated(SondeTableView *self, const GdkRectangle *area)
 {
     if (area->width != self->fitted_width)
-        gtk_widget_add_tick_callback(GTK_WIDGET(self), on_tick, NULL, NULL);
+        gtk_widget_add_tick_callback(GTK_WIDGET(self), on_tick, nullptr, nullptr);
 }
 
 void sonde_table_view_keep_fitted(SondeTableView *self)

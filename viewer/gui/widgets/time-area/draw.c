@@ -51,7 +51,7 @@ static void paint_ticks(const Area *area, GtkWidget *widget, cairo_t *cr, const 
 static void paint_duration(GtkWidget *widget, cairo_t *cr, SondeRange range, double x, double y)
 {
     g_autofree char *label = sonde_value_format(SONDE_COLUMN_DURATION, length_of(range));
-    double width = sonde_paint_text(NULL, widget, label, 0, 0, 0, 0) + 12;
+    double width = sonde_paint_text(nullptr, widget, label, 0, 0, 0, 0) + 12;
 
     sonde_paint_accent(cr, widget, 1);
     sonde_paint_rounded(cr, round(x - width / 2), y + 2, width, SONDE_RULER_HEIGHT - 3, 8);

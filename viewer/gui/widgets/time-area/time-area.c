@@ -47,7 +47,7 @@ static gboolean on_motion(GtkWidget *widget, GdkEventMotion *event, Area *area)
     int64_t time_ns = time_within(&plot, event->x);
     bool on_edge = opposite_edge(area, &plot, event->x) != SONDE_UNKNOWN;
     g_autoptr(GdkCursor) cursor =
-        on_edge ? gdk_cursor_new_from_name(gtk_widget_get_display(widget), "col-resize") : NULL;
+        on_edge ? gdk_cursor_new_from_name(gtk_widget_get_display(widget), "col-resize") : nullptr;
 
     gdk_window_set_cursor(event->window, cursor);
     area->is_dragging |= area->is_pressed && fabs(event->x - area->press_x) > DRAG_PIXELS;
@@ -138,7 +138,7 @@ static gboolean on_tooltip(GtkWidget *widget, int x, int y, gboolean by_key, Gtk
 
     g_autofree char *markup = area->client.describe(area->owner, time_within(&plot, x), y);
     gtk_tooltip_set_markup(tooltip, markup);
-    return markup != NULL;
+    return markup != nullptr;
 }
 
 static void redraw(void *widget)
@@ -160,7 +160,7 @@ GtkWidget *sonde_time_area_new(SondeDocument *document, const SondeTimeAreaClien
     *area = (Area){document, *client, owner};
     sonde_ui_keep(widget, g_object_ref(document), g_object_unref);
     g_object_set_data_full(G_OBJECT(widget), "sonde-time-area", area, g_free);
-    g_object_set(widget, "has-tooltip", TRUE, "can-focus", client->ruler, NULL);
+    g_object_set(widget, "has-tooltip", TRUE, "can-focus", client->ruler, nullptr);
     gtk_widget_add_events(widget, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK |
                                       GDK_POINTER_MOTION_MASK | GDK_LEAVE_NOTIFY_MASK |
                                       GDK_SCROLL_MASK | GDK_SMOOTH_SCROLL_MASK);
