@@ -28,7 +28,7 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 add_compile_options(-Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
 add_compile_definitions(_GNU_SOURCE SONDE_VERSION="${PROJECT_VERSION}")
-add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+add_link_options(-Wl,--gc-sections -Wl,--as-needed -Wl,--build-id)
 include_directories(${PROJECT_SOURCE_DIR}/include)
 
 if(SONDE_SANITIZE_THREADS)

@@ -5,6 +5,7 @@ A test that takes only `launch` runs on the default JDK.
 """
 
 import contextlib
+import signal
 
 import pytest
 
@@ -12,6 +13,8 @@ from harness.java import Jvm, chosen_jdks, default_jdk
 from harness.tomcat import Tomcat
 
 pytest.register_assert_rewrite("harness.scenes")
+# A background job ignores SIGINT, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_generate_tests(metafunc):

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from bench.common import async_profiler, interleave, spread, table
 from bench.sampling import new_path, requests_per_second, throughput_under
 from harness.gclog import log_flags, logged_pauses
-from harness.java import Jdk, Jvm, agent_flags, all_jdks, chosen_jdks
+from harness.java import Jdk, Jvm, agent_flags, chosen_jdks, default_jdk
 from harness.product import report, sonde, summary
 from harness.stacks import LIBRARIES, parse_collapsed
 from harness.tomcat import Tomcat
@@ -165,12 +165,10 @@ def verdict(jdk: Jdk) -> None:
 
 
 def main() -> None:
-    """Each part runs on the JDK that its table is for, unless SONDE_JDKS names others."""
     parts = {part.__name__: part
              for part in [cost, accuracy, throughput, share, following, verdict]}
     for name in sys.argv[1:] or parts:
-        usual = all_jdks()[25 if parts[name] in (following, verdict) else 17]
-        for jdk in chosen_jdks() if "SONDE_JDKS" in os.environ else [usual]:
+        for jdk in chosen_jdks() if "SONDE_JDKS" in os.environ else [default_jdk()]:
             print(f"JDK {jdk.version}. {parts[name].__doc__}\n")
             parts[name](jdk)
 

@@ -106,9 +106,14 @@ def deadlock(folder: Path) -> None:
 
 
 def million(jdk: Jdk, classes: Path, flags: Sequence[str]) -> tuple[float, float]:
-    jvm = start("Virtuals", ["-Xms2g", "-Xmx2g", *flags], jdk, [classes])
-    seconds = int(play(jvm, "million")) / 1e9
-    used = cpu_seconds(jvm.pid)
+    jvm = start("Virtuals", ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC",
+                             "-Djdk.virtualThreadScheduler.parallelism=1", "-Dthreads=10000",
+                             *flags], jdk, [classes])
+    for _ in range(50):
+        play(jvm, "million")
+    before = cpu_seconds(jvm.pid)
+    seconds = sum(int(play(jvm, "million")) for _ in range(100)) / 1e9
+    used = cpu_seconds(jvm.pid) - before
     jvm.close()
     return seconds, used
 

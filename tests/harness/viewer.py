@@ -218,6 +218,9 @@ class Viewer:
         for tab in self.tabs(tabs) if tabs else []:
             self.click(tab)
             self.wait(lambda: tab.has("selected"), f"the page {tab.name}")
+            # A split pane shows its halves only once it is laid out.
+            self.wait(lambda: any(node.role not in {"filler", "panel", "split pane"}
+                                  for node in tab.walk()), f"the content of {tab.name}")
             yield from [tab.name] if not self.shows(None, "page tab list", tab) else (
                 f"{tab.name}/{inner}" for inner in self.tour(tab))
 

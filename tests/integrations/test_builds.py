@@ -44,7 +44,8 @@ def test_jmh_records_only_the_measured_iterations(tmp_path):
     names = ("jmh-core", "jmh-generator-annprocess", "jopt-simple", "commons-math3")
     path = ":".join([".", f"{JARS}/sonde-jmh.jar", *(f"{CACHE}/libraries/{n}.jar" for n in names)])
     jdk = default_jdk()
-    run(jdk.tool("javac"), "-cp", path, "-d", ".", HERE / "jmh/bench/Phases.java", cwd=tmp_path)
+    run(jdk.tool("javac"), "-proc:full", "-cp", path, "-d", ".", HERE / "jmh/bench/Phases.java",
+        cwd=tmp_path)
 
     def measure(*options):
         return run(jdk.tool("java"), "-Djmh.ignoreLock=true", "-cp", path, "org.openjdk.jmh.Main",
