@@ -6,6 +6,7 @@
 
 #include "vm/compressed.h"
 #include "vm/peek.h"
+#include "vm/strays.h"
 
 enum {
     MAX_SCOPE_HEADER = 15,
@@ -62,8 +63,26 @@ static DebugData find_debug_data(uintptr_t blob)
     return data;
 }
 
-/* The scope of the first PcDesc that ends at or after the offset, or 0. */
-static int32_t find_scope(SondeSpan pcs, int32_t pc_offset)
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+} Copy;
+
+static Copy copy_span(SondeSpan span)
+{
+    Copy copy = {nullptr, span.end - span.begin};
+
+    copy.bytes = copy.size <= MAX_DEBUG_BYTES ? malloc(copy.size + 1) : nullptr;
+    if (copy.bytes && copy.size && !sonde_peek(copy.bytes, span.begin, copy.size)) {
+        free(copy.bytes);
+        copy.bytes = nullptr;
+    }
+    return copy;
+}
+
+/* The scope of the first PcDesc that ends at or after the offset, or 0.
+ * `n_near` gets how many PcDescs around it have that scope. */
+static int32_t find_scope(SondeSpan pcs, int32_t pc_offset, int *n_near)
 {
     const size_t size = sonde_layout.pc_desc.size;
     size_t low = 0, high = pcs.end > pcs.begin ? (pcs.end - pcs.begin) / size : 0;
@@ -80,11 +99,31 @@ static int32_t find_scope(SondeSpan pcs, int32_t pc_offset)
     }
     if (low == high || !sonde_peek(window, pcs.begin + low * size, (high - low) * size))
         return 0;
-    for (size_t at = 0; at < (high - low) * size; at += size) {
-        if (sonde_int_in(window, at + sonde_layout.pc_desc.pc_offset) >= pc_offset)
-            return sonde_int_in(window, at + sonde_layout.pc_desc.scope_offset);
-    }
-    return 0;
+
+    size_t at = 0, end = (high - low) * size;
+    while (at < end && sonde_int_in(window, at + sonde_layout.pc_desc.pc_offset) < pc_offset)
+        at += size;
+    int32_t scope = at < end ? sonde_int_in(window, at + sonde_layout.pc_desc.scope_offset) : 0;
+    *n_near = 0;
+    for (at = 0; at < end; at += size)
+        *n_near += sonde_int_in(window, at + sonde_layout.pc_desc.scope_offset) == scope;
+    return scope;
+}
+
+static int32_t find_true_scope(uintptr_t blob, const DebugData *data, int32_t pc_offset)
+{
+    int n_near = 0;
+    int32_t scope = find_scope(data->pcs, pc_offset, &n_near);
+    if (scope <= 0 || n_near < SONDE_MIN_STRAYS || sonde_nmethod_level(blob) != 4)
+        return scope;
+
+    Copy pcs = copy_span(data->pcs), scopes = copy_span(data->scopes);
+    if (pcs.bytes && scopes.bytes)
+        scope = sonde_scope_unless_stray(
+            &(SondePositions){pcs.bytes, scopes.bytes, pcs.size, scopes.size}, pc_offset, scope);
+    free(scopes.bytes);
+    free(pcs.bytes);
+    return scope;
 }
 
 /* Returns the offset of the caller's scope, 0 at the outermost, or -1. */
@@ -117,10 +156,10 @@ int sonde_nmethod_scopes(uintptr_t blob, uintptr_t pc, SondeScope scopes[SONDE_M
     if (pc != blob) {
         DebugData data = find_debug_data(blob);
         int32_t pc_offset = (int32_t)(pc - sonde_blob_code(blob));
-        offset = find_scope(data.pcs, pc_offset);
+        offset = find_true_scope(blob, &data, pc_offset);
         is_epilogue = offset <= 0;
         if (is_epilogue)
-            offset = find_scope(data.pcs, MAX(pc_offset - MAX_EPILOGUE, 0));
+            offset = find_true_scope(blob, &data, MAX(pc_offset - MAX_EPILOGUE, 0));
         while (offset > 0 && n < SONDE_MAX_SCOPES)
             offset = read_scope(&data, offset, &scopes[n++]);
     }
@@ -134,23 +173,6 @@ int sonde_nmethod_scopes(uintptr_t blob, uintptr_t pc, SondeScope scopes[SONDE_M
     scopes[0] = (SondeScope){sonde_word_at(blob, sonde_layout.nmethod.method),
                              pc == blob ? MAX(entry_bci, 0) : -1};
     return 1;
-}
-
-typedef struct {
-    uint8_t *bytes;
-    size_t size;
-} Copy;
-
-static Copy copy_span(SondeSpan span)
-{
-    Copy copy = {nullptr, span.end - span.begin};
-
-    copy.bytes = copy.size <= MAX_DEBUG_BYTES ? malloc(copy.size + 1) : nullptr;
-    if (copy.bytes && copy.size && !sonde_peek(copy.bytes, span.begin, copy.size)) {
-        free(copy.bytes);
-        copy.bytes = nullptr;
-    }
-    return copy;
 }
 
 /* Follows a scope's callers, as far as they are new. Returns the new number of methods, or -1. */

@@ -119,6 +119,23 @@ def memory(jdk: Jdk) -> None:
           [[name, f"{runs[0] - results['No agent'][0]:.1f}"] for name, runs in results.items()])
 
 
+def strays(jdk: Jdk) -> None:
+    """The share of a loop that C2 has inlined beside a boxing call."""
+    ours, theirs = new_path(), new_path()
+    flags = ["-Xbatch", "-XX:CompileCommand=dontinline,Strays::search", "-XX:InlineSmallCode=20000"]
+    jdk.run("Strays", 3, agent=None, flags=[*flags, *sonde_flags("1ms", ours)])
+    jdk.run("Strays", 3, agent=None, flags=[*flags, *peer_flags("1ms", theirs)])
+
+    def shares(counts: Counter[Stack]) -> list[str]:
+        leaves = Counter(stack[-1] for stack in counts.elements() if "Strays.measured" in stack)
+        return [f"{100 * leaves[f'Strays.{name}'] / leaves.total():.1f}"
+                for name in ("distance", "box")]
+
+    table(["Own time, %", "The loop", "The boxing call"],
+          [["async-profiler", *shares(peer_stacks(theirs, "main"))],
+           ["Sonde", *shares(stacks(ours))]])
+
+
 def accuracy(jdk: Jdk) -> None:
     """Shares of inlined leaves, and time against the thread's clock."""
     ours, theirs = new_path(), new_path()
@@ -240,8 +257,8 @@ def misses_root(root: str, stack: Stack) -> bool:
     return root not in stack and not stack[0].startswith(("sun.launcher.", "clone", "thread_start"))
 
 
-PARTS = {part.__name__: part
-         for part in [perf_cost, timer_cost, startup, memory, accuracy, throughput, coverage]}
+PARTS = {part.__name__: part for part in [
+    perf_cost, timer_cost, startup, memory, accuracy, strays, throughput, coverage]}
 
 if __name__ == "__main__":
     for chosen in chosen_jdks() if "SONDE_JDKS" in os.environ else [default_jdk()]:

@@ -43,6 +43,14 @@ def test_inlined_leaves_get_their_shares_and_lines(jdk, tmp_path):
     assert (hottest["method"], hottest["line"]) in [("Leaves.heavy", 23), ("Leaves.heavy", 24)]
 
 
+def test_a_call_that_was_inlined_late_takes_no_time_from_a_loop(jdk, tmp_path):
+    file = record(jdk, tmp_path, "interval=200us", "Strays", 0.6, flags=[
+        "-Xbatch", "-XX:CompileCommand=dontinline,Strays::search", "-XX:InlineSmallCode=20000"])
+    rows = {row["method"]: row for row in report(file, "methods", "--focus", "Strays.measured")}
+    assert rows["Strays.distance"]["kind"] == "inlined"
+    assert rows["Strays.distance"]["time_ns"] > 0.85 * rows["Strays.search"]["time_ns"]
+
+
 def test_the_summary_counts_every_sample(tmp_path):
     file = record(default_jdk(), tmp_path, "interval=1ms", "Tangle", 0.3)
     counts, facts = stacks(file), summary(file)

@@ -1,0 +1,25 @@
+/* strays.h: instructions that C2 has given to the wrong inlined method.
+ *
+ * When C2 inlines a call late (boxing, a method handle, a virtual call whose receiver it learns),
+ * it keeps that call as the position of every node that it makes afterwards: spills, and whatever
+ * the loop optimisations add. So most of a hot loop can seem to lie in an iterator's next().
+ *
+ * An inlined call has no code of its own but a check of the receiver, next to the callee's code.
+ * One that turns up again and again away from its callee is such a stray position. Where the callee
+ * has left no code, a stray shows by lying beside more positions than any one bytecode would. */
+#pragma once
+
+#include <sonde/base.h>
+
+/* No scope with fewer PcDescs is a stray. */
+#define SONDE_MIN_STRAYS 3
+
+/* Copies of the two tables of a compiled method. They may be torn. */
+typedef struct {
+    const uint8_t *pcs, *scopes;
+    size_t pcs_size, scopes_size;
+} SondePositions;
+
+/* `scope` is that of the first PcDesc at or after `pc_offset`. Returns it, or if it is a stray, the
+ * scope that the instruction would have had without any position of its own. */
+int32_t sonde_scope_unless_stray(const SondePositions *positions, int32_t pc_offset, int32_t scope);
