@@ -1,9 +1,8 @@
 # A toolchain file for the agent, with the arm64 packages that scripts/build-aarch64 unpacks.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
-# Debian's cross GCC is too old for C23.
-set(CMAKE_C_COMPILER clang-22)
-set(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)
+set(CMAKE_C_COMPILER $ENV{SONDE_CROSS_CC})
+set(CMAKE_OBJCOPY aarch64-linux-gnu-objcopy)
 set(CMAKE_SYSROOT $ENV{SONDE_SYSROOT})
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)

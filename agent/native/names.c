@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#define HAVE_DECL_BASENAME 1 /* or libiberty's declaration clashes with musl's */
 #include <libiberty/demangle.h>
 #include <stdio.h>
 #include <stdlib.h>

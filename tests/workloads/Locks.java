@@ -234,8 +234,9 @@ public final class Locks {
         sink = value;
     }
 
+    /** They spin for long enough that it hardly matters how far apart they start. */
     static String crowdCpu() throws Exception {
-        Script.together("spinner", 4, Locks::workInside);
+        Script.together("spinner", 4, () -> sink = Script.spin(2000));
         return "";
     }
 
