@@ -33,8 +33,10 @@ def built():
 def is_within_gio(report):
     """GIO's sockets and GObject keep their own state under GLib's locks, which it cannot see."""
     stacks = re.findall(r"^  [\w ]*(?:[Rr]ead|[Ww]rite) of size.*\n((?:    #.*\n)+)", report, re.M)
-    return len(stacks) == 2 and all(
-        re.match(r"(.*\(libtsan.*\n)+.*\(lib(glib|gio|gobject)-", stack) for stack in stacks)
+    inside = [bool(re.match(r"(.*\(libtsan.*\n)+.*\(lib(glib|gio|gobject)-", stack))
+              for stack in stacks]
+    # A GCancellable makes its descriptor on first use, and every thread then polls that.
+    return len(stacks) == 2 and inside[1] and (inside[0] or "#0 eventfd " in stacks[1])
 
 
 @pytest.fixture

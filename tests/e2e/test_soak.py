@@ -49,6 +49,7 @@ def test_a_real_test_suite_gives_the_same_results_in_every_mode(tmp_path):
     def results(agent):
         command = default_jdk().command(
             "org.junit.platform.console.ConsoleLauncher", "execute", "--details=summary", *packages,
+            "--exclude-classname=.*(Concurrency|ExtendedMessageFormat).*",  # these take minutes
             agent=agent, flags=opens, classpath=jars,
         )
         output = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE).stdout

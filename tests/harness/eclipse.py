@@ -1,5 +1,6 @@
 """A real Eclipse, which p2 installs from the platform's bundles as it does the released ones."""
 
+import fcntl
 import hashlib
 import shutil
 import subprocess
@@ -90,9 +91,11 @@ def installed_eclipse() -> Path:
     """The folder of an install, to be copied. It is made once for each version of its recipe."""
     recipe = hashlib.sha256(POM.read_bytes() + Path(__file__).read_bytes()).hexdigest()[:8]
     home, work = CACHE / f"eclipse-{recipe}", CACHE / "eclipse-work"
-    if not home.exists():
-        shutil.rmtree(work, ignore_errors=True)
-        install(work, work / "eclipse")
-        (work / "eclipse").rename(home)
-        shutil.rmtree(work)
+    with (CACHE / "eclipse.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not home.exists():
+            shutil.rmtree(work, ignore_errors=True)
+            install(work, work / "eclipse")
+            (work / "eclipse").rename(home)
+            shutil.rmtree(work)
     return home

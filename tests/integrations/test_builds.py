@@ -94,8 +94,9 @@ def test_maven_profiles_tests_and_a_main_class_and_fails_on_a_regression(project
 def test_the_gradle_recipe(project):
     (project / "build.gradle").write_text("""
         apply plugin: 'application'
-        mainClassName = 'Primes'
-        dependencies { testImplementation files('/usr/share/java/junit4.jar') }
+        application { mainClass = 'Primes' }
+        dependencies { testImplementation files('/usr/share/java/junit4.jar',
+                                                '/usr/share/java/hamcrest.jar') }
         test { systemProperty 'mine', 'kept' }
         run { args '500' }\n""" + recipe("groovy"))
     for task, expected in [("test", 1000), ("run", 500)]:
