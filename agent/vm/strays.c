@@ -36,7 +36,9 @@ static bool is_below(const SondePositions *positions, size_t i, int32_t site)
         int32_t caller = (int32_t)sonde_compressed_number(&stream);
         if (caller == site)
             return true;
-        scope = caller < scope ? caller : 0;
+        if (caller >= scope)
+            break;
+        scope = caller;
     }
     return false;
 }
@@ -74,7 +76,8 @@ static bool is_scattered(const SondePositions *positions, int32_t scope)
 
 int32_t sonde_scope_unless_stray(const SondePositions *positions, int32_t pc_offset, int32_t scope)
 {
-    if (!is_scattered(positions, scope) && !is_call_apart_from_callee(positions, scope))
+    if (scope <= 0 ||
+        !(is_scattered(positions, scope) || is_call_apart_from_callee(positions, scope)))
         return scope;
 
     int32_t nearest = scope;
