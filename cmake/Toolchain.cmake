@@ -42,7 +42,8 @@ if(SONDE_SANITIZE OR SONDE_FUZZ)
     add_link_options(-fsanitize=address,undefined)
 endif()
 if(SONDE_FUZZ)
-    add_compile_options(-fsanitize=fuzzer-no-link)
+    # Clang would reject casting a function to GDestroyNotify, which GLib is built on.
+    add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=function)
 endif()
 
 # Sets VARIABLE to the C files in and below the current folder.
