@@ -13,7 +13,7 @@ from harness.product import BUILD, CACHE, CLASSES, ROOT, SONDE
 from harness.steering import needs_root
 from harness.tools import needed, output
 
-TOOLCHAIN = "cc gcc cmake ctest cpack java javac jar mvn python3.15".split()
+TOOLCHAIN = "cc gcc cmake ctest cpack java javac javadoc javap jar jcmd mvn python3.15".split()
 PROFILE = """cd "$(mktemp -d)" && "$SONDE" run -o a.sonde -- java -cp /work Busy 1 &&
     "$SONDE" report a.sonde methods | grep Busy.hot"""
 
