@@ -6,9 +6,11 @@
 #include "document/meter.h"
 #include "widgets/ui.h"
 
-/* After a run for live data, rest this many times the CPU time that it took. */
 enum {
-    REST_FACTOR = 100,
+    /* After a run for live data, rest this many times the CPU time that it took. */
+    REST_FACTOR = 200,
+    /* Drawing a result comes later, and costs about as much as handing it to its widget. */
+    SHOWING_FACTOR = 2,
     MAX_REST_SECONDS = 30
 };
 
@@ -42,6 +44,7 @@ struct SondeFeed {
 
     bool question_changed, data_changed;
     int64_t rest_until_ns;
+    int64_t delivery_ns; /* the main thread's CPU time for the last result */
     guint start_timer, busy_timer;
     Run *run;
     void *result;
@@ -151,11 +154,17 @@ static void finish(GObject *source, GAsyncResult *task, void *data)
     void *result = g_task_propagate_pointer(G_TASK(task), &error);
 
     if (feed) {
+        GtkWidget *owner = g_object_ref(feed->owner); /* which keeps the feed */
+        int64_t cpu_ns = run->cpu_ns + SHOWING_FACTOR * feed->delivery_ns;
+
         let_go_of_run(feed);
         feed->rest_until_ns =
-            sonde_now_ns() + MIN(REST_FACTOR * run->cpu_ns, MAX_REST_SECONDS * SONDE_SECOND);
+            sonde_now_ns() + MIN(REST_FACTOR * cpu_ns, MAX_REST_SECONDS * SONDE_SECOND);
         schedule(feed);
+        int64_t before_ns = sonde_own_cpu_ns();
         deliver(feed, result, error);
+        feed->delivery_ns = sonde_own_cpu_ns() - before_ns;
+        g_object_unref(owner);
     } else {
         discard(result, run->job.free);
     }
