@@ -93,6 +93,10 @@ class Debian:
         (root / "etc/dpkg/dpkg.cfg.d/quick").write_text("force-unsafe-io\n")
         (root / "work").mkdir()
         shutil.copy(CLASSES / "Busy.class", root / "work")
+        # As on any installed Debian. Newer compilers, such as clang-22, come from there.
+        (root / "etc/apt/sources.list.d/security.list").write_text(output(
+            "apt-get", "indextargets", "--format", "deb $(REPO_URI) $(RELEASE) main",
+            "Created-By: Packages", "Label: Debian-Security") + "\n")
         self.run("apt-get update")
 
     def run(self, script, user="root"):
