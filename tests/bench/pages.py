@@ -13,7 +13,8 @@ Header = tuple[str, ...]
 def pages() -> dict[str, Path]:
     """By the name of the benchmark."""
     return {re.findall(r"`scripts/bench (\w+)`", page.read_text())[0]: page
-            for page in sorted((ROOT / "docs" / "benchmarks").glob("*.md"))}
+            for page in sorted((ROOT / "docs" / "benchmarks").glob("*.md"))
+            if page.stem != "README"}
 
 
 def header(table: str) -> Header:

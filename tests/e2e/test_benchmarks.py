@@ -31,7 +31,8 @@ def test_a_page_has_just_the_tables_that_its_benchmark_prints(name):
 
 
 def test_every_benchmark_has_a_page_of_its_own():
-    assert set(pages().values()) == set((ROOT / "docs" / "benchmarks").glob("*.md"))
+    folder = ROOT / "docs" / "benchmarks"
+    assert {*pages().values(), folder / "README.md"} == set(folder.glob("*.md"))
     assert set(pages()) == {path.stem for path in BENCH.glob("*.py") if printed_headers(path)}
 
 
