@@ -21,8 +21,9 @@ LAYOUT = {"filler", "panel", "viewport", "scroll pane", "separator", "label", "i
           "menu", "window", "animation"}
 
 WARNING = re.compile(r".*(?:WARNING|CRITICAL|ERROR) \*\*.*")
-# GTK 3 says these when a screen reader asks about a tab whose notebook has just been destroyed.
-STALE_TAB = re.compile("(atk_selection_ref_selection|gtk_accessible_get_widget): assertion")
+# GTK 3 says these when a screen reader asks about a tab or a popover that has just been destroyed.
+STALE = re.compile(
+    "(atk_selection_ref_selection|gtk_accessible_get_widget|gtk_popover_get_modal): assertion")
 
 
 def _matches(wanted: Name, name: str) -> bool:
@@ -70,7 +71,7 @@ class Viewer:
 
     def _check_log(self) -> None:
         warnings = WARNING.findall(self._log.read_text(errors="replace"))
-        assert all(map(STALE_TAB.search, warnings)), "\n".join(warnings)
+        assert all(map(STALE.search, warnings)), "\n".join(warnings)
 
     def wait[T](self, condition: Callable[[], T | None], what: str = "the window") -> T:
         """As wait_for(), but fails at once if the viewer has died or warned."""
