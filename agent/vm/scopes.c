@@ -5,13 +5,15 @@
 #include <sys/param.h>
 
 #include "vm/compressed.h"
+#include "vm/flow.h"
 #include "vm/peek.h"
 #include "vm/strays.h"
 
 enum {
     MAX_SCOPE_HEADER = 15,
     MAX_DEBUG_BYTES = 16 << 20,
-    MAX_EPILOGUE = 32,
+    MAX_EPILOGUE = 64,
+    MAX_JUMPS = 8,
     /* A search reads this much at once, when no more is left. */
     WINDOW_BYTES = 2048
 };
@@ -80,50 +82,87 @@ static Copy copy_span(SondeSpan span)
     return copy;
 }
 
-/* The scope of the first PcDesc that ends at or after the offset, or 0.
- * `n_near` gets how many PcDescs around it have that scope. */
-static int32_t find_scope(SondeSpan pcs, int32_t pc_offset, int *n_near)
+/* The run of the first PcDesc that ends at or after the offset; all 0 if there is none.
+ * `n_near` gets how many PcDescs around it have its scope. */
+static SondeRun find_run(SondeSpan pcs, int32_t pc_offset, int *n_near)
 {
     const size_t size = sonde_layout.pc_desc.size;
+    const int end_field = sonde_layout.pc_desc.pc_offset;
+    const int scope_field = sonde_layout.pc_desc.scope_offset;
     size_t low = 0, high = pcs.end > pcs.begin ? (pcs.end - pcs.begin) / size : 0;
     char window[WINDOW_BYTES];
 
     while ((high - low) * size > sizeof window) {
         size_t middle = low + (high - low) / 2;
         if (!sonde_peek(window, pcs.begin + middle * size, size))
-            return 0;
-        if (sonde_int_in(window, sonde_layout.pc_desc.pc_offset) < pc_offset)
-            low = middle + 1;
+            return (SondeRun){};
+        if (sonde_int_in(window, end_field) < pc_offset)
+            low = middle;
         else
             high = middle + 1;
     }
     if (low == high || !sonde_peek(window, pcs.begin + low * size, (high - low) * size))
-        return 0;
+        return (SondeRun){};
 
+    SondeRun run = {};
     size_t at = 0, end = (high - low) * size;
-    while (at < end && sonde_int_in(window, at + sonde_layout.pc_desc.pc_offset) < pc_offset)
-        at += size;
-    int32_t scope = at < end ? sonde_int_in(window, at + sonde_layout.pc_desc.scope_offset) : 0;
-    *n_near = 0;
+    for (; at < end && sonde_int_in(window, at + end_field) < pc_offset; at += size)
+        run.begin = MAX(sonde_int_in(window, at + end_field), 0);
+    if (at == end)
+        return (SondeRun){};
+    run.end = sonde_int_in(window, at + end_field);
+    run.scope = sonde_int_in(window, at + scope_field);
     for (at = 0; at < end; at += size)
-        *n_near += sonde_int_in(window, at + sonde_layout.pc_desc.scope_offset) == scope;
-    return scope;
+        *n_near += sonde_int_in(window, at + scope_field) == run.scope;
+    return run;
 }
 
-static int32_t find_true_scope(uintptr_t blob, const DebugData *data, int32_t pc_offset)
+static SondeRun find_true_run(uintptr_t blob, const DebugData *data, int32_t pc_offset)
 {
     int n_near = 0;
-    int32_t scope = find_scope(data->pcs, pc_offset, &n_near);
-    if (scope <= 0 || n_near < SONDE_MIN_STRAYS || sonde_nmethod_level(blob) != 4)
-        return scope;
+    SondeRun run = find_run(data->pcs, pc_offset, &n_near);
+    if (run.scope <= 0 || n_near < SONDE_MIN_STRAYS || sonde_nmethod_level(blob) != 4)
+        return run;
 
     Copy pcs = copy_span(data->pcs), scopes = copy_span(data->scopes);
     if (pcs.bytes && scopes.bytes)
-        scope = sonde_scope_unless_stray(
-            &(SondePositions){pcs.bytes, scopes.bytes, pcs.size, scopes.size}, pc_offset, scope);
+        run = sonde_run_unless_stray(
+            &(SondePositions){pcs.bytes, scopes.bytes, pcs.size, scopes.size}, run);
     free(scopes.bytes);
     free(pcs.bytes);
-    return scope;
+    return run;
+}
+
+/* Returns how many bytes it has copied: as many as fit, or 0. */
+static size_t copy_code(uint8_t to[WINDOW_BYTES], uintptr_t blob, int32_t begin, int32_t end)
+{
+    size_t size = end > begin ? MIN((int64_t)end - begin, WINDOW_BYTES) : 0;
+    return size && sonde_peek(to, sonde_blob_code(blob) + begin, size) ? size : 0;
+}
+
+/* The scope of the instruction that ends at `pc`, or else of the first on its way that has one.
+ * The last instructions of a method have none, and get the outermost of those before them. */
+static int32_t follow_to_scope(uintptr_t blob, const DebugData *data, int32_t pc, bool *is_epilogue)
+{
+    const int64_t code_size = (int64_t)(sonde_nmethod_stubs(blob) - sonde_blob_code(blob));
+    uint8_t code[WINDOW_BYTES];
+    SondeRun run = {};
+
+    for (int n_jumps = 0; n_jumps < MAX_JUMPS; n_jumps++) {
+        run = find_true_run(blob, data, pc);
+        if (pc == run.end && pc - run.begin <= WINDOW_BYTES &&
+            sonde_flow_ends(code, copy_code(code, blob, run.begin, pc)))
+            run = find_true_run(blob, data, pc + 1);
+
+        SondeExit exit = sonde_flow_exit(run, pc, code, copy_code(code, blob, pc, run.end));
+        if (exit.flow == SONDE_FLOW_NEXT && run.scope > 0)
+            return run.scope;
+        if (exit.flow != SONDE_FLOW_JUMP || exit.target < 0 || exit.target >= code_size)
+            break;
+        pc = (int32_t)exit.target;
+    }
+    *is_epilogue = true;
+    return pc - run.begin <= MAX_EPILOGUE ? find_true_run(blob, data, run.begin).scope : 0;
 }
 
 /* Returns the offset of the caller's scope, 0 at the outermost, or -1. */
@@ -155,16 +194,11 @@ int sonde_nmethod_scopes(uintptr_t blob, uintptr_t pc, SondeScope scopes[SONDE_M
 
     if (pc != blob) {
         DebugData data = find_debug_data(blob);
-        int32_t pc_offset = (int32_t)(pc - sonde_blob_code(blob));
-        offset = find_true_scope(blob, &data, pc_offset);
-        is_epilogue = offset <= 0;
-        if (is_epilogue)
-            offset = find_true_scope(blob, &data, MAX(pc_offset - MAX_EPILOGUE, 0));
+        offset = follow_to_scope(blob, &data, (int32_t)(pc - sonde_blob_code(blob)), &is_epilogue);
         while (offset > 0 && n < SONDE_MAX_SCOPES)
             offset = read_scope(&data, offset, &scopes[n++]);
     }
     if (n > 0 && offset == 0) {
-        /* The last instructions have no scope, and belong to the outermost of those before. */
         scopes[0] = scopes[is_epilogue ? n - 1 : 0];
         return is_epilogue ? 1 : n;
     }

@@ -74,20 +74,20 @@ static bool is_scattered(const SondePositions *positions, int32_t scope)
     return n == MIN_STRAY_NEIGHBOURS;
 }
 
-int32_t sonde_scope_unless_stray(const SondePositions *positions, int32_t pc_offset, int32_t scope)
+SondeRun sonde_run_unless_stray(const SondePositions *positions, SondeRun run)
 {
-    if (scope <= 0 ||
-        !(is_scattered(positions, scope) || is_call_apart_from_callee(positions, scope)))
-        return scope;
+    if (!is_scattered(positions, run.scope) && !is_call_apart_from_callee(positions, run.scope))
+        return run;
 
-    int32_t nearest = scope;
+    SondeRun nearest = run;
     for (size_t i = 0; i < count(positions); i++) {
         int32_t other = scope_at(positions, i);
-        if (other <= 0 || other == scope)
+        int32_t end = field_at(positions, i, sonde_layout.pc_desc.pc_offset);
+        if (other <= 0 || other == run.scope)
             continue;
-        nearest = other;
-        if (field_at(positions, i, sonde_layout.pc_desc.pc_offset) >= pc_offset)
-            break;
+        nearest.scope = other;
+        if (end >= run.end)
+            return (SondeRun){run.begin, end, other};
     }
     return nearest;
 }

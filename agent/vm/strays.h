@@ -9,7 +9,7 @@
  * has left no code, a stray shows by lying beside more positions than any one bytecode would. */
 #pragma once
 
-#include <sonde/base.h>
+#include "vm/flow.h"
 
 /* No scope with fewer PcDescs is a stray. */
 #define SONDE_MIN_STRAYS 3
@@ -20,6 +20,6 @@ typedef struct {
     size_t pcs_size, scopes_size;
 } SondePositions;
 
-/* `scope` is that of the first PcDesc at or after `pc_offset`. Returns it, or if it is a stray, the
- * scope that the instruction would have had without any position of its own. */
-int32_t sonde_scope_unless_stray(const SondePositions *positions, int32_t pc_offset, int32_t scope);
+/* Returns the run, or if its scope is a stray, the run that its instructions would have fallen into
+ * without any position of their own. */
+SondeRun sonde_run_unless_stray(const SondePositions *positions, SondeRun run);

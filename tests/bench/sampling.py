@@ -120,20 +120,24 @@ def memory(jdk: Jdk) -> None:
 
 
 def strays(jdk: Jdk) -> None:
-    """The share of a loop that C2 has inlined beside a boxing call."""
-    ours, theirs = new_path(), new_path()
-    flags = ["-Xbatch", "-XX:CompileCommand=dontinline,Strays::search", "-XX:InlineSmallCode=20000"]
-    jdk.run("Strays", 3, agent=None, flags=[*flags, *sonde_flags("1ms", ours)])
-    jdk.run("Strays", 3, agent=None, flags=[*flags, *peer_flags("1ms", theirs)])
-
-    def shares(counts: Counter[Stack]) -> list[str]:
-        leaves = Counter(stack[-1] for stack in counts.elements() if "Strays.measured" in stack)
-        return [f"{100 * leaves[f'Strays.{name}'] / leaves.total():.1f}"
-                for name in ("distance", "box")]
-
-    table(["Own time, %", "The loop", "The boxing call"],
-          [["async-profiler", *shares(peer_stacks(theirs, "main"))],
-           ["Sonde", *shares(stacks(ours))]])
+    """Code that the JIT's record gives to the wrong inlined method."""
+    rows = []
+    for title, main, whole, right, wrong in [
+        ("A loop beside a boxing call", "Strays", "search", "distance", "box"),
+        ("Zeroing beside a branch not taken", "Detours", "either", "copy", "idle"),
+    ]:
+        ours, theirs = new_path(), new_path()
+        flags = ["-Xbatch", f"-XX:CompileCommand=dontinline,{main}::{whole}",
+                 "-XX:InlineSmallCode=20000"]
+        jdk.run(main, 3, agent=None, flags=[*flags, *sonde_flags("1ms", ours)])
+        jdk.run(main, 3, agent=None, flags=[*flags, *peer_flags("1ms", theirs)])
+        for name, counts in [("async-profiler", peer_stacks(theirs, "main")),
+                             ("Sonde", stacks(ours))]:
+            measured = [stack for stack in counts.elements() if f"{main}.measured" in stack]
+            found = Counter(frame for stack in measured for frame in stack)
+            rows.append([title, name, *(f"{100 * found[f'{main}.{method}'] / len(measured):.1f}"
+                                        for method in (right, wrong))])
+    table(["Time, %", "Profiler", "In the right method", "In the wrong one"], rows)
 
 
 def accuracy(jdk: Jdk) -> None:

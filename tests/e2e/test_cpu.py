@@ -51,6 +51,14 @@ def test_a_call_that_was_inlined_late_takes_no_time_from_a_loop(jdk, tmp_path):
     assert rows["Strays.distance"]["time_ns"] > 0.85 * rows["Strays.search"]["time_ns"]
 
 
+def test_code_without_a_position_is_not_given_to_a_method_that_never_ran(jdk, tmp_path):
+    file = record(jdk, tmp_path, "interval=200us", "Detours", 0.3,
+                  flags=["-Xbatch", "-XX:CompileCommand=dontinline,Detours::either"])
+    times = {row["method"]: row["time_ns"]
+             for row in report(file, "methods", "--focus", "Detours.measured")}
+    assert times.get("Detours.idle", 0) < 0.1 * times["Detours.copy"]
+
+
 def test_the_summary_counts_every_sample(tmp_path):
     file = record(default_jdk(), tmp_path, "interval=1ms", "Tangle", 0.3)
     counts, facts = stacks(file), summary(file)

@@ -24,7 +24,7 @@ static int32_t resolve(const int32_t *order, int n, int pc)
     for (int i = 0; i < n; i++)
         pcs[i] = (PcDesc){i, order[i]};
     SondePositions positions = {(uint8_t *)pcs, scopes, n * sizeof *pcs, sizeof scopes};
-    return sonde_scope_unless_stray(&positions, pc, order[pc]);
+    return sonde_run_unless_stray(&positions, (SondeRun){pc - 1, pc, order[pc]}).scope;
 }
 
 static void test_a_call_away_from_its_callee_gives_way(void)
@@ -67,7 +67,8 @@ static void test_torn_tables_give_one_of_their_scopes(void)
             bytes[i] = g_test_rand_int_range(0, i % 4 ? size : 256);
 
         SondePositions positions = {(uint8_t *)pcs, bytes, n * sizeof *pcs, size};
-        int32_t scope = sonde_scope_unless_stray(&positions, g_test_rand_int(), pcs[0].scope);
+        SondeRun run = {0, g_test_rand_int(), pcs[0].scope};
+        int32_t scope = sonde_run_unless_stray(&positions, run).scope;
         int found = 0;
         for (int i = 0; i < n; i++)
             found += pcs[i].scope == scope;

@@ -1,0 +1,21 @@
+/* instruction.h: the length of a machine instruction, and where control goes after it. */
+#pragma once
+
+#include <sonde/base.h>
+
+typedef enum {
+    SONDE_FLOW_UNKNOWN, /* cut off, or not one that the compilers emit */
+    SONDE_FLOW_NEXT,    /* the next instruction may follow: calls and conditional jumps too */
+    SONDE_FLOW_JUMP,
+    SONDE_FLOW_RETURN,
+    SONDE_FLOW_ELSEWHERE /* a jump through a register or a table */
+} SondeFlow;
+
+typedef struct {
+    SondeFlow flow;
+    int size;
+    int32_t distance; /* of a jump's target from the end of the instruction */
+} SondeInstruction;
+
+/* Reads at most `size` bytes. */
+SondeInstruction sonde_instruction_at(const uint8_t *code, size_t size);
