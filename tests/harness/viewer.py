@@ -21,9 +21,6 @@ LAYOUT = {"filler", "panel", "viewport", "scroll pane", "separator", "label", "i
           "menu", "window", "animation"}
 
 WARNING = re.compile(r".*(?:WARNING|CRITICAL|ERROR) \*\*.*")
-# GTK 3 says these when a screen reader asks about a tab or a popover that has just been destroyed.
-STALE = re.compile(
-    "(atk_selection_ref_selection|gtk_accessible_get_widget|gtk_popover_get_modal): assertion")
 
 
 def _matches(wanted: Name, name: str) -> bool:
@@ -56,6 +53,7 @@ class Viewer:
         self._environment = {
             **os.environ, "DISPLAY": self.display, "GDK_BACKEND": "x11", "GDK_SCALE": str(scale),
             "AT_SPI_BUS_ADDRESS": bus, "DBUS_SESSION_BUS_ADDRESS": bus,
+            "GTK3_MODULES": str(BUILD / "tests/lib/libreader-warnings.so"),
             "GSETTINGS_BACKEND": "memory", "GIO_USE_VFS": "local",
             "XDG_CONFIG_HOME": str(folder / "config"), "XDG_DATA_HOME": str(folder / "data"),
             "LC_ALL": "C.UTF-8", **(environment or {}),
@@ -71,7 +69,7 @@ class Viewer:
 
     def _check_log(self) -> None:
         warnings = WARNING.findall(self._log.read_text(errors="replace"))
-        assert all(map(STALE.search, warnings)), "\n".join(warnings)
+        assert not warnings, "\n".join(warnings)
 
     def wait[T](self, condition: Callable[[], T | None], what: str = "the window") -> T:
         """As wait_for(), but fails at once if the viewer has died or warned."""
