@@ -1,7 +1,8 @@
 /**
  * Methods and lines whose costs stand as 1 to 3 to 6: {@code KnownCost UNIT MILLISECONDS}.
  *
- * <p>A unit is that many steps of one chain of multiplications, which no compiler can shorten.
+ * <p>A unit is that many steps of one chain of multiplications, which no compiler can shorten. The
+ * counter goes in by exclusive or: C2 would regroup a sum, in each inlined copy in its own way.
  */
 public final class KnownCost {
     static volatile long sink;
@@ -11,7 +12,7 @@ public final class KnownCost {
     /** Is left without probes, so that its time is its caller's own. */
     static long spin(long value, int steps) {
         for (int i = 0; i < steps; i++) {
-            value = value * value + i;
+            value = value * value ^ i;
         }
         return value;
     }
