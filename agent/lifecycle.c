@@ -162,7 +162,8 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     sonde_triggers_exit();
     ending = true;
-    sonde_loop_finish(shut_down);
+    if (!sonde_loop_finish(shut_down))
+        sonde_log("The JVM exits before the agent could finish, so a recording may lack its end.");
     sonde_network_linger();
 }
 

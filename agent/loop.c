@@ -207,14 +207,16 @@ int sonde_loop_start(JNIEnv *jni)
     return err;
 }
 
-void sonde_loop_finish(SondeTask last)
+bool sonde_loop_finish(SondeTask last)
 {
     if (!post(last, nullptr, true))
-        return;
+        return true;
 
     int64_t deadline_ns = sonde_now_ns() + EXIT_WAIT_NS, left_ns;
     pthread_mutex_lock(&lock);
     while (running && (left_ns = deadline_ns - sonde_now_ns()) > 0)
         uv_cond_timedwait(&ended_changed, &lock, left_ns);
+    bool has_ended = !running;
     pthread_mutex_unlock(&lock);
+    return has_ended;
 }

@@ -7,8 +7,9 @@
 int sonde_loop_init(JNIEnv *jni, void (*on_wake)(JNIEnv *jni));
 int sonde_loop_start(JNIEnv *jni);
 
-/* Runs what is queued and then this task, and waits a bounded time for the thread to end. */
-void sonde_loop_finish(SondeTask last);
+/* Runs what is queued and then this task, and waits a bounded time for the thread to end.
+ * False if it has not. */
+bool sonde_loop_finish(SondeTask last);
 
 bool sonde_loop_is_current(void);
 

@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent.h"
 #include "collector.h"
 #include "recorder.h"
+#include "telemetry/beans.h"
+#include "threads/census.h"
 #include "threads/java-fields.h"
 #include "threads/kept.h"
 #include "threads/waits-for.h"
@@ -214,7 +217,9 @@ static void drop_carriers(JNIEnv *jni, SondeWaitsFor *graph)
 static void tick(JNIEnv *jni)
 {
     int64_t start_ns = sonde_now_ns();
-    bool with_virtual = start_ns >= census_due_ns;
+    /* Listing them takes heap, and at the exit no concurrent collector is left to make room. */
+    bool with_virtual = start_ns >= census_due_ns && !sonde_agent_is_ending() &&
+                        sonde_census_applies(jni) && sonde_heap_has_room(jni);
     SondeWaitsFor graph;
     if (!sonde_waits_for_open(jni, with_virtual ? MAX_VIRTUAL_THREADS : 0, &graph))
         return;

@@ -23,6 +23,7 @@ struct SondeThreadEntry {
 typedef struct {
     pthread_mutex_t lock;
     jvmtiEnv *_Atomic jvmti;
+    _Atomic jfieldID name_field; /* of java.lang.Thread */
     const SondeThreadObserver *observers[SONDE_MAX_THREAD_OBSERVERS];
     int n_observers;
     atomic_bool is_running, has_scanned;

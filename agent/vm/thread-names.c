@@ -2,21 +2,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "java.h"
 #include "recorder.h"
 #include "vm/registry.h"
 #include "vm/tasks.h"
 
+/* Not GetThreadInfo: that holds up every virtual thread, and waits for those that are moving. */
 char *sonde_thread_java_name(JNIEnv *jni, jthread object)
 {
-    jvmtiEnv *jvmti = sonde_registry.jvmti;
-    jvmtiThreadInfo info;
-    if ((*jvmti)->GetThreadInfo(jvmti, object, &info) != JVMTI_ERROR_NONE)
-        return nullptr;
+    jfieldID field = sonde_registry.name_field;
+    jobject string = field ? (*jni)->GetObjectField(jni, object, field) : nullptr;
+    char *name = sonde_java_text(jni, string);
 
-    char *name = info.name ? strdup(info.name) : nullptr;
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
-    (*jni)->DeleteLocalRef(jni, info.thread_group);
-    (*jni)->DeleteLocalRef(jni, info.context_class_loader);
+    (*jni)->DeleteLocalRef(jni, string);
     return name;
 }
 

@@ -8,6 +8,7 @@
 #include <sonde/clock.h>
 
 #include "agent.h"
+#include "java.h"
 #include "vm/registry.h"
 #include "vm/tasks.h"
 
@@ -167,6 +168,8 @@ static int start(JNIEnv *jni)
     if (!jvmti || (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks))
         return -ENOTSUP;
 
+    sonde_registry.name_field = sonde_java_field(jni, sonde_java_class(jni, "java/lang/Thread"),
+                                                 "name", "Ljava/lang/String;");
     sonde_java_thread_init(jni);
     sonde_registry_begin_round(jni, sonde_now_ns());
     sonde_registry.has_scanned = false;

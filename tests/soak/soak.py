@@ -37,6 +37,8 @@ COLLECTORS = {
 JDK_SLIP = re.compile(r"WARNING in native method: .*\n(\tat sun.management.MemoryPoolImpl.*\n)+")
 # The JVM logs this for a class histogram or a dump, as it does when jcmd asks for one.
 SKIPPED_COLLECTION = re.compile(r".*GC locker is held; pre-dump GC was skipped\n")
+# Out of heap, ZGC stalls each thread that allocates, the agent's too, for as long as it takes.
+UNFINISHED = re.compile(r"sonde: The JVM exits before the agent could finish.*")
 # Buffers keep their largest size, so memory may take a step; a leak shows in each quarter of a run.
 MAX_STEP_BYTES, MAX_STEADY_BYTES = 8 << 20, 1 << 20
 VIEWS = ["methods", "threads", "jit", "ledger", "findings", "gc", "classes"]
@@ -72,7 +74,7 @@ class Soak:
         self.jvm = Jvm(jdk.command("Torment", agent=None, flags=flags), cwd=folder, env=environment)
         self.modes = [mode for mode in MODES if mode != "alloc" or jdk.version > 8]
         self.folder, self.random, self.tally = folder, random.Random(seed), Tally()
-        self.beside = beside
+        self.beside, self.stalls = beside, "-XX:+UseZGC" in flags
         self.debugger: Debugger | None = None
 
     def wait_until_ready(self) -> None:
@@ -165,9 +167,11 @@ class Soak:
         self.jvm.send("starve")
         output = SKIPPED_COLLECTION.sub("", JDK_SLIP.sub("", self.jvm.finish()))
         assert output == "done\n", output
-        assert "sonde:" not in self.jvm.errors(), self.jvm.errors()
+        errors, gave_up = UNFINISHED.subn("", self.jvm.errors())
+        assert "sonde:" not in errors, errors
+        assert not gave_up or self.stalls, "The agent hung at the exit."
         notes = sonde("report", self.folder / "whole.sonde", "methods").stderr
-        assert "partial" not in notes and "damaged" not in notes, notes
+        assert (gave_up or "partial" not in notes) and "damaged" not in notes, notes
 
     def __enter__(self) -> Soak:
         return self
