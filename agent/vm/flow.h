@@ -23,3 +23,7 @@ SondeExit sonde_flow_exit(SondeRun run, int32_t pc, const uint8_t *code, size_t 
 
 /* Whether this code ends with a jump or a return, so that nothing comes from it to what follows. */
 bool sonde_flow_ends(const uint8_t *code, size_t size);
+
+/* Whether this run branches over all its jumps and returns to its last stretch. That stretch is
+ * then the slow path of the code before, as of an allocation, and they have one position. */
+bool sonde_flow_is_joined(const uint8_t *code, size_t size);

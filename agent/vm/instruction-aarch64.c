@@ -3,6 +3,13 @@
 
 #include <string.h>
 
+/* The target is in `width` bits of the word, as a number of instructions from this one. */
+static SondeInstruction leading_to(SondeFlow flow, uint32_t word, int from, int width)
+{
+    return (SondeInstruction){flow, 4,
+                              ((int32_t)(word << (32 - from - width)) >> (32 - width)) * 4 - 4};
+}
+
 SondeInstruction sonde_instruction_at(const uint8_t *code, size_t size)
 {
     uint32_t word;
@@ -11,7 +18,11 @@ SondeInstruction sonde_instruction_at(const uint8_t *code, size_t size)
     memcpy(&word, code, sizeof word);
 
     if (word >> 26 == 5) /* b */
-        return (SondeInstruction){SONDE_FLOW_JUMP, 4, ((int32_t)(word << 6) >> 4) - 4};
+        return leading_to(SONDE_FLOW_JUMP, word, 0, 26);
+    if (word >> 24 == 0x54 || (word >> 25 & 0x3f) == 0x1a) /* b.cond, cbz and cbnz */
+        return leading_to(SONDE_FLOW_BRANCH, word, 5, 19);
+    if ((word >> 25 & 0x3f) == 0x1b) /* tbz and tbnz */
+        return leading_to(SONDE_FLOW_BRANCH, word, 5, 14);
     word &= ~UINT32_C(0x3e0); /* any register */
     return (SondeInstruction){word == 0xd65f0000   ? SONDE_FLOW_RETURN
                               : word == 0xd61f0000 ? SONDE_FLOW_ELSEWHERE

@@ -56,11 +56,16 @@ static int operand_size(const uint8_t *code)
 static SondeInstruction with_flow(const uint8_t *opcode, int size)
 {
     int32_t distance;
-    memcpy(&distance, opcode + 1, sizeof distance);
+    memcpy(&distance, opcode + 1 + (*opcode == 0x0f), sizeof distance);
 
-    if (*opcode == 0xe9 || *opcode == 0xeb)
-        return (SondeInstruction){SONDE_FLOW_JUMP, size,
-                                  *opcode == 0xe9 ? distance : (int8_t)distance};
+    if (*opcode == 0xe9)
+        return (SondeInstruction){SONDE_FLOW_JUMP, size, distance};
+    if (*opcode == 0xeb)
+        return (SondeInstruction){SONDE_FLOW_JUMP, size, (int8_t)distance};
+    if (*opcode == 0x0f && opcode[1] >> 4 == 8)
+        return (SondeInstruction){SONDE_FLOW_BRANCH, size, distance};
+    if (*opcode >> 4 == 7)
+        return (SondeInstruction){SONDE_FLOW_BRANCH, size, (int8_t)distance};
     if (*opcode == 0xff && (opcode[1] >> 3 & 7) == 4)
         return (SondeInstruction){SONDE_FLOW_ELSEWHERE, size};
     return (SondeInstruction){*opcode == 0xc3 ? SONDE_FLOW_RETURN : SONDE_FLOW_NEXT, size};

@@ -5,7 +5,8 @@
 
 typedef enum {
     SONDE_FLOW_UNKNOWN, /* cut off, or not one that the compilers emit */
-    SONDE_FLOW_NEXT,    /* the next instruction may follow: calls and conditional jumps too */
+    SONDE_FLOW_NEXT,    /* calls too */
+    SONDE_FLOW_BRANCH,  /* a conditional jump */
     SONDE_FLOW_JUMP,
     SONDE_FLOW_RETURN,
     SONDE_FLOW_ELSEWHERE /* a jump through a register or a table */
@@ -14,7 +15,7 @@ typedef enum {
 typedef struct {
     SondeFlow flow;
     int size;
-    int32_t distance; /* of a jump's target from the end of the instruction */
+    int32_t distance; /* of the target from the end of the instruction */
 } SondeInstruction;
 
 /* Reads at most `size` bytes. */

@@ -140,7 +140,8 @@ static size_t copy_code(uint8_t to[WINDOW_BYTES], uintptr_t blob, int32_t begin,
     return size && sonde_peek(to, sonde_blob_code(blob) + begin, size) ? size : 0;
 }
 
-/* The scope of the instruction that ends at `pc`, or else of the first on its way that has one.
+/* The scope of the instruction that ends at `pc`, or else that of the place where its way leads.
+ * Out-of-line code returns to the end of the code that it belongs to, so a target counts as an end.
  * The last instructions of a method have none, and get the outermost of those before them. */
 static int32_t follow_to_scope(uintptr_t blob, const DebugData *data, int32_t pc, bool *is_epilogue)
 {
@@ -155,7 +156,10 @@ static int32_t follow_to_scope(uintptr_t blob, const DebugData *data, int32_t pc
             run = find_true_run(blob, data, pc + 1);
 
         SondeExit exit = sonde_flow_exit(run, pc, code, copy_code(code, blob, pc, run.end));
-        if (exit.flow == SONDE_FLOW_NEXT && run.scope > 0)
+        if (run.scope > 0 &&
+            (exit.flow == SONDE_FLOW_NEXT ||
+             (run.end - run.begin <= WINDOW_BYTES &&
+              sonde_flow_is_joined(code, copy_code(code, blob, run.begin, run.end)))))
             return run.scope;
         if (exit.flow != SONDE_FLOW_JUMP || exit.target < 0 || exit.target >= code_size)
             break;

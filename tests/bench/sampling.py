@@ -133,7 +133,8 @@ def strays(jdk: Jdk) -> None:
         jdk.run(main, 3, agent=None, flags=[*flags, *peer_flags("1ms", theirs)])
         for name, counts in [("async-profiler", peer_stacks(theirs, "main")),
                              ("Sonde", stacks(ours))]:
-            measured = [stack for stack in counts.elements() if f"{main}.measured" in stack]
+            measured = [stack for stack in counts.elements()
+                        if f"{main}.measured" in stack and f"{main}.{whole}" in stack]
             found = Counter(frame for stack in measured for frame in stack)
             rows.append([title, name, *(f"{100 * found[f'{main}.{method}'] / len(measured):.1f}"
                                         for method in (right, wrong))])

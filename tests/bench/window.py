@@ -25,7 +25,7 @@ RUNNING = ["methods-100k", "threads-2000"]
 WATCHED = ["Overview", "CPU/Flame Graph", "CPU/Call Tree", "CPU/Methods", "Threads/Timeline",
            "Threads/Totals", "Threads/Locks", "Memory/Allocations", "Memory/Leaks", "Memory/Ledger",
            "GC", "JIT", "Telemetry", "Summary"]
-ROUNDS, WATCH_SECONDS = 4, 8
+ROUNDS, WATCH_SECONDS = 10, 8
 ENDLESS_MINUTES = 6
 
 

@@ -53,10 +53,12 @@ def test_a_call_that_was_inlined_late_takes_no_time_from_a_loop(jdk, tmp_path):
 
 def test_code_without_a_position_is_not_given_to_a_method_that_never_ran(jdk, tmp_path):
     file = record(jdk, tmp_path, "interval=200us", "Detours", 0.3,
-                  flags=["-Xbatch", "-XX:CompileCommand=dontinline,Detours::either"])
+                  flags=["-Xbatch", "-XX:CompileCommand=dontinline,Detours::either",
+                         "-XX:CompileCommand=dontinline,Detours::last"])
     times = {row["method"]: row["time_ns"]
              for row in report(file, "methods", "--focus", "Detours.measured")}
     assert times.get("Detours.idle", 0) < 0.1 * times["Detours.copy"]
+    assert times["Detours.make"] > 0.5 * times["Detours.last"]
 
 
 def test_the_summary_counts_every_sample(tmp_path):

@@ -8,7 +8,7 @@
 static void assert_size(const uint8_t *code, size_t size)
 {
     g_assert_cmpint(sonde_instruction_at(code, size).size, ==, size);
-    g_assert_cmpint(sonde_instruction_at(code, size).flow, ==, SONDE_FLOW_NEXT);
+    g_assert_false(sonde_flow_ends(code, size));
     g_assert_cmpint(sonde_instruction_at(code, size - 1).flow, ==, SONDE_FLOW_UNKNOWN);
 }
 
@@ -59,6 +59,14 @@ static void test_the_end_of_a_flow(void)
     g_assert_false(sonde_flow_ends(CODE("\x8b\xc3"))); /* mov eax, ebx */
     g_assert_false(sonde_flow_ends(CODE("")));
 }
+
+static void test_a_slow_path_joins_the_code_before_it(void)
+{
+    g_assert_true(sonde_flow_is_joined(CODE("\x73\x02\x90\xc3\x90")));
+    g_assert_true(sonde_flow_is_joined(CODE("\x0f\x83\x01\x00\x00\x00\xc3\x90")));
+    g_assert_false(sonde_flow_is_joined(CODE("\x73\x10\x90\xc3\x90"))); /* out of the run */
+    g_assert_false(sonde_flow_is_joined(CODE("\x73\x01\xc3\xc3\x90"))); /* not to the last */
+}
 #endif
 
 static void test_any_bytes_are_read_within_bounds(void)
@@ -72,6 +80,7 @@ static void test_any_bytes_are_read_within_bounds(void)
         SondeInstruction instruction = sonde_instruction_at(code, size);
         g_assert_cmpint(instruction.size, <=, size);
         g_assert_cmpint(instruction.size == 0, ==, instruction.flow == SONDE_FLOW_UNKNOWN);
+        g_assert_true(size > 2 || !sonde_flow_is_joined(code, size));
         SondeExit exit = sonde_flow_exit((SondeRun){0, size + 1, 1}, 1, code, size);
         g_assert_true(exit.flow != SONDE_FLOW_JUMP || exit.target <= 0 || exit.target > size + 1);
     }
@@ -85,6 +94,7 @@ int main(int argc, char **argv)
     g_test_add_func("/flow/leaves", test_a_jump_or_a_return_leaves_the_run);
     g_test_add_func("/flow/stays", test_other_code_stays_in_it);
     g_test_add_func("/flow/ends", test_the_end_of_a_flow);
+    g_test_add_func("/flow/joined", test_a_slow_path_joins_the_code_before_it);
 #endif
     g_test_add_func("/flow/any", test_any_bytes_are_read_within_bounds);
     return g_test_run();
