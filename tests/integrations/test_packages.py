@@ -125,6 +125,14 @@ class Debian:
                 pytest.skip(f"needs {tool}")
             shutil.copy(tool, self.root / "usr/local/bin", follow_symlinks=False)
 
+    def lend_package_sources(self):
+        """Python's packages come from where this machine gets them, trusted as it trusts them."""
+        for path in map(Path, ["/usr/local/share/ca-certificates", "/etc/pip.conf"]):
+            if path.exists():
+                output("cp", "-a", "--parents", path, self.root)
+        self.install("ca-certificates")
+        self.run("update-ca-certificates")
+
     def install(self, *packages):
         self.run("apt-get install -y --no-install-recommends " + " ".join(packages))
 
@@ -166,6 +174,7 @@ def test_the_packages_on_a_fresh_debian(debian):
 def test_a_user_with_sudo_builds_from_git_and_runs_the_readmes_commands(debian):
     debian.install("sudo", "git")
     debian.lend_toolchain()
+    debian.lend_package_sources()
     output("git", "clone", "--bare", "--no-local", ROOT, debian.root / "work/sonde.git")
     debian.run("useradd -m ann; echo 'ann ALL=NOPASSWD: ALL' > /etc/sudoers.d/ann")
     debian.run("chown -R ann /work")
