@@ -13,8 +13,9 @@ from harness.java import Jvm, chosen_jdks, default_jdk
 from harness.tomcat import Tomcat
 
 pytest.register_assert_rewrite("harness.scenes")
-# A background job ignores SIGINT, and the commands that tests interrupt would inherit that.
+# A background job ignores these, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_generate_tests(metafunc):

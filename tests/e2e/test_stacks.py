@@ -75,7 +75,7 @@ def test_javac_has_whole_and_true_stacks(jdk, flags, tmp_path):
     pytest.param(["-XX:+UseG1GC", "-XX:-UsePerfData"], marks=pytest.mark.slow),
 ], ids=" ".join)
 def test_unloaded_classes_and_flushed_code_are_never_misnamed(jdk, flags, tmp_path):
-    file = record(jdk, tmp_path, "interval=200us", "Churn", 0.4,
+    file = record(jdk, tmp_path, "interval=200us", "Churn", 1,
                   flags=["-XX:ReservedCodeCacheSize=4m", "-Xmx16m", *flags,
                          "-XX:CompileCommand=dontinline,*::applyAsLong"])
     counts = stacks(file, "--thread", "main")
