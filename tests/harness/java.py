@@ -86,7 +86,9 @@ def default_jdk() -> Jdk:
 def all_jdks() -> dict[int, Jdk]:
     """One of each version: from scripts/install-jdks, or else the system's."""
     homes = [*Path("/usr/lib/jvm").glob("*"), *(CACHE / "jdk").glob("*")]
-    found = {jdk.version: jdk for jdk in map(_read_jdk, homes) if jdk}
+    # Debian's Tomcat brings a runtime without the JDK's tools.
+    found = {jdk.version: jdk for jdk in map(_read_jdk, homes)
+             if jdk and (jdk.home / "bin/javac").exists()}
     found[default_jdk().version] = default_jdk()
     return dict(sorted(found.items()))
 
