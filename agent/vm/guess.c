@@ -13,17 +13,32 @@ bool sonde_guess(SondeGuesses *guesses, SondeCursor caller)
     return true;
 }
 
+/* A method that ran earlier at the same depth may have left its return address in this one's frame.
+ * Its supposed caller is then seen to have called this method instead. */
+static bool is_left_over(const SondeSpot *spot, SondeCursor caller, uintptr_t nmethod)
+{
+    const int method = sonde_layout.nmethod.method;
+    uintptr_t blob = sonde_code_find(caller.pc);
+
+    return blob && sonde_blob_is_nmethod(blob) &&
+           sonde_word_at(blob, method) != sonde_word_at(nmethod, method) &&
+           sonde_is_direct_caller(
+               sonde_caller_below(spot->stack, caller.sp + sonde_blob_frame_size(blob)), nmethod);
+}
+
 void sonde_guess_from_frame_size(const SondeSpot *spot, uintptr_t nmethod, SondeGuesses *guesses)
 {
     uintptr_t end = spot->at.sp + sonde_blob_frame_size(nmethod);
     SondeCursor caller = sonde_caller_below(spot->stack, end);
-    if (sonde_code_may_have_called(caller.pc, nmethod, false) && sonde_guess(guesses, caller))
+    if (sonde_code_may_have_called(caller.pc, nmethod, false) &&
+        !is_left_over(spot, caller, nmethod) && sonde_guess(guesses, caller))
         return;
 
     /* Barriers and intrinsics push registers for a moment. Old return addresses lie about too. */
     for (int words = 1; words <= SONDE_MAX_PUSHED_WORDS && guesses->n < 2; words++) {
         caller = sonde_caller_below(spot->stack, end + words * SONDE_WORD);
-        if (sonde_code_may_have_called(caller.pc, nmethod, true))
+        if (sonde_code_may_have_called(caller.pc, nmethod, true) &&
+            !is_left_over(spot, caller, nmethod))
             sonde_guess(guesses, caller);
     }
 }

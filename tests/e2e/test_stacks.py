@@ -48,7 +48,8 @@ def check_main_thread(jdk, file, root):
     assert share(counts, lambda stack: stack[0] == root) > 0.8
     assert share(counts, lambda stack: stack[0] == "[broken]") < 0.01 + 2 / counts.total()
     wrong = impossible(jdk, counts)
-    assert wrong.total() <= 2 + counts.total() / 1000, wrong
+    # JDK 8's x87 intrinsics move the stack pointer, so their frames are found by a search.
+    assert wrong.total() <= 2 + counts.total() / (300 if jdk.version == 8 else 1000), wrong
     return counts
 
 
