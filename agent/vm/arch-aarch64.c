@@ -4,6 +4,8 @@
 
 #include <signal.h>
 
+#include "vm/instruction.h"
+
 #define RET 0xd65f03c0
 #define POP_FRAME 0xa8c17bfd /* ldp fp, lr, [sp], #16 */
 #define MOV_SP_FP 0x910003bf
@@ -41,11 +43,6 @@ static uint32_t code_at(uintptr_t pc)
 static uint32_t field(uint32_t code, int from, int width)
 {
     return code >> from & ((1U << width) - 1);
-}
-
-static intptr_t signed_field(uint32_t code, int from, int width)
-{
-    return (int32_t)(code << (32 - from - width)) >> (32 - width);
 }
 
 static uintptr_t find_code(SondeSpan span, uint32_t mask, uint32_t wanted)
@@ -129,7 +126,7 @@ static uintptr_t loaded_target(uintptr_t call)
 
     if ((middle & 0x9f00001f) == (0x90000000 | number) && (last & 0xffc00000) == 0x91000000)
         return ((call - 2 * STEP) & -4096) +
-               (signed_field(middle, 5, 19) * 4 + field(middle, 29, 2)) * 4096 +
+               (sonde_signed_field(middle, 5, 19) * 4 + field(middle, 29, 2)) * 4096 +
                field(last, 10, 12);
     if ((first & 0xffe0001f) == (0xd2800000 | number) && (last & 0xffe00000) == 0xf2c00000)
         return field(first, 5, 16) | (uintptr_t)field(middle, 5, 16) << 16 |
@@ -146,7 +143,7 @@ uintptr_t sonde_arch_call_target(uintptr_t pc)
         return loaded_target(call);
 
     /* A far call goes through a trampoline: ldr x8, .+8; br x8; the address. */
-    uintptr_t target = call + signed_field(code_at(call), 0, 26) * STEP;
+    uintptr_t target = call + sonde_signed_field(code_at(call), 0, 26) * STEP;
     bool is_trampoline = target > pc && target + 4 * STEP <= sonde_blob_span(blob).end &&
                          code_at(target) == 0x58000048;
     return is_trampoline ? sonde_word_at(target, 2 * STEP) : target;
@@ -169,10 +166,10 @@ static intptr_t stack_change(uint32_t code)
                (field(code, 22, 1) ? 4096 : 1);
     if ((code & 0x3a8003e0) == 0x288003e0) { /* a pair, with write-back */
         int size = field(code, 26, 1) ? 4 << field(code, 30, 2) : 4 << field(code, 31, 1);
-        return signed_field(code, 15, 7) * size;
+        return sonde_signed_field(code, 15, 7) * size;
     }
     if ((code & 0x3b2007e0) == 0x380007e0) /* one register, with write-back */
-        return signed_field(code, 12, 9);
+        return sonde_signed_field(code, 12, 9);
     return 0;
 }
 
@@ -181,7 +178,7 @@ static intptr_t frame_record_offset(uint32_t code, bool is_load)
 {
     if ((code & 0xfe407fff) != (is_load ? 0xa8407bfd : 0xa8007bfd))
         return 1;
-    return field(code, 23, 2) == 1 ? 0 : signed_field(code, 15, 7) * SONDE_WORD;
+    return field(code, 23, 2) == 1 ? 0 : sonde_signed_field(code, 15, 7) * SONDE_WORD;
 }
 
 static void load_record(const SondeSpot *spot, uintptr_t record, SondeCursor *caller)

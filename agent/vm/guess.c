@@ -26,19 +26,24 @@ static bool is_left_over(const SondeSpot *spot, SondeCursor caller, uintptr_t nm
                sonde_caller_below(spot->stack, caller.sp + sonde_blob_frame_size(blob)), nmethod);
 }
 
+static bool could_be_caller(const SondeSpot *spot, SondeCursor caller, uintptr_t nmethod,
+                            bool is_strict)
+{
+    return sonde_code_may_have_called(caller.pc, nmethod, is_strict) &&
+           !is_left_over(spot, caller, nmethod);
+}
+
 void sonde_guess_from_frame_size(const SondeSpot *spot, uintptr_t nmethod, SondeGuesses *guesses)
 {
     uintptr_t end = spot->at.sp + sonde_blob_frame_size(nmethod);
     SondeCursor caller = sonde_caller_below(spot->stack, end);
-    if (sonde_code_may_have_called(caller.pc, nmethod, false) &&
-        !is_left_over(spot, caller, nmethod) && sonde_guess(guesses, caller))
+    if (could_be_caller(spot, caller, nmethod, false) && sonde_guess(guesses, caller))
         return;
 
     /* Barriers and intrinsics push registers for a moment. Old return addresses lie about too. */
     for (int words = 1; words <= SONDE_MAX_PUSHED_WORDS && guesses->n < 2; words++) {
         caller = sonde_caller_below(spot->stack, end + words * SONDE_WORD);
-        if (sonde_code_may_have_called(caller.pc, nmethod, true) &&
-            !is_left_over(spot, caller, nmethod))
+        if (could_be_caller(spot, caller, nmethod, true))
             sonde_guess(guesses, caller);
     }
 }

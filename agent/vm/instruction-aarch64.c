@@ -6,8 +6,7 @@
 /* The target is in `width` bits of the word, as a number of instructions from this one. */
 static SondeInstruction leading_to(SondeFlow flow, uint32_t word, int from, int width)
 {
-    return (SondeInstruction){flow, 4,
-                              ((int32_t)(word << (32 - from - width)) >> (32 - width)) * 4 - 4};
+    return (SondeInstruction){flow, 4, (int32_t)sonde_signed_field(word, from, width) * 4 - 4};
 }
 
 SondeInstruction sonde_instruction_at(const uint8_t *code, size_t size)

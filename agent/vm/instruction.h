@@ -20,3 +20,9 @@ typedef struct {
 
 /* Reads at most `size` bytes. */
 SondeInstruction sonde_instruction_at(const uint8_t *code, size_t size);
+
+/* A number in `width` bits of an aarch64 instruction. */
+static inline intptr_t sonde_signed_field(uint32_t code, int from, int width)
+{
+    return (int32_t)(code << (32 - from - width)) >> (32 - width);
+}
