@@ -37,7 +37,7 @@ def test_native_frames_join_the_java_frames_above_and_below(jdk, tmp_path):
         ("Mill.main", "Mill.bounce", "Java_Mill_bounce", "call_back", "jni_CallStaticVoidMethod",
          "Mill.called", "Busy.hot"),
     ]:
-        assert share(main, lambda stack: in_order(stack, *frames)) > 0.1
+        assert share(main, lambda stack: in_order(stack, *frames)) > 0.15
     assert share(stacks(file, "--thread", "miller"), lambda stack: stack[0] != "[broken]"
                  and in_order(stack, "run_alone", "sort", TURN)) > 0.8
     kinds = {row["method"]: row["kind"] for row in report(file, "methods")}
