@@ -2,6 +2,7 @@
 
 #include <link.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -28,6 +29,25 @@ void sonde_claims_sort(SondeClaims *claims)
 {
     if (claims->n)
         qsort(claims->items, claims->n, sizeof(SondeClaim), by_address);
+}
+
+void sonde_claims_visit(const SondeClaims *claims, const SondeMappings *mappings,
+                        SondePieceVisitor *visit, void *data)
+{
+    size_t next = 0;
+
+    for (const SondeMapping *mapping = mappings->items; mapping < mappings->items + mappings->n;
+         mapping++) {
+        for (uintptr_t at = mapping->begin, end;
+             at < mapping->end && mapping->kind != SONDE_MAPPING_RESERVED; at = end) {
+            while (next < claims->n && claims->items[next].end <= at)
+                next++;
+            const SondeClaim *claim = next < claims->n ? &claims->items[next] : nullptr;
+            bool is_claimed = claim && claim->begin <= at;
+            end = claim ? MIN(is_claimed ? claim->end : claim->begin, mapping->end) : mapping->end;
+            visit(mapping->kind, at, end, is_claimed ? claim : nullptr, data);
+        }
+    }
 }
 
 /* The Java heap's reservation; empty if it is not known. */

@@ -21,3 +21,10 @@ const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings);
 /* Widens the range to whole pages. An empty one is left out. */
 void sonde_claims_add(SondeClaims *claims, uintptr_t begin, uintptr_t end, SondePart part);
 void sonde_claims_sort(SondeClaims *claims);
+
+/* Cuts the accessible mappings where the sorted claims begin and end, and visits the pieces in the
+ * order of their addresses. `claim` is nullptr for a piece that has no owner. */
+typedef void SondePieceVisitor(SondeMappingKind kind, uintptr_t begin, uintptr_t end,
+                               const SondeClaim *claim, void *data);
+void sonde_claims_visit(const SondeClaims *claims, const SondeMappings *mappings,
+                        SondePieceVisitor *visit, void *data);

@@ -10,6 +10,7 @@
 /* The fields of mallinfo2(), which came with glibc 2.33, and of mallinfo(). */
 enum {
     ARENA,
+    N_MAPPED = 3,
     MAPPED = 4,
     USED = 7,
     N_FIELDS = 10
@@ -38,10 +39,15 @@ SondeMallocTotals sonde_malloc_totals(void)
 
     if (wide) {
         WideInfo info = wide();
-        return (SondeMallocTotals){(int64_t)info.fields[USED], (int64_t)info.fields[MAPPED]};
+        return (SondeMallocTotals){(int64_t)info.fields[USED], (int64_t)info.fields[N_MAPPED],
+                                   (int64_t)info.fields[MAPPED]};
     }
-    /* These wrap at 4 GB. */
-    return (SondeMallocTotals){narrow ? narrow().fields[USED] : SONDE_UNKNOWN, INT64_MAX};
+    if (narrow) {
+        NarrowInfo info = narrow();
+        return (SondeMallocTotals){info.fields[USED], info.fields[N_MAPPED], info.fields[MAPPED],
+                                   true};
+    }
+    return (SondeMallocTotals){SONDE_UNKNOWN};
 }
 
 bool sonde_malloc_may_start_arena(uintptr_t page)

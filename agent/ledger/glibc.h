@@ -4,8 +4,9 @@
 #include <sonde/base.h>
 
 typedef struct {
-    int64_t arena_used_bytes; /* SONDE_UNKNOWN if it cannot be told */
-    int64_t mapped_bytes;     /* large blocks, each a mapping */
+    int64_t arena_used_bytes;      /* SONDE_UNKNOWN if it cannot be told */
+    int64_t n_blocks, block_bytes; /* large blocks, each a mapping */
+    bool bytes_wrap;               /* at 4 GB, before glibc 2.33 */
 } SondeMallocTotals;
 
 /* False if the process has another allocator. */

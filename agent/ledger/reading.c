@@ -7,14 +7,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "ledger/claims.h"
-#include "ledger/glibc.h"
+#include "ledger/malloc-claims.h"
 #include "ledger/views.h"
 #include "telemetry/occupancy.h"
 #include "vm/peek.h"
-
-/* Pages of malloc's arenas are counted here at first. */
-#define ARENAS SONDE_PART_KEPT
 
 enum {
     MOST_TABLES_PART = 20,
@@ -28,15 +24,9 @@ typedef struct {
     int64_t *bytes;
     SondeResident counted;
     int64_t heap_room, buffer_room; /* the size of their mappings */
-    int64_t unfound_block_bytes;
     const SondeClaims *tables;
     size_t next_table;
 } Count;
-
-static size_t batch_size(const Count *count, uintptr_t at, uintptr_t end)
-{
-    return MIN((end - at) / count->page_bytes, (size_t)SONDE_PAGE_BATCH);
-}
 
 static void count_page(Count *count, SondePageState state, SondePart part)
 {
@@ -45,18 +35,6 @@ static void count_page(Count *count, SondePageState state, SondePart part)
     count->bytes[part] += count->page_bytes;
     *(state == SONDE_PAGE_FILE ? &count->counted.file_bytes : &count->counted.anonymous_bytes) +=
         count->page_bytes;
-}
-
-static void count_range(Count *count, uintptr_t at, uintptr_t end, SondePart part)
-{
-    uint8_t states[SONDE_PAGE_BATCH];
-
-    for (size_t n; at < end; at += n * count->page_bytes) {
-        n = batch_size(count, at, end);
-        sonde_pages_read(count->pages, at, n, states);
-        for (size_t i = 0; i < n; i++)
-            count_page(count, states[i], part);
-    }
 }
 
 /* Addresses must come in their order. */
@@ -69,62 +47,33 @@ static bool is_in_table(Count *count, uintptr_t address)
     return count->next_table < tables->n && tables->items[count->next_table].begin <= address;
 }
 
-/* Returns the size of the arena or block that starts at this resident page, or 0. */
-static size_t find_malloc(Count *count, uintptr_t page, uintptr_t end, SondePart *part)
-{
-    SondePageHead head;
-
-    if ((count->unfound_block_bytes <= 0 && !sonde_malloc_may_start_arena(page)) ||
-        !sonde_peek(&head, page, sizeof head))
-        return 0;
-
-    size_t size = sonde_malloc_arena_at(page, &head);
-    *part = size ? ARENAS : SONDE_PART_MALLOC;
-    if (size)
-        return MIN(size, end - page);
-    size = sonde_malloc_block_at(&head);
-    if (size > end - page)
-        return 0;
-    count->unfound_block_bytes -= size;
-    return size;
-}
-
-/* The kernel merges neighbouring mappings, so malloc's may start at any page. */
-static void count_anonymous(Count *count, uintptr_t at, uintptr_t end)
+/* What has no other owner may be the collector's. */
+static void count_range(Count *count, uintptr_t at, uintptr_t end, SondePart part)
 {
     uint8_t states[SONDE_PAGE_BATCH];
-    uintptr_t malloc_end = 0;
-    SondePart malloc_part = SONDE_PART_MALLOC;
 
     while (at < end) {
-        size_t n = batch_size(count, at, end);
+        size_t n = MIN((end - at) / count->page_bytes, (size_t)SONDE_PAGE_BATCH);
         sonde_pages_read(count->pages, at, n, states);
-        for (size_t i = 0; i < n; i++, at += count->page_bytes) {
-            if (states[i] == SONDE_PAGE_ABSENT)
-                continue;
-            if (at >= malloc_end)
-                malloc_end = at + find_malloc(count, at, end, &malloc_part);
+        for (size_t i = 0; i < n; i++, at += count->page_bytes)
             count_page(count, states[i],
-                       at < malloc_end          ? malloc_part
-                       : is_in_table(count, at) ? SONDE_PART_GC
-                                                : SONDE_PART_UNEXPLAINED);
-        }
+                       part == SONDE_PART_UNEXPLAINED && is_in_table(count, at) ? SONDE_PART_GC
+                                                                                : part);
     }
 }
 
 static void count_unclaimed(Count *count, SondeMappingKind kind, uintptr_t begin, uintptr_t end)
 {
     static const SondePart parts[] = {
-        [SONDE_MAPPING_BRK] = ARENAS,
+        [SONDE_MAPPING_ANONYMOUS] = SONDE_PART_UNEXPLAINED,
+        [SONDE_MAPPING_BRK] = SONDE_PART_ARENAS,
         [SONDE_MAPPING_MAIN_STACK] = SONDE_PART_STACKS,
         [SONDE_MAPPING_ARCHIVE] = SONDE_PART_ARCHIVE,
         [SONDE_MAPPING_BUFFER] = SONDE_PART_MAPPED,
         [SONDE_MAPPING_FILE] = SONDE_PART_FILES,
     };
 
-    if (kind == SONDE_MAPPING_ANONYMOUS)
-        count_anonymous(count, begin, end);
-    else if (kind == SONDE_MAPPING_Z_HEAP)
+    if (kind == SONDE_MAPPING_Z_HEAP)
         count->heap_room += end - begin;
     else if (kind == SONDE_MAPPING_BUFFER && sonde_gc_kind() != SONDE_GC_Z)
         count->buffer_room += end - begin;
@@ -132,35 +81,17 @@ static void count_unclaimed(Count *count, SondeMappingKind kind, uintptr_t begin
         count_range(count, begin, end, parts[kind]);
 }
 
-static void count_claimed(Count *count, SondeMappingKind kind, uintptr_t begin, uintptr_t end,
-                          SondePart part)
+static void count_piece(SondeMappingKind kind, uintptr_t begin, uintptr_t end,
+                        const SondeClaim *claim, void *data)
 {
-    if (part == SONDE_PART_HEAP && kind == SONDE_MAPPING_ANONYMOUS)
+    Count *count = data;
+
+    if (!claim)
+        count_unclaimed(count, kind, begin, end);
+    else if (claim->part == SONDE_PART_HEAP && kind == SONDE_MAPPING_ANONYMOUS)
         count->heap_room += end - begin;
     else
-        count_range(count, begin, end, part);
-}
-
-static void count_mappings(Count *count, const SondeMappings *mappings, const SondeClaims *claims)
-{
-    size_t next = 0;
-
-    for (const SondeMapping *mapping = mappings->items; mapping < mappings->items + mappings->n;
-         mapping++) {
-        for (uintptr_t at = mapping->begin, end;
-             at < mapping->end && mapping->kind != SONDE_MAPPING_RESERVED; at = end) {
-            while (next < claims->n && claims->items[next].end <= at)
-                next++;
-            const SondeClaim *claim = next < claims->n ? &claims->items[next] : nullptr;
-            if (claim && claim->begin <= at) {
-                end = MIN(claim->end, mapping->end);
-                count_claimed(count, mapping->kind, at, end, claim->part);
-            } else {
-                end = claim ? MIN(claim->begin, mapping->end) : mapping->end;
-                count_unclaimed(count, mapping->kind, at, end);
-            }
-        }
-    }
+        count_range(count, begin, end, claim->part);
 }
 
 /* Gives a part as much of what was not counted as it has room for. */
@@ -202,15 +133,19 @@ static void bound_tables(int64_t *bytes, int64_t committed_heap_bytes)
     move(bytes, SONDE_PART_GC, SONDE_PART_UNEXPLAINED, bytes[SONDE_PART_GC] - most);
 }
 
-static void apply_accounts(int64_t *bytes, const SondeAccounts *accounts, int64_t arena_used_bytes)
+static void apply_accounts(int64_t *bytes, const SondeAccounts *accounts,
+                           const SondeMallocTotals *totals)
 {
+    int64_t arena_used_bytes = totals->arena_used_bytes;
+    bool knows_split = arena_used_bytes != SONDE_UNKNOWN &&
+                       !(totals->bytes_wrap && bytes[SONDE_PART_ARENAS] > UINT32_MAX);
     /* Another allocator's memory is unexplained, but for what the JVM knows to be in it. */
     SondePart heap = arena_used_bytes == SONDE_UNKNOWN ? SONDE_PART_UNEXPLAINED : SONDE_PART_MALLOC;
     int64_t beside_tables =
         move(bytes, SONDE_PART_UNEXPLAINED, SONDE_PART_METASPACE, accounts->metaspace_bytes);
 
     move(bytes, SONDE_PART_GC, SONDE_PART_METASPACE, beside_tables);
-    move(bytes, ARENAS, heap, arena_used_bytes == SONDE_UNKNOWN ? INT64_MAX : arena_used_bytes);
+    move(bytes, SONDE_PART_ARENAS, heap, knows_split ? arena_used_bytes : INT64_MAX);
     move(bytes, SONDE_PART_MALLOC, heap, heap == SONDE_PART_MALLOC ? 0 : INT64_MAX);
     move(bytes, heap, SONDE_PART_DIRECT, accounts->direct_bytes);
     move(bytes, heap, SONDE_PART_AGENT, accounts->history_bytes);
@@ -218,7 +153,9 @@ static void apply_accounts(int64_t *bytes, const SondeAccounts *accounts, int64_
     move(bytes, heap, SONDE_PART_JVM, accounts->jvm_malloc_bytes);
 
     if (arena_used_bytes == SONDE_UNKNOWN)
-        bytes[SONDE_PART_MALLOC] = bytes[SONDE_PART_KEPT] = SONDE_UNKNOWN;
+        bytes[SONDE_PART_MALLOC] = SONDE_UNKNOWN;
+    if (!knows_split)
+        bytes[SONDE_PART_KEPT] = SONDE_UNKNOWN;
     if (accounts->metaspace_bytes == SONDE_UNKNOWN)
         bytes[SONDE_PART_METASPACE] = SONDE_UNKNOWN;
     if (accounts->direct_bytes == SONDE_UNKNOWN)
@@ -245,17 +182,17 @@ static int count_all(Count *count, const SondeMappings *mappings, const SondeAcc
     SondeClaims claims = {};
     SondeResident totals;
 
-    count->unfound_block_bytes = malloc_totals.mapped_bytes;
     count->tables = sonde_claims_of_collector(mappings);
     sonde_claims_find(mappings, &claims);
-    count_mappings(count, mappings, &claims);
+    sonde_claims_add_malloc(&claims, mappings, count->pages, &malloc_totals);
+    sonde_claims_visit(&claims, mappings, count_piece, count);
     free(claims.items);
     if (!sonde_resident_totals(&totals) || !count->counted.anonymous_bytes)
         return -ENOTSUP;
     give_rests(count, totals);
     set_repeats_apart(count, mappings);
     bound_tables(reading->bytes, count->heap_room);
-    apply_accounts(reading->bytes, accounts, malloc_totals.arena_used_bytes);
+    apply_accounts(reading->bytes, accounts, &malloc_totals);
     return 0;
 }
 

@@ -49,7 +49,7 @@ def test_a_foreign_mapping_is_unexplained(jdk, launch, tmp_path):
                  flags=["-Xmx32m"])
     jvm.obey("")
     sonde("attach", jvm.pid)
-    assert ledger(jvm.pid)["unexplained"] == pytest.approx(64 * MB, abs=8 * MB)
+    assert ledger(jvm.pid)["unexplained"] == pytest.approx(64 * MB, abs=4 * MB)
 
 
 def test_the_parts_of_tomcat_agree_with_native_memory_tracking(tomcat):

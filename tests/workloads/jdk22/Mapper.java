@@ -20,6 +20,11 @@ public class Mapper {
         while (System.in.read() >= 0) {
             var memory = (MemorySegment) mmap.invoke(0L, size, readAndWrite, privateAndAnonymous, -1, 0L);
             memory.reinterpret(size).fill((byte) 1);
+            // Data that looks like the head of a block of glibc's malloc.
+            for (long at = 1 << 20; at < size; at += 9 << 20) {
+                memory.reinterpret(size).set(ValueLayout.JAVA_LONG, at, 0);
+                memory.reinterpret(size).set(ValueLayout.JAVA_LONG, at + 8, (8 << 20) + 2);
+            }
             System.out.println("done");
         }
     }
