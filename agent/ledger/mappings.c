@@ -83,20 +83,44 @@ int sonde_pages_open(void)
     return fd < 0 ? -errno : fd;
 }
 
+/* Returns how many it could read. */
+static ssize_t read_entries(int fd, uintptr_t begin, size_t n, uint64_t *entries)
+{
+    off_t offset = (off_t)(begin / getpagesize() * sizeof *entries);
+
+    return pread(fd, entries, n * sizeof *entries, offset) / (ssize_t)sizeof *entries;
+}
+
+static bool is_shared_and_anonymous(uint64_t entry)
+{
+    return (entry & (PAGE_IS_PRESENT | PAGE_IS_FILE | PAGE_IS_EXCLUSIVE)) == PAGE_IS_PRESENT;
+}
+
+/* As during a memory snapshot. The loader wrote this pointer's page, and nothing has since. */
+static bool shares_pages_with_child(int fd)
+{
+    static const void *const written_once = (const void *)&written_once;
+    uint64_t entry;
+
+    return read_entries(fd, (uintptr_t)written_once, 1, &entry) == 1 &&
+           is_shared_and_anonymous(entry);
+}
+
 void sonde_pages_read(int fd, uintptr_t begin, size_t n, uint8_t *states)
 {
     uint64_t entries[SONDE_PAGE_BATCH];
-    ssize_t size =
-        pread(fd, entries, n * sizeof *entries, (off_t)(begin / getpagesize() * sizeof *entries));
+    ssize_t n_read = read_entries(fd, begin, n, entries);
+    bool has_shared = false;
+
+    for (ssize_t i = 0; i < n_read; i++)
+        has_shared |= is_shared_and_anonymous(entries[i]);
+    /* Without a child, such a page was only read: it is the kernel's zeros, and costs nothing. */
+    bool has_zeros = has_shared && !shares_pages_with_child(fd);
 
     memset(states, SONDE_PAGE_ABSENT, n);
-    for (ssize_t i = 0; i < size / (ssize_t)sizeof *entries; i++) {
-        /* A page that was only read is the kernel's shared page of zeros, and costs nothing. */
-        if (entries[i] & PAGE_IS_PRESENT)
-            states[i] = entries[i] & PAGE_IS_FILE        ? SONDE_PAGE_FILE
-                        : entries[i] & PAGE_IS_EXCLUSIVE ? SONDE_PAGE_ANONYMOUS
-                                                         : SONDE_PAGE_ABSENT;
-    }
+    for (ssize_t i = 0; i < n_read; i++)
+        if (entries[i] & PAGE_IS_PRESENT && !(has_zeros && is_shared_and_anonymous(entries[i])))
+            states[i] = entries[i] & PAGE_IS_FILE ? SONDE_PAGE_FILE : SONDE_PAGE_ANONYMOUS;
 }
 
 bool sonde_resident_totals(SondeResident *totals)

@@ -303,6 +303,20 @@ def test_the_child_holds_nothing_of_the_application(noisy, tmp_path):
     check_unharmed(noisy)
 
 
+def test_the_ledger_counts_the_pages_that_the_child_shares(noisy, tmp_path):
+    def parts():
+        # The capture itself uses malloc.
+        return {row["part"]: row["resident_bytes"] for row in report(noisy.pid, "ledger")
+                if "malloc" not in row["part"]}
+
+    before = parts()
+    capture = Stalled(noisy, tmp_path / "out")
+    during = parts()
+    capture.client.kill()
+    capture.client.communicate()
+    assert during == pytest.approx(before, abs=4 << 20)
+
+
 def test_a_child_that_dies_fails_the_snapshot_alone(noisy, tmp_path):
     capture = Stalled(noisy, tmp_path / "out")
     os.kill(capture.child, signal.SIGKILL)
