@@ -9,10 +9,12 @@
 
 #include <sonde/index.h>
 
+#include "agent.h"
 #include "vm/peek.h"
 #include "vm/vmstructs.h"
 
 #define SETTLING_NS SONDE_SECOND
+#define MIN_WAKE_GAP_NS (50 * SONDE_MS)
 
 enum {
     MAX_LOADS = 16384,
@@ -195,4 +197,15 @@ bool sonde_libraries_are_settled(void)
 {
     sonde_libraries_refresh();
     return sonde_now_ns() - removed_ns >= SETTLING_NS;
+}
+
+void sonde_libraries_ask_for_refresh(void)
+{
+    static _Atomic int64_t due_ns;
+    int64_t now_ns = sonde_now_ns();
+
+    if (now_ns >= due_ns) {
+        due_ns = now_ns + MIN_WAKE_GAP_NS;
+        sonde_agent_wake();
+    }
 }

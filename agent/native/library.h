@@ -31,6 +31,9 @@ bool sonde_libraries_are_settled(void);
 
 /* The rest is signal-safe. */
 
+/* For code that runs in no known library. Wakes the agent's thread, but seldom. */
+void sonde_libraries_ask_for_refresh(void);
+
 /* The library whose code held the address at the last refresh, or nullptr. */
 const SondeLibrary *sonde_library_at(uintptr_t pc);
 

@@ -114,6 +114,8 @@ SondeWalkEnd sonde_walk_native(SondeWalk *walk, SondeSpot *spot)
         uintptr_t pc = spot->at.pc - !spot->context;
         const SondeLibrary *library = loaded_library(walk, pc);
         if (!library) {
+            if (spot->context)
+                sonde_libraries_ask_for_refresh();
             sonde_walk_add(walk, sonde_raw(SONDE_RAW_ADDRESS, pc));
             return SONDE_WALK_LOST;
         }
