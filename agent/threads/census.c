@@ -6,6 +6,7 @@
 #include <sonde/index.h>
 
 #include "agent.h"
+#include "telemetry/beans.h"
 #include "threads/java-fields.h"
 #include "vm/stack.h"
 
@@ -41,6 +42,13 @@ bool sonde_census_applies(JNIEnv *jni)
     java.containers = sonde_java_keep_class(jni, "jdk/internal/vm/ThreadContainers");
     applies = sonde_java_init(jni) && java.carrier && java.containers;
     return applies;
+}
+
+/* The JVM may be set to end at its first OutOfMemoryError, in whichever thread. And at the exit no
+ * concurrent collector is left to make room. */
+bool sonde_census_has_room(JNIEnv *jni)
+{
+    return !sonde_agent_is_ending() && sonde_heap_has_room(jni);
 }
 
 jthread sonde_census_carrier(JNIEnv *jni, jthread thread)
@@ -188,12 +196,12 @@ static void sort_thread(JNIEnv *jni, jthread thread, void *data)
     (*jni)->DeleteLocalRef(jni, thread);
 }
 
-void sonde_census_crowds(JNIEnv *jni, size_t max_examined, bool (*is_cancelled)(void *), void *data,
+bool sonde_census_crowds(JNIEnv *jni, size_t max_examined, bool (*is_cancelled)(void *), void *data,
                          SondeCrowds *crowds)
 {
-    Sorting *sorting = calloc(1, sizeof *sorting);
+    Sorting *sorting = sonde_census_has_room(jni) ? calloc(1, sizeof *sorting) : nullptr;
     if (!sorting)
-        return;
+        return false;
 
     Listing listing = list_threads(jni, INT32_MAX);
     sorting->crowds = crowds;
@@ -203,6 +211,7 @@ void sonde_census_crowds(JNIEnv *jni, size_t max_examined, bool (*is_cancelled)(
     consume(jni, &listing, sorting->stride, sort_thread, sorting);
     sonde_index_clear(&sorting->by_stack);
     free(sorting);
+    return true;
 }
 
 void sonde_crowds_clear(SondeCrowds *crowds)

@@ -11,6 +11,9 @@
  * the rest, on any, only after it has said yes. */
 bool sonde_census_applies(JNIEnv *jni);
 
+/* Listing takes heap, and must wait until this says yes. */
+bool sonde_census_has_room(JNIEnv *jni);
+
 /* The platform thread on which a virtual one is mounted; nullptr if none, or if it is too early. */
 jthread sonde_census_carrier(JNIEnv *jni, jthread thread);
 
@@ -28,7 +31,8 @@ typedef struct {
 typedef SONDE_ARRAY(SondeCrowd) SondeCrowds;
 
 /* Sorts the unmounted virtual threads by stack and state. Of more than `max_examined`, it examines
- * that many, spread evenly, and scales the counts. It gives up once `is_cancelled` says so. */
-void sonde_census_crowds(JNIEnv *jni, size_t max_examined, bool (*is_cancelled)(void *), void *data,
+ * that many, spread evenly, and scales the counts. It gives up once `is_cancelled` says so. False
+ * if there was no room for it. */
+bool sonde_census_crowds(JNIEnv *jni, size_t max_examined, bool (*is_cancelled)(void *), void *data,
                          SondeCrowds *crowds);
 void sonde_crowds_clear(SondeCrowds *crowds);

@@ -9,8 +9,6 @@
 #include "agent.h"
 #include "collector.h"
 #include "recorder.h"
-#include "telemetry/beans.h"
-#include "threads/census.h"
 #include "threads/java-fields.h"
 #include "threads/kept.h"
 #include "threads/waits-for.h"
@@ -217,20 +215,17 @@ static void drop_carriers(JNIEnv *jni, SondeWaitsFor *graph)
 static void tick(JNIEnv *jni)
 {
     int64_t start_ns = sonde_now_ns();
-    /* Listing them takes heap, and at the exit no concurrent collector is left to make room. */
-    bool with_virtual = start_ns >= census_due_ns && !sonde_agent_is_ending() &&
-                        sonde_census_applies(jni) && sonde_heap_has_room(jni);
     SondeWaitsFor graph;
-    if (!sonde_waits_for_open(jni, with_virtual ? MAX_VIRTUAL_THREADS : 0, &graph))
+    if (!sonde_waits_for_open(jni, start_ns >= census_due_ns ? MAX_VIRTUAL_THREADS : 0, &graph))
         return;
 
     /* A few cost nothing, though the first listing is slow as it loads classes. */
-    if (with_virtual && graph.n_virtual > MAX_VIRTUAL_THREADS / 20)
+    if (graph.n_virtual > MAX_VIRTUAL_THREADS / 20)
         census_due_ns = start_ns + (sonde_now_ns() - start_ns) * REST_PER_CENSUS;
-    if (!with_virtual)
+    if (!graph.has_virtual)
         drop_carriers(jni, &graph);
     find_cycles(jni, &graph);
-    notice_ends(with_virtual && !graph.lacks_virtual);
+    notice_ends(graph.has_virtual && !graph.lacks_virtual);
     if (graph.lacks_virtual)
         sonde_recorder_property("warning_deadlocks",
                                 "Only %d of the virtual threads were searched for deadlocks.",

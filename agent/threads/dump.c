@@ -27,7 +27,7 @@ static const SondeEventType dump_type = {"thread_dump", SONDE_KEEP_LATEST, field
 
 typedef struct {
     SondeCrowds crowds;
-    bool has_crowds, is_recorded;
+    bool has_crowds, has_census, is_recorded;
 } Dump;
 
 static uint32_t string(const char *text)
@@ -115,6 +115,12 @@ static void record_dump(JNIEnv *jni, void *data)
     dump->is_recorded = !graph.lacks_virtual && record_threads(jni, &graph, time_ns);
     for (size_t i = 0; dump->is_recorded && i < dump->crowds.n; i++)
         record_crowd(jni, &dump->crowds.items[i], time_ns);
+    if (dump->is_recorded)
+        sonde_recorder_property(
+            "warning_dump", "%s",
+            sonde_census_applies(jni) && !graph.has_virtual && !dump->has_census
+                ? "The thread dump lacks the virtual threads, because the heap was nearly full."
+                : "");
     sonde_waits_for_close(jni, &graph);
 }
 
@@ -135,7 +141,7 @@ static int run(JNIEnv *jni, SondeCall *call, SondeError *error)
 
     sonde_agent_run(record_and_flush, &dump);
     if (dump.has_crowds) {
-        sonde_census_crowds(jni, SIZE_MAX, is_cancelled, call, &dump.crowds);
+        dump.has_census = sonde_census_crowds(jni, SIZE_MAX, is_cancelled, call, &dump.crowds);
         if (!is_cancelled(call))
             sonde_agent_run(record_and_flush, &dump);
         sonde_crowds_clear(&dump.crowds);

@@ -99,9 +99,9 @@ static void take_censuses(JNIEnv *jni, void *own_run)
     /* The first is slow because it loads classes. */
     for (bool is_first = true; !is_over(&result); is_first = false) {
         int64_t before_ns = sonde_own_cpu_ns();
-        sonde_census_crowds(jni, MAX_EXAMINED, is_over, &result, &result.crowds);
+        bool is_taken = sonde_census_crowds(jni, MAX_EXAMINED, is_over, &result, &result.crowds);
         int64_t cost_ns = is_first ? 0 : sonde_own_cpu_ns() - before_ns;
-        if (!is_over(&result))
+        if (is_taken && !is_over(&result))
             sonde_agent_run(take_result, &result);
         sonde_crowds_clear(&result.crowds);
         rest(&result, MAX(period_ns, cost_ns * REST_PER_CENSUS));

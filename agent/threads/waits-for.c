@@ -205,7 +205,8 @@ bool sonde_waits_for_open(JNIEnv *jni, size_t max_virtual, SondeWaitsFor *graph)
     for (jint i = 0; i < n; i++)
         add(jni, graph, objects[i], false);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)objects);
-    if (max_virtual && sonde_census_applies(jni))
+    graph->has_virtual = max_virtual && sonde_census_applies(jni) && sonde_census_has_room(jni);
+    if (graph->has_virtual)
         graph->lacks_virtual = !sonde_census_visit(jni, n + max_virtual, add_virtual, graph);
 
     for (size_t i = 0; i < graph->threads.n; i++)

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     SONDE_ARRAY(SondeWaiter) threads;
     size_t n_virtual;
+    bool has_virtual; /* they were asked for, there are some, and the heap had room to list them */
     bool lacks_virtual; /* there were more of them than was asked for */
     SondeIndex by_id, by_monitor, by_held_object;
     bool has_held_objects; /* of unmounted threads */

@@ -59,6 +59,21 @@ def test_parked_ones_are_grouped_by_stack(jdk, virtuals, count):
         3 * methods["Virtuals.awaitPayment"]["time_ns"], rel=0.25)
 
 
+def test_listing_them_does_not_exhaust_a_full_heap(jdk, virtuals):
+    jvm = virtuals(flags=["-Dthreads=20000", "-XX:+UseSerialGC", "-Xms100m", "-Xmx100m", "-Xmn16m",
+                          "-XX:SurvivorRatio=254",
+                          "-XX:+ExitOnOutOfMemoryError"])
+    play(jvm, "crowd")
+    play(jvm, "fill")
+    sonde("start", jvm.pid, "wall")
+    dump = sonde("report", jvm.pid, "dump", "--flat")
+    assert "main" in dump.stdout and "nearly full" in dump.stderr
+
+    play(jvm, "release")
+    assert rows_by("method", jvm.pid, "dump", "--flat")["Virtuals.awaitOrder"]["threads"] == 15000
+    assert "nearly full" not in sonde("report", jvm.pid, "dump").stderr
+
+
 def test_pinning_has_its_cause(jdk, virtuals):
     jvm = virtuals(agent="locks")
     play(jvm, "pin")

@@ -7,6 +7,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** Virtual threads. With the argument "locks", it plays the scenes of Locks on them. */
 public final class Virtuals {
+    private static final List<byte[]> ballast = new ArrayList<>(20_000);
     private static volatile long sink;
 
     static final class Lazy {
@@ -72,6 +73,23 @@ public final class Virtuals {
         }
         sink = never.getCount();
         return count;
+    }
+
+    /** Leaves about half a megabyte of the heap, without ever running out. */
+    static int fill() {
+        Runtime runtime = Runtime.getRuntime();
+        for (System.gc(); runtime.freeMemory() > 640 << 10; System.gc()) {
+            for (long bytes = runtime.freeMemory() / 4; bytes > 0; bytes -= 16 << 10) {
+                ballast.add(new byte[16 << 10]);
+            }
+        }
+        return ballast.size();
+    }
+
+    static int release() {
+        ballast.clear();
+        System.gc();
+        return 0;
     }
 
     static synchronized void napInside() throws InterruptedException {
