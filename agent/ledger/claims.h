@@ -16,7 +16,8 @@ void sonde_claims_find(const SondeMappings *mappings, SondeClaims *claims);
 
 /* Where the collector keeps its tables, sorted likewise. These may reach too far, so all other
  * knowledge goes first. They are looked for once. */
-const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings);
+const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings,
+                                             const SondeClaims *known, int pages);
 
 /* Widens the range to whole pages. An empty one is left out. */
 void sonde_claims_add(SondeClaims *claims, uintptr_t begin, uintptr_t end, SondePart part);

@@ -1,7 +1,8 @@
 /* collector-tables.c: finds the collector's side tables, of which HotSpot exports few.
  *
  * Each is a mapping of its own, made when the heap is, and something near the heap's object or
- * among libjvm's variables points to its first page. */
+ * among libjvm's variables points to its first page. Things there point into metaspace too, which
+ * is told by the pointers to libjvm's virtual tables in it. */
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #include "agent.h"
 #include "ledger/claims.h"
 #include "telemetry/occupancy.h"
+#include "vm/layout.h"
 #include "vm/peek.h"
 #include "vm/vmstructs.h"
 
@@ -21,11 +23,16 @@ enum {
     OBJECT_WORDS = 128,
     MAX_OBJECTS = 1500,
     LEVELS = 3,
+    EXAMINED_PAGES = 4,
 };
 
 typedef struct {
     const SondeMappings *mappings;
+    const SondeClaims *known;
+    int pages;
     SondeClaims *claims;
+    SondeClaims open_ended, metadata;
+    SondeSpan libjvm;
     SONDE_ARRAY(uintptr_t) objects;
     SondeIndex seen;
 } Search;
@@ -45,6 +52,24 @@ static bool is_one_reservation(const SondeMappings *mappings, uintptr_t begin, u
     return is_anonymous(mapping);
 }
 
+static bool holds_metadata(const Search *search, uintptr_t begin, uintptr_t end)
+{
+    size_t page_bytes = getpagesize(), n = MIN((end - begin) / page_bytes, (size_t)EXAMINED_PAGES);
+    uint8_t states[EXAMINED_PAGES];
+    uintptr_t words[512];
+
+    sonde_pages_read(search->pages, begin, n, states);
+    for (size_t page = 0; page < n; page++) {
+        if (!sonde_page_is_resident(states[page]) ||
+            !sonde_peek(words, begin + page * page_bytes, sizeof words))
+            continue;
+        for (size_t i = 0; i < SONDE_COUNT(words); i++)
+            if (sonde_span_has(search->libjvm, words[i]))
+                return true;
+    }
+    return false;
+}
+
 /* HotSpot notes a reservation as its two bounds. Failing that, a table ends with its mapping. */
 static void claim_table(Search *search, const SondeMapping *mapping, uintptr_t begin,
                         uintptr_t next_word)
@@ -52,8 +77,37 @@ static void claim_table(Search *search, const SondeMapping *mapping, uintptr_t b
     bool has_end = next_word > begin && next_word % getpagesize() == 0 &&
                    is_one_reservation(search->mappings, begin, next_word);
 
-    if (has_end || mapping->kind != SONDE_MAPPING_RESERVED)
-        sonde_claims_add(search->claims, begin, has_end ? next_word : mapping->end, SONDE_PART_GC);
+    uintptr_t end = has_end ? next_word : mapping->end;
+
+    if (!has_end && mapping->kind == SONDE_MAPPING_RESERVED)
+        return;
+    SondeClaims *claims = holds_metadata(search, begin, end) ? &search->metadata
+                          : has_end                          ? search->claims
+                                                             : &search->open_ended;
+    sonde_claims_add(claims, begin, end, SONDE_PART_GC);
+}
+
+/* A table of unknown size does not start in metadata, and ends before it. */
+static void add_open_ended(Search *search)
+{
+    for (size_t i = 0; i < search->open_ended.n; i++) {
+        SondeClaim table = search->open_ended.items[i];
+        for (size_t j = 0; j < search->metadata.n; j++)
+            if (search->metadata.items[j].end > table.begin)
+                table.end = MIN(table.end, search->metadata.items[j].begin);
+        sonde_claims_add(search->claims, table.begin, table.end, table.part);
+    }
+}
+
+/* A stack, for one, holds pointers to whatever the application has mapped. */
+static bool is_unclaimed(const Search *search, uintptr_t address)
+{
+    for (size_t i = 0; i < search->known->n; i++) {
+        const SondeClaim *claim = &search->known->items[i];
+        if (address >= claim->begin && address < claim->end)
+            return false;
+    }
+    return true;
 }
 
 static void look_at(Search *search, const uintptr_t *words, size_t n, bool follows)
@@ -73,7 +127,8 @@ static void look_at(Search *search, const uintptr_t *words, size_t n, bool follo
                     mapping->kind == SONDE_MAPPING_BRK) &&
                    !sonde_index_get(&search->seen, words[i])) {
             sonde_index_put(&search->seen, words[i], 1);
-            (void)SONDE_PUSH(search->objects, words[i]);
+            if (is_unclaimed(search, words[i]))
+                (void)SONDE_PUSH(search->objects, words[i]);
         }
     }
 }
@@ -92,8 +147,9 @@ static void search_from_heap(Search *search)
                 look_at(search, words, OBJECT_WORDS, level < LEVELS);
 }
 
-static int search_variables(struct dl_phdr_info *info, size_t size, void *search)
+static int search_libjvm(struct dl_phdr_info *info, size_t size, void *data)
 {
+    Search *search = data;
     const char *slash = strrchr(info->dlpi_name, '/');
 
     if (!slash || strcmp(slash, "/libjvm.so") != 0)
@@ -101,6 +157,9 @@ static int search_variables(struct dl_phdr_info *info, size_t size, void *search
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t zeroed = roundup(info->dlpi_addr + segment->p_vaddr + segment->p_filesz, 8);
+        if (segment->p_type == PT_LOAD)
+            search->libjvm =
+                (SondeSpan){info->dlpi_addr, info->dlpi_addr + segment->p_vaddr + segment->p_memsz};
         if (segment->p_type == PT_LOAD && segment->p_memsz > segment->p_filesz + 8)
             look_at(search, (const uintptr_t *)zeroed,
                     (segment->p_memsz - segment->p_filesz) / sizeof(uintptr_t) - 1, false);
@@ -117,16 +176,20 @@ static void claim_mark_stacks(SondeClaims *claims)
         sonde_claims_add(claims, begin, begin + (UINT64_C(8) << 30), SONDE_PART_GC);
 }
 
-const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings)
+const SondeClaims *sonde_claims_of_collector(const SondeMappings *mappings,
+                                             const SondeClaims *known, int pages)
 {
     static SondeClaims claims;
     static bool has_searched;
 
     if (!has_searched && sonde_collected_heap()) {
-        Search search = {mappings, &claims};
+        Search search = {mappings, known, pages, &claims};
         claim_mark_stacks(&claims);
+        dl_iterate_phdr(search_libjvm, &search);
         search_from_heap(&search);
-        dl_iterate_phdr(search_variables, &search);
+        add_open_ended(&search);
+        free(search.open_ended.items);
+        free(search.metadata.items);
         free(search.objects.items);
         sonde_index_clear(&search.seen);
         sonde_claims_sort(&claims);

@@ -45,16 +45,20 @@ static void prepare(JNIEnv *jni, void *job)
     ((Job *)job)->accounts = sonde_accounts_read(jni);
 }
 
-static void take_reading(Job *job)
+/* A quick one is the agent's own thread's, which does not wait for another. */
+static bool take_reading(Job *job, SondeEffort effort)
 {
     int64_t began_ns = sonde_own_cpu_ns();
 
-    pthread_mutex_lock(&reading_lock);
+    if (effort == SONDE_EFFORT_QUICK ? pthread_mutex_trylock(&reading_lock)
+                                     : pthread_mutex_lock(&reading_lock))
+        return false;
     job->time_ns = sonde_now_ns();
-    job->err = sonde_reading_take(&job->accounts, &job->reading);
+    job->err = sonde_reading_take(&job->accounts, effort, &job->reading);
     job->room = sonde_cgroup_room();
     pthread_mutex_unlock(&reading_lock);
-    job->cost_ns = sonde_own_cpu_ns() - began_ns;
+    job->cost_ns = sonde_own_cpu_ns() - began_ns - job->reading.walk_ns;
+    return true;
 }
 
 static void accept_reading(JNIEnv *jni, void *data)
@@ -74,7 +78,7 @@ static void accept_reading(JNIEnv *jni, void *data)
 /* A plain thread, which the JVM does not know of and need not wait for. */
 static void *read_in_background(void *unused)
 {
-    take_reading(&background);
+    take_reading(&background, SONDE_EFFORT_USUAL);
     sonde_agent_post(accept_reading, &background);
     return nullptr;
 }
@@ -121,8 +125,8 @@ static void read_here(JNIEnv *jni)
     Job job;
 
     prepare(jni, &job);
-    take_reading(&job);
-    accept_reading(jni, &job);
+    if (take_reading(&job, SONDE_EFFORT_QUICK))
+        accept_reading(jni, &job);
 }
 
 static void tick(JNIEnv *jni)
@@ -165,10 +169,8 @@ static int run_ledger(JNIEnv *jni, SondeCall *call, SondeError *error)
 {
     Job job;
 
-    if (sonde_agent_run(prepare, &job)) {
-        take_reading(&job);
+    if (sonde_agent_run(prepare, &job) && take_reading(&job, SONDE_EFFORT_FULL))
         sonde_agent_run(accept_reading, &job);
-    }
     return 0;
 }
 

@@ -9,8 +9,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "vm/peek.h"
-
 typedef struct {
     uintptr_t begin, end;
     int n_borders; /* how many of its ends meet the end of a mapping, claim, arena or block */
@@ -18,33 +16,28 @@ typedef struct {
 
 typedef struct {
     int pages;
+    const SondeMappings *mappings;
     const SondeMallocTotals *totals;
+    uintptr_t run_begin, run_end; /* anonymous and unclaimed */
     SondeClaims found;
     SONDE_ARRAY(Block) blocks;
     int64_t n_bordered, bordered_bytes;
 } Search;
 
-static bool is_resident(const Search *search, uintptr_t page)
+static bool starts_mapping(const Search *search, uintptr_t page)
 {
-    uint8_t state;
-
-    sonde_pages_read(search->pages, page, 1, &state);
-    return state != SONDE_PAGE_ABSENT;
-}
-
-static SondePageHead head_of(uintptr_t page)
-{
-    SondePageHead head;
-
-    return sonde_peek(&head, page, sizeof head) ? head : (SondePageHead){};
+    return sonde_mappings_find(search->mappings, page)->begin == page;
 }
 
 static bool is_border(const Search *search, uintptr_t page, uintptr_t end)
 {
-    if (page == end)
-        return true;
+    uint8_t state;
 
-    SondePageHead head = is_resident(search, page) ? head_of(page) : (SondePageHead){};
+    if (page == end || starts_mapping(search, page))
+        return true;
+    sonde_pages_read(search->pages, page, 1, &state);
+
+    SondePageHead head = state == SONDE_PAGE_ABSENT ? (SondePageHead){} : sonde_page_head(page);
     size_t size = sonde_malloc_block_at(&head);
     return sonde_malloc_arena_at(page, &head) || (size && size <= end - page);
 }
@@ -52,16 +45,16 @@ static bool is_border(const Search *search, uintptr_t page, uintptr_t end)
 static bool has_all_blocks(const Search *search)
 {
     return search->n_bordered == search->totals->n_blocks &&
-           (uint32_t)search->bordered_bytes == (uint32_t)search->totals->block_bytes;
+           search->bordered_bytes == search->totals->block_bytes;
 }
 
-/* Returns the end of what starts at this resident page, if nothing else can lie inside it; or 0. */
+/* Returns the end of what starts at this page, if nothing else can lie inside it; or 0. */
 static uintptr_t look_at(Search *search, uintptr_t page, bool is_at_border, uintptr_t end)
 {
     if (has_all_blocks(search) && !sonde_malloc_may_start_arena(page))
         return 0;
 
-    SondePageHead head = head_of(page);
+    SondePageHead head = sonde_page_head(page);
     size_t size = MIN(sonde_malloc_arena_at(page, &head), end - page);
     if (size) {
         sonde_claims_add(&search->found, page, page + size, SONDE_PART_ARENAS);
@@ -71,6 +64,7 @@ static uintptr_t look_at(Search *search, uintptr_t page, bool is_at_border, uint
     if (!size || size > end - page)
         return 0;
 
+    is_at_border |= starts_mapping(search, page);
     Block block = {page, page + size, is_at_border + is_border(search, page + size, end)};
     (void)SONDE_PUSH(search->blocks, block);
     if (!block.n_borders)
@@ -80,25 +74,60 @@ static uintptr_t look_at(Search *search, uintptr_t page, bool is_at_border, uint
     return block.end;
 }
 
-static void search_piece(SondeMappingKind kind, uintptr_t begin, uintptr_t end,
-                         const SondeClaim *claim, void *data)
+/* Reading a page that is swapped out brings it in, so that is for the likely ones. */
+static bool is_worth_reading(SondePageState state, uintptr_t page, bool is_at_border)
 {
-    Search *search = data;
+    return sonde_page_is_resident(state) ||
+           (state == SONDE_PAGE_SWAPPED && (is_at_border || sonde_malloc_may_start_arena(page)));
+}
+
+static void search_run(Search *search)
+{
     size_t page_bytes = getpagesize();
     uint8_t states[SONDE_PAGE_BATCH];
-    uintptr_t border = begin;
+    uintptr_t border = search->run_begin, end = search->run_end;
 
-    for (uintptr_t at = begin; at < end && !claim && kind == SONDE_MAPPING_ANONYMOUS;
-         at = MAX(at, border)) {
+    for (uintptr_t at = border; at < end; at = MAX(at, border)) {
         /* At a border, the next head probably says to skip the pages after it. */
         size_t n = at == border ? 1 : MIN((end - at) / page_bytes, (size_t)SONDE_PAGE_BATCH);
         sonde_pages_read(search->pages, at, n, states);
         for (size_t i = 0; i < n && at >= border; i++, at += page_bytes) {
-            uintptr_t next =
-                states[i] == SONDE_PAGE_ABSENT ? 0 : look_at(search, at, at == border, end);
+            uintptr_t next = is_worth_reading(states[i], at, at == border)
+                                 ? look_at(search, at, at == border, end)
+                                 : 0;
             border = MAX(border, next);
         }
     }
+}
+
+/* madvise() or mlock() on a part of a block splits its mapping, so neighbours are joined. */
+static void add_to_run(SondeMappingKind kind, uintptr_t begin, uintptr_t end,
+                       const SondeClaim *claim, void *data)
+{
+    Search *search = data;
+
+    if (claim || kind != SONDE_MAPPING_ANONYMOUS)
+        return;
+    if (begin != search->run_end) {
+        search_run(search);
+        search->run_begin = begin;
+    }
+    search->run_end = end;
+}
+
+/* The main arena, whose mapping may be split likewise. */
+static void claim_break(Search *search)
+{
+    uintptr_t begin = 0, end = 0;
+
+    for (size_t i = 0; i < search->mappings->n; i++) {
+        const SondeMapping *mapping = &search->mappings->items[i];
+        if (mapping->kind == SONDE_MAPPING_BRK) {
+            begin = begin ? begin : mapping->begin;
+            end = mapping->end;
+        }
+    }
+    sonde_claims_add(&search->found, begin, end, SONDE_PART_ARENAS);
 }
 
 /* Then the larger first, which leaves the least room for a false one. */
@@ -112,27 +141,18 @@ static int by_evidence(const void *a, const void *b)
     return (second_size > first_size) - (second_size < first_size);
 }
 
-/* A sum that wraps is right if all that looks like a block is less than its range. */
-static int64_t most_block_bytes(const Search *search)
-{
-    int64_t seen_bytes = 0;
-
-    for (size_t i = 0; i < search->blocks.n; i++)
-        seen_bytes += (int64_t)(search->blocks.items[i].end - search->blocks.items[i].begin);
-    return search->totals->bytes_wrap && seen_bytes > UINT32_MAX ? seen_bytes
-                                                                 : search->totals->block_bytes;
-}
-
 static void choose_blocks(Search *search)
 {
-    int64_t n_left = search->totals->n_blocks, bytes_left = most_block_bytes(search);
+    int64_t n_left = MAX(search->totals->n_blocks, 0),
+            bytes_left = MAX(search->totals->block_bytes, 0);
+    int sure_borders = search->totals->n_blocks == SONDE_UNKNOWN ? 1 : 2;
 
     if (search->blocks.n)
         qsort(search->blocks.items, search->blocks.n, sizeof(Block), by_evidence);
     for (size_t i = 0; i < search->blocks.n; i++) {
         const Block *block = &search->blocks.items[i];
         int64_t size = (int64_t)(block->end - block->begin);
-        if (block->n_borders < 2 && (n_left <= 0 || size > bytes_left))
+        if (block->n_borders < sure_borders && (n_left <= 0 || size > bytes_left))
             continue;
         sonde_claims_add(&search->found, block->begin, block->end, SONDE_PART_MALLOC);
         n_left--;
@@ -143,9 +163,11 @@ static void choose_blocks(Search *search)
 void sonde_claims_add_malloc(SondeClaims *claims, const SondeMappings *mappings, int pages,
                              const SondeMallocTotals *totals)
 {
-    Search search = {pages, totals};
+    Search search = {pages, mappings, totals};
 
-    sonde_claims_visit(claims, mappings, search_piece, &search);
+    claim_break(&search);
+    sonde_claims_visit(claims, mappings, add_to_run, &search);
+    search_run(&search);
     choose_blocks(&search);
     for (size_t i = 0; i < search.found.n; i++)
         (void)SONDE_PUSH(*claims, search.found.items[i]);

@@ -6,12 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include <sonde/room.h>
 #include <sonde/text.h>
 
 #define PAGE_IS_PRESENT (UINT64_C(1) << 63)
+#define PAGE_IS_SWAPPED (UINT64_C(1) << 62)
 #define PAGE_IS_FILE (UINT64_C(1) << 61)
 #define PAGE_IS_EXCLUSIVE (UINT64_C(1) << 56)
 
@@ -21,7 +23,7 @@ static SondeMappingKind kind_of(const char *permissions, const char *path)
     static const char *const jvm_files[] = {"*/lib/modules", "*.jar",        "*/hsperfdata_*",
                                             "/usr/lib/*",    "anon_inode:*", nullptr};
 
-    if (!*path || strncmp(path, "[anon:", 6) == 0)
+    if (!*path || strncmp(path, "[anon:", 6) == 0 || strncmp(path, "/anon_hugepage", 14) == 0)
         return permissions[0] == 'r' ? SONDE_MAPPING_ANONYMOUS : SONDE_MAPPING_RESERVED;
     if (strcmp(path, "[heap]") == 0)
         return SONDE_MAPPING_BRK;
@@ -121,15 +123,19 @@ void sonde_pages_read(int fd, uintptr_t begin, size_t n, uint8_t *states)
     for (ssize_t i = 0; i < n_read; i++)
         if (entries[i] & PAGE_IS_PRESENT && !(has_zeros && is_shared_and_anonymous(entries[i])))
             states[i] = entries[i] & PAGE_IS_FILE ? SONDE_PAGE_FILE : SONDE_PAGE_ANONYMOUS;
+        else if (entries[i] & PAGE_IS_SWAPPED)
+            states[i] = SONDE_PAGE_SWAPPED;
 }
 
 bool sonde_resident_totals(SondeResident *totals)
 {
     int64_t all_kb = sonde_file_number("/proc/self", "status", "VmRSS:");
     int64_t anonymous_kb = sonde_file_number("/proc/self", "status", "RssAnon:");
+    int64_t huge_kb = sonde_file_number("/proc/self", "status", "HugetlbPages:");
 
     if (all_kb == SONDE_UNKNOWN || anonymous_kb == SONDE_UNKNOWN)
         return false;
-    *totals = (SondeResident){anonymous_kb * 1024, (all_kb - anonymous_kb) * 1024};
+    *totals = (SondeResident){anonymous_kb * 1024, (all_kb - anonymous_kb) * 1024,
+                              MAX(huge_kb, 0) * 1024};
     return true;
 }

@@ -33,9 +33,15 @@ const SondeMapping *sonde_mappings_find(const SondeMappings *mappings,
 
 typedef enum {
     SONDE_PAGE_ABSENT,
+    SONDE_PAGE_SWAPPED,
     SONDE_PAGE_ANONYMOUS,
     SONDE_PAGE_FILE, /* or shared memory */
 } SondePageState;
+
+static inline bool sonde_page_is_resident(SondePageState state)
+{
+    return state > SONDE_PAGE_SWAPPED;
+}
 
 /* Returns a descriptor, or a negative errno. */
 int sonde_pages_open(void);
@@ -44,6 +50,7 @@ void sonde_pages_read(int fd, uintptr_t begin, size_t n, uint8_t *states);
 
 typedef struct {
     int64_t anonymous_bytes, file_bytes;
+    int64_t huge_bytes; /* of -XX:+UseLargePages, which the resident size leaves out */
 } SondeResident;
 
 /* The kernel's own totals. False if it does not give them. */

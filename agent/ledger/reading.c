@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "ledger/freed.h"
 #include "ledger/malloc-claims.h"
 #include "ledger/views.h"
 #include "telemetry/occupancy.h"
@@ -24,13 +25,14 @@ typedef struct {
     int64_t *bytes;
     SondeResident counted;
     int64_t heap_room, buffer_room; /* the size of their mappings */
+    int64_t committed_heap_bytes;
     const SondeClaims *tables;
     size_t next_table;
 } Count;
 
 static void count_page(Count *count, SondePageState state, SondePart part)
 {
-    if (state == SONDE_PAGE_ABSENT)
+    if (!sonde_page_is_resident(state))
         return;
     count->bytes[part] += count->page_bytes;
     *(state == SONDE_PAGE_FILE ? &count->counted.file_bytes : &count->counted.anonymous_bytes) +=
@@ -66,7 +68,7 @@ static void count_unclaimed(Count *count, SondeMappingKind kind, uintptr_t begin
 {
     static const SondePart parts[] = {
         [SONDE_MAPPING_ANONYMOUS] = SONDE_PART_UNEXPLAINED,
-        [SONDE_MAPPING_BRK] = SONDE_PART_ARENAS,
+        [SONDE_MAPPING_BRK] = SONDE_PART_UNEXPLAINED,
         [SONDE_MAPPING_MAIN_STACK] = SONDE_PART_STACKS,
         [SONDE_MAPPING_ARCHIVE] = SONDE_PART_ARCHIVE,
         [SONDE_MAPPING_BUFFER] = SONDE_PART_MAPPED,
@@ -86,6 +88,8 @@ static void count_piece(SondeMappingKind kind, uintptr_t begin, uintptr_t end,
 {
     Count *count = data;
 
+    if (claim ? claim->part == SONDE_PART_HEAP : kind == SONDE_MAPPING_Z_HEAP)
+        count->committed_heap_bytes += end - begin;
     if (!claim)
         count_unclaimed(count, kind, begin, end);
     else if (claim->part == SONDE_PART_HEAP && kind == SONDE_MAPPING_ANONYMOUS)
@@ -108,6 +112,7 @@ static void give_rests(const Count *count, SondeResident totals)
     int64_t file = totals.file_bytes - count->counted.file_bytes;
     bool heap_is_shared = sonde_gc_kind() == SONDE_GC_Z;
 
+    *(heap_is_shared ? &file : &anonymous) += totals.huge_bytes;
     give_rest(count->bytes, SONDE_PART_HEAP, anonymous, heap_is_shared ? 0 : count->heap_room);
     give_rest(count->bytes, heap_is_shared ? SONDE_PART_HEAP : SONDE_PART_MAPPED, file,
               heap_is_shared ? count->heap_room : count->buffer_room);
@@ -133,28 +138,25 @@ static void bound_tables(int64_t *bytes, int64_t committed_heap_bytes)
     move(bytes, SONDE_PART_GC, SONDE_PART_UNEXPLAINED, bytes[SONDE_PART_GC] - most);
 }
 
-static void apply_accounts(int64_t *bytes, const SondeAccounts *accounts,
-                           const SondeMallocTotals *totals)
+static void apply_accounts(SondeReading *reading, const SondeAccounts *accounts,
+                           int64_t freed_bytes)
 {
-    int64_t arena_used_bytes = totals->arena_used_bytes;
-    bool knows_split = arena_used_bytes != SONDE_UNKNOWN &&
-                       !(totals->bytes_wrap && bytes[SONDE_PART_ARENAS] > UINT32_MAX);
+    int64_t *bytes = reading->bytes;
     /* Another allocator's memory is unexplained, but for what the JVM knows to be in it. */
-    SondePart heap = arena_used_bytes == SONDE_UNKNOWN ? SONDE_PART_UNEXPLAINED : SONDE_PART_MALLOC;
+    SondePart heap = reading->has_foreign_malloc ? SONDE_PART_UNEXPLAINED : SONDE_PART_MALLOC;
     int64_t beside_tables =
         move(bytes, SONDE_PART_UNEXPLAINED, SONDE_PART_METASPACE, accounts->metaspace_bytes);
 
     move(bytes, SONDE_PART_GC, SONDE_PART_METASPACE, beside_tables);
-    move(bytes, SONDE_PART_ARENAS, heap, knows_split ? arena_used_bytes : INT64_MAX);
-    move(bytes, SONDE_PART_MALLOC, heap, heap == SONDE_PART_MALLOC ? 0 : INT64_MAX);
+    move(bytes, SONDE_PART_ARENAS, heap, bytes[SONDE_PART_ARENAS] - MAX(freed_bytes, 0));
     move(bytes, heap, SONDE_PART_DIRECT, accounts->direct_bytes);
     move(bytes, heap, SONDE_PART_AGENT, accounts->history_bytes);
     move(bytes, heap, SONDE_PART_GC, accounts->gc_malloc_bytes);
     move(bytes, heap, SONDE_PART_JVM, accounts->jvm_malloc_bytes);
 
-    if (arena_used_bytes == SONDE_UNKNOWN)
+    if (reading->has_foreign_malloc)
         bytes[SONDE_PART_MALLOC] = SONDE_UNKNOWN;
-    if (!knows_split)
+    if (freed_bytes == SONDE_UNKNOWN)
         bytes[SONDE_PART_KEPT] = SONDE_UNKNOWN;
     if (accounts->metaspace_bytes == SONDE_UNKNOWN)
         bytes[SONDE_PART_METASPACE] = SONDE_UNKNOWN;
@@ -175,28 +177,35 @@ static void set_repeats_apart(const Count *count, const SondeMappings *mappings)
 }
 
 static int count_all(Count *count, const SondeMappings *mappings, const SondeAccounts *accounts,
-                     SondeReading *reading)
+                     SondeEffort effort, SondeReading *reading)
 {
-    SondeMallocTotals malloc_totals =
-        reading->has_foreign_malloc ? (SondeMallocTotals){SONDE_UNKNOWN} : sonde_malloc_totals();
     SondeClaims claims = {};
     SondeResident totals;
+    int64_t freed_bytes = SONDE_UNKNOWN;
 
-    count->tables = sonde_claims_of_collector(mappings);
     sonde_claims_find(mappings, &claims);
-    sonde_claims_add_malloc(&claims, mappings, count->pages, &malloc_totals);
+    count->tables = sonde_claims_of_collector(mappings, &claims, count->pages);
+    if (!reading->has_foreign_malloc) {
+        SondeMallocTotals malloc_totals = sonde_malloc_totals(mappings);
+        sonde_claims_add_malloc(&claims, mappings, count->pages, &malloc_totals);
+    }
     sonde_claims_visit(&claims, mappings, count_piece, count);
+
+    bool is_counted = sonde_resident_totals(&totals) && count->counted.anonymous_bytes;
+    if (is_counted && !reading->has_foreign_malloc)
+        freed_bytes = sonde_freed_bytes(count->pages, &claims, reading->bytes[SONDE_PART_ARENAS],
+                                        effort, &reading->walk_ns);
     free(claims.items);
-    if (!sonde_resident_totals(&totals) || !count->counted.anonymous_bytes)
+    if (!is_counted)
         return -ENOTSUP;
     give_rests(count, totals);
     set_repeats_apart(count, mappings);
-    bound_tables(reading->bytes, count->heap_room);
-    apply_accounts(reading->bytes, accounts, &malloc_totals);
+    bound_tables(reading->bytes, count->committed_heap_bytes);
+    apply_accounts(reading, accounts, freed_bytes);
     return 0;
 }
 
-int sonde_reading_take(const SondeAccounts *accounts, SondeReading *reading)
+int sonde_reading_take(const SondeAccounts *accounts, SondeEffort effort, SondeReading *reading)
 {
     SondeMappings mappings = {};
     Count count = {sonde_pages_open(), getpagesize(), reading->bytes};
@@ -207,7 +216,7 @@ int sonde_reading_take(const SondeAccounts *accounts, SondeReading *reading)
 
     int err = sonde_peek_init() ? sonde_mappings_read(&mappings) : -ENOTSUP;
     if (!err)
-        err = count_all(&count, &mappings, accounts, reading);
+        err = count_all(&count, &mappings, accounts, effort, reading);
     free(mappings.items);
     close(count.pages);
     return err;

@@ -19,8 +19,16 @@ typedef struct {
 typedef struct {
     int64_t bytes[SONDE_N_PARTS]; /* SONDE_UNKNOWN for a part that lies within others */
     bool has_foreign_malloc;      /* such as jemalloc, whose memory is not known */
+    int64_t walk_ns;              /* spent in malloc's arenas, which keep a pace of their own */
 } SondeReading;
+
+/* Whether to walk malloc's arenas, to tell what is in use from what is free. */
+typedef enum {
+    SONDE_EFFORT_QUICK, /* if that is due, and they are small */
+    SONDE_EFFORT_USUAL, /* if that is due */
+    SONDE_EFFORT_FULL,
+} SondeEffort;
 
 /* Takes milliseconds, and more for each gigabyte outside the Java heap. It calls no JNI. One thread
  * at a time. Returns 0 or a negative errno. */
-int sonde_reading_take(const SondeAccounts *accounts, SondeReading *reading);
+int sonde_reading_take(const SondeAccounts *accounts, SondeEffort effort, SondeReading *reading);

@@ -30,7 +30,7 @@ static void count_batch(Tally *tally, uintptr_t at, size_t n)
         sonde_pages_read(tally->pages, at - tally->first_view + (tally->first_view << view), n,
                          states);
         for (size_t i = 0; i < n; i++) {
-            bool is_resident = states[i] != SONDE_PAGE_ABSENT;
+            bool is_resident = sonde_page_is_resident(states[i]);
             tally->n_counted += is_resident;
             tally->n_repeated += is_resident && was_seen[i];
             was_seen[i] |= is_resident;

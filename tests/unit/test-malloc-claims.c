@@ -107,7 +107,8 @@ static void test_random_neighbours(void)
             write_head(scene, page / 4 * 4 + 5, 4 * (size_t)g_test_rand_int_range(8, 90) + 2);
             page += 2 * (size_t)g_test_rand_int_range(4, 50);
         }
-        scene->totals.bytes_wrap = round % 2;
+        if (round % 2)
+            scene->totals = (SondeMallocTotals){SONDE_UNKNOWN, SONDE_UNKNOWN};
         check_and_free(scene);
     }
 }
