@@ -11,11 +11,18 @@
 
 #define WORD ((int)sizeof(uintptr_t))
 
+enum {
+    PROOFS_NEEDED = 3
+};
+
 /* Offsets in a JavaThread. */
 static struct {
-    bool is_needed;
+    bool has_distance, moves_end;
     int top, end, true_end, distance_armed, distance_drawn;
 } layout;
+
+/* How many new threads had the distance at its supposed place that the JVM would have drawn. */
+static atomic_int n_proofs;
 
 void sonde_rearm_init(void)
 {
@@ -31,7 +38,8 @@ void sonde_rearm_init(void)
     layout.true_end = layout.end + WORD;
     layout.distance_armed = buffer + waste_limit + 2 * WORD;
     layout.distance_drawn = allocated + WORD;
-    layout.is_needed =
+    layout.has_distance = allocated > 0 && layout.top > buffer && buffer > 0;
+    layout.moves_end =
         sonde_agent_java_version() == 11 && sonde_gc_kind() != SONDE_GC_Z && buffer > 0 &&
         allocated > 0 && waste_limit == end + 3 * WORD &&
         sonde_vm_offset("ThreadLocalAllocBuffer::_number_of_refills") == waste_limit + 3 * WORD;
@@ -67,13 +75,39 @@ static bool move_end(uintptr_t java_thread, uintptr_t *distance)
                                           top + *distance);
 }
 
+static uintptr_t draw(int32_t interval)
+{
+    return (uintptr_t)(-log1p(-sonde_chance()) * interval / WORD) * WORD;
+}
+
+/* The JVM's generator is that of drand48(), and its logarithm is good to three places. */
+static bool is_first_distance(uintptr_t address, int32_t interval)
+{
+    uint64_t state = (UINT64_C(0x5DEECE66D) * (uint32_t)address + 11) << 16;
+    double means = -log((double)((state >> 38) + 1) * 0x1p-26);
+
+    return means > 0.1 && fabs((double)sonde_word_at(address, 0) / interval - means) < 0.002;
+}
+
+void sonde_rearm_new_thread(uintptr_t java_thread, int32_t interval)
+{
+    if (!layout.has_distance || !java_thread || !interval || sonde_word_at(java_thread, layout.top))
+        return;
+    if (n_proofs >= PROOFS_NEEDED)
+        *(uintptr_t *)(java_thread + layout.distance_drawn) = draw(interval);
+    else
+        n_proofs += is_first_distance(java_thread + layout.distance_drawn, interval);
+}
+
 void sonde_rearm(uintptr_t java_thread, int32_t interval)
 {
-    if (!layout.is_needed || !java_thread)
+    if (!java_thread || (!layout.moves_end && n_proofs < PROOFS_NEEDED))
         return;
 
-    uintptr_t distance = (uintptr_t)(-log1p(-sonde_chance()) * interval / WORD) * WORD;
-    if (!interval) {
+    uintptr_t distance = draw(interval);
+    if (!layout.moves_end) {
+        *(uintptr_t *)(java_thread + layout.distance_drawn) = distance;
+    } else if (!interval) {
         move_end(java_thread, &distance);
     } else if (are_distances_proved(java_thread)) {
         *(uintptr_t *)(java_thread + layout.distance_drawn) = distance;

@@ -60,7 +60,11 @@ static double thin(double objects, int64_t size)
 
 static void on_thread_began(SondeVmThread *thread)
 {
-    drawn_with[thread->index] = interval;
+    int32_t now = interval;
+
+    drawn_with[thread->index] = now;
+    if (thread == sonde_threads_current())
+        sonde_rearm_new_thread(sonde_own_java_thread(thread), now);
 }
 
 static const SondeThreadObserver observer = {.began = on_thread_began};
