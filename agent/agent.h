@@ -49,6 +49,10 @@ void sonde_agent_wake(void);
 
 /* Runs the task on a new daemon thread that the application cannot see. Any Java thread. */
 int sonde_agent_spawn(JNIEnv *jni, const char *name, SondeTask task, void *data);
+/* Its two halves, of which only the first takes Java heap. The thread is a global reference, or
+ * nullptr, and the second deletes it. */
+jobject sonde_agent_new_thread(JNIEnv *jni, const char *name);
+int sonde_agent_start_thread(JNIEnv *jni, jobject thread, SondeTask task, void *data);
 
 /* Writes "sonde: ..." to standard error. For what the user must hear even with no client. */
 void sonde_log(const char *format, ...) SONDE_PRINTF(1, 2);

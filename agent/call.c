@@ -15,6 +15,7 @@
 #include "loop.h"
 #include "modes.h"
 #include "sonde.pb-c.h"
+#include "worker.h"
 
 /* A slow command waits while more than this is queued for its client. */
 #define BACKLOG_BYTES (4 << 20)
@@ -275,7 +276,6 @@ static void run(JNIEnv *jni, void *data)
 static void run_slow(JNIEnv *jni, void *call)
 {
     sonde_loop_call(jni, run, call);
-    sonde_agent_post(finish, call);
 }
 
 static int prepare(SondeCall *call, const char *name, const char *const *arguments, size_t n)
@@ -318,10 +318,11 @@ SondeCall *sonde_call_start(const char *command, const char *const *arguments, s
     call->err = prepare(call, command, arguments, n_arguments);
     bool is_open = false;
     if (!call->err && call->command->slow) {
-        is_open = sonde_agent_spawn(jni, "Sonde command", run_slow, call) == 0;
+        is_open = sonde_worker_run(jni, run_slow, finish, call) == 0;
         if (!is_open)
-            call->err =
-                sonde_fail(&call->error, -ENOMEM, "The JVM has no room for another thread.");
+            call->err = sonde_fail(&call->error, -ENOMEM,
+                                   "The JVM could not start a thread for this: its heap is full, "
+                                   "or it may have no more threads.");
     } else if (!call->err) {
         sonde_loop_call(jni, run, call);
         is_open = call->follows && !call->err;

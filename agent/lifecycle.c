@@ -18,7 +18,9 @@
 #include "server.h"
 #include "session.h"
 #include "settings.h"
+#include "telemetry/beans.h"
 #include "triggers/triggers.h"
+#include "worker.h"
 
 static JavaVM *java_vm;
 static jvmtiEnv *core;
@@ -141,6 +143,9 @@ static int start(JNIEnv *jni)
     if (!err)
         err = sonde_loop_init(jni, sonde_modes_drain);
     if (!err) {
+        /* Both take a little heap the first time, and must work when none is left. */
+        sonde_heap_usage(jni);
+        sonde_worker_prepare(jni);
         sonde_loop_call(jni, apply_options, nullptr);
         err = sonde_loop_start(jni);
         if (err)

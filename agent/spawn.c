@@ -37,22 +37,37 @@ static jthread new_thread(jvmtiEnv *jvmti, JNIEnv *jni, const char *name)
     return text ? (*jni)->NewObject(jni, class, constructor, group, text) : nullptr;
 }
 
-int sonde_agent_spawn(JNIEnv *jni, const char *name, SondeTask task, void *data)
+jobject sonde_agent_new_thread(JNIEnv *jni, const char *name)
 {
-    jvmtiEnv *jvmti = sonde_agent_jvmti();
-    Start *start = malloc(sizeof *start);
-    bool started = false;
+    jobject global = nullptr;
 
-    if (start && (*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
-        *start = (Start){task, data};
-        jthread thread = new_thread(jvmti, jni, name);
-        started = !(*jni)->ExceptionCheck(jni) && thread &&
-                  (*jvmti)->RunAgentThread(jvmti, thread, run_thread, start,
-                                           JVMTI_THREAD_NORM_PRIORITY) == JVMTI_ERROR_NONE;
+    if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+        jthread thread = new_thread(sonde_agent_jvmti(), jni, name);
+        global = (*jni)->ExceptionCheck(jni) ? nullptr : (*jni)->NewGlobalRef(jni, thread);
         (*jni)->PopLocalFrame(jni, nullptr);
     }
     (*jni)->ExceptionClear(jni);
+    return global;
+}
+
+int sonde_agent_start_thread(JNIEnv *jni, jobject thread, SondeTask task, void *data)
+{
+    jvmtiEnv *jvmti = sonde_agent_jvmti();
+    Start *start = thread ? malloc(sizeof *start) : nullptr;
+    bool started = false;
+
+    if (start) {
+        *start = (Start){task, data};
+        started = (*jvmti)->RunAgentThread(jvmti, thread, run_thread, start,
+                                           JVMTI_THREAD_NORM_PRIORITY) == JVMTI_ERROR_NONE;
+    }
+    (*jni)->DeleteGlobalRef(jni, thread);
     if (!started)
         free(start);
     return started ? 0 : -ENOMEM;
+}
+
+int sonde_agent_spawn(JNIEnv *jni, const char *name, SondeTask task, void *data)
+{
+    return sonde_agent_start_thread(jni, sonde_agent_new_thread(jni, name), task, data);
 }

@@ -1,8 +1,8 @@
 /* rearm.h: mends faults of the JVM's allocation sampler.
  *
- * All threads draw the distance to their next sample from one generator, which each new thread seeds
- * again with its own address. Addresses recur, so where threads come and go, the same few distances
- * do too.
+ * All threads draw the distance to their next sample from one generator, which each new thread
+ * seeds again with its own address. Addresses recur, so where threads come and go, the same few
+ * distances do too.
  *
  * The JVM takes a sample by moving the end of the thread's allocation buffer up to the sample's
  * place. When an object goes outside the buffer, JDK 11 puts the end back and leaves it there, so

@@ -112,8 +112,11 @@ bool sonde_beans_ready(JNIEnv *jni)
     if (state == ABSENT || (state == UNTRIED && sonde_agent_is_ending()))
         return false;
     heap_is_full = !sonde_heap_has_room(jni);
-    if (!heap_is_full && state == UNTRIED)
-        state = load(jni) ? LOADED : ABSENT;
+    if (!heap_is_full && state == UNTRIED) {
+        bool is_loaded = load(jni);
+        heap_is_full = !sonde_heap_has_room(jni);
+        state = is_loaded ? LOADED : heap_is_full ? UNTRIED : ABSENT;
+    }
     return !heap_is_full && state == LOADED;
 }
 

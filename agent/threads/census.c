@@ -29,7 +29,7 @@ bool sonde_census_applies(JNIEnv *jni)
 
     if (is_decided || sonde_agent_java_version() < 21)
         return applies;
-    if (!java.virtual_thread)
+    if (!java.virtual_thread && sonde_heap_has_room(jni))
         java.virtual_thread =
             (*jni)->NewGlobalRef(jni, sonde_java_load_class(jni, "java.lang.VirtualThread"));
     if (!java.virtual_thread || (*jvmti)->GetClassStatus(jvmti, java.virtual_thread, &status) ||

@@ -9,6 +9,7 @@
 #include "native/library.h"
 #include "native/names.h"
 #include "recorder.h"
+#include "telemetry/beans.h"
 #include "vm/continuation.h"
 #include "vm/method.h"
 #include "vm/peek.h"
@@ -84,7 +85,7 @@ bool sonde_stacks_init(JNIEnv *jni)
 
     if (!is_checked)
         obstacle = check_walker(jni);
-    is_checked = true;
+    is_checked = is_checked || !obstacle || sonde_heap_has_room(jni); /* the check takes some */
     sonde_stacks_refresh(jni);
     return !obstacle;
 }

@@ -44,6 +44,16 @@ def test_bytes_and_objects_are_right_for_every_size(jdk, launch):
             "Allocations.size1k") in stacks(jvm.pid, "--measure", "alloc", "--thread", "main")
 
 
+@pytest.mark.jdks(11, 17, 21, 25)
+def test_bytes_are_right_with_a_thread_for_each_task(jdk, launch):
+    jvm = launch("Allocations", agent="alloc,alloc-interval=16k", flags=["-Xmx256m"])
+    jvm.obey("tasks 4096")
+
+    found = sites(jvm.pid)
+    for name in ["early", "late"]:
+        assert found[name]["bytes"] == pytest.approx(128 * MB, rel=0.06), name
+
+
 def test_the_default_interval_adapts_without_bias(launch):
     jvm = launch("Allocations", agent=None, flags=["-Xmx256m"])
     sonde("start", jvm.pid, "alloc")

@@ -184,6 +184,19 @@ def test_a_full_heap_is_left_alone(launch):
     assert "warning_pools" not in summary(jvm.pid)
 
 
+def test_slow_commands_work_when_not_a_byte_is_left(jdk, launch, tmp_path):
+    jvm = launch("Garbage", flags=["-Xmx32m", "-XX:+UseG1GC"])
+    jvm.obey("choke")
+
+    assert "Java heap" in [row["part"] for row in report(jvm.pid, "ledger")]
+    assert "nearly full" in summary(jvm.pid)["warning_pools"]
+    sonde("gc", jvm.pid)
+    assert "Garbage.choke" in sonde("report", jvm.pid, "dump").stdout
+    sonde("snapshot", jvm.pid, "--kind", "memory", "-o", tmp_path / "full.sonde")
+    assert "long[]" in [row["class"] for row in report(tmp_path / "full.sonde", "classes")[:2]]
+    assert jvm.errors() == ""
+
+
 def test_a_jvm_without_the_management_module_says_what_is_missing(launch):
     jvm = launch("Garbage", flags=["--limit-modules", "java.base"])
     jvm.obey("gc")

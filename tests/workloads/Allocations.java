@@ -7,7 +7,8 @@ import java.util.List;
 
 /**
  * Allocates arrays of known sizes. For each number that it reads, every site allocates that many
- * megabytes, in turn with the others; for "keep N", "sites 1" and "count N" see below.
+ * megabytes, in turn with the others; for "keep N", "sites 1", "tasks N" and "count N"
+ * see below.
  */
 public class Allocations {
     static final int TURN_BYTES = 4 << 20;
@@ -41,6 +42,25 @@ public class Allocations {
     static void keep(int megabytes) {
         for (int i = 0; i < megabytes * 1024; i++) {
             kept.add(new short[(1024 - 16) / 2]);
+        }
+    }
+
+    static void early() { sink = new byte[1024 - 16]; }
+    static void late() { sink = new byte[1024 - 16]; }
+
+    /** One thread after another allocates 32 KB at each of two sites. */
+    static void tasks(int count) throws InterruptedException {
+        for (int task = 0; task < count; task++) {
+            Thread thread = new Thread(() -> {
+                for (int i = 0; i < 32; i++) {
+                    early();
+                }
+                for (int i = 0; i < 32; i++) {
+                    late();
+                }
+            });
+            thread.start();
+            thread.join();
         }
     }
 
@@ -81,12 +101,14 @@ public class Allocations {
         }
     }
 
-    static void obey(String[] words) {
+    static void obey(String[] words) throws InterruptedException {
         int amount = Integer.parseInt(words[words.length - 1]);
         if (words[0].equals("keep")) {
             keep(amount);
         } else if (words[0].equals("sites")) {
             manySites();
+        } else if (words[0].equals("tasks")) {
+            tasks(amount);
         } else if (words[0].equals("count")) {
             count(amount);
         } else {
@@ -97,7 +119,7 @@ public class Allocations {
         sink = null;
     }
 
-    public static void main(String[] arguments) throws IOException {
+    public static void main(String[] arguments) throws IOException, InterruptedException {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         System.out.println("ready");
         for (String line; (line = input.readLine()) != null;) {

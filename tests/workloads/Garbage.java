@@ -1,4 +1,7 @@
 import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
@@ -38,6 +41,26 @@ public class Garbage {
         }
     }
 
+    /** Leaves not a byte, and answers without allocating. Then it waits for the end of its input. */
+    static void choke() throws IOException {
+        byte[] done = "done\n".getBytes("UTF-8");
+        FileOutputStream output = new FileOutputStream(FileDescriptor.out);
+        FileInputStream input = new FileInputStream(FileDescriptor.in);
+        // Linking a call allocates.
+        output.write(done, 0, 0);
+        input.read(done, 0, 0);
+        Object[] chain = null;
+        try {
+            while (true) {
+                chain = new Object[] {chain, new long[30]};
+            }
+        } catch (OutOfMemoryError expected) {
+            output.write(done, 0, done.length);
+            input.read(done, 0, 1);
+        }
+        sink = chain;
+    }
+
     static void startThreads(int count) {
         for (int i = 0; i < count; i++) {
             Thread thread = new Thread(() -> {
@@ -50,12 +73,13 @@ public class Garbage {
         }
     }
 
-    static void obey(String command, int amount) {
+    static void obey(String command, int amount) throws IOException {
         switch (command) {
             case "churn": churn(amount); break;
             case "humongous": sink = new byte[amount << 20]; break;
             case "keep": keep(amount); break;
             case "fill": fill(); break;
+            case "choke": choke(); break;
             case "drop": kept.clear(); break;
             case "gc": System.gc(); break;
             case "stacks": sink = Thread.getAllStackTraces(); break;
