@@ -14,16 +14,20 @@ bool sonde_guess(SondeGuesses *guesses, SondeCursor caller)
 }
 
 /* A method that ran earlier at the same depth may have left its return address in this one's frame.
- * Its supposed caller is then seen to have called this method instead. */
+ * Its supposed caller is then seen to have called this method instead. A call to one of this
+ * method's stubs is its own call of interpreted code. */
 static bool is_left_over(const SondeSpot *spot, SondeCursor caller, uintptr_t nmethod)
 {
     const int method = sonde_layout.nmethod.method;
     uintptr_t blob = sonde_code_find(caller.pc);
 
-    return blob && sonde_blob_is_nmethod(blob) &&
-           sonde_word_at(blob, method) != sonde_word_at(nmethod, method) &&
-           sonde_is_direct_caller(
-               sonde_caller_below(spot->stack, caller.sp + sonde_blob_frame_size(blob)), nmethod);
+    if (!blob || !sonde_blob_is_nmethod(blob) ||
+        sonde_word_at(blob, method) == sonde_word_at(nmethod, method))
+        return false;
+
+    SondeCursor above = sonde_caller_below(spot->stack, caller.sp + sonde_blob_frame_size(blob));
+    return sonde_span_has((SondeSpan){nmethod, sonde_nmethod_stubs(nmethod)},
+                          sonde_arch_call_target(above.pc));
 }
 
 static bool could_be_caller(const SondeSpot *spot, SondeCursor caller, uintptr_t nmethod,

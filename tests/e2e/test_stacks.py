@@ -104,3 +104,14 @@ def test_a_virtual_threads_stack_includes_its_frames_in_the_heap(jdk, flags, tmp
     counts = stacks(file, "--search", "Busy.hot")
     assert share(counts, lambda stack: stack.count("Resumed.descend") == 100 and in_order(
         stack, "java.util.concurrent.ForkJoinWorkerThread.run", "Resumed.measured")) > 0.95
+
+
+@pytest.mark.jdks(8, 25)
+def test_a_loop_between_two_calls_of_one_method_stays_in_the_stack(jdk, tmp_path):
+    file = record(jdk, tmp_path, "interval=1ms", "Evaluator",
+                  flags=["-Xbatch", "-XX:CompileCommand=quiet",
+                         "-XX:CompileCommand=dontinline,Evaluator::*"])
+    counts = stacks(file, "--thread", "main", "--search", "Evaluator.evaluate")
+
+    assert share(counts, lambda stack: stack[1:3] == ("Evaluator.evaluate",) * 2) < 0.01
+    assert share(counts, lambda stack: "Evaluator.loop" in stack) > 0.5
