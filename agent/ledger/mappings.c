@@ -33,9 +33,12 @@ static SondeMappingKind kind_of(const char *permissions, const char *path)
         return SONDE_MAPPING_Z_HEAP;
     if (sonde_any_pattern_matches(archives, path))
         return SONDE_MAPPING_ARCHIVE;
-    return permissions[3] == 's' && !sonde_any_pattern_matches(jvm_files, path)
-               ? SONDE_MAPPING_BUFFER
-               : SONDE_MAPPING_FILE;
+    if (sonde_any_pattern_matches(jvm_files, path))
+        return SONDE_MAPPING_FILE;
+    if (permissions[3] == 's')
+        return SONDE_MAPPING_BUFFER;
+    /* A library's variables are like that too, but they are claimed. */
+    return permissions[1] == 'w' ? SONDE_MAPPING_PRIVATE_BUFFER : SONDE_MAPPING_FILE;
 }
 
 int sonde_mappings_read(SondeMappings *mappings)

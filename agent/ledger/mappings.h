@@ -16,6 +16,7 @@ typedef enum {
     SONDE_MAPPING_Z_HEAP,
     SONDE_MAPPING_ARCHIVE,
     SONDE_MAPPING_BUFFER,
+    SONDE_MAPPING_PRIVATE_BUFFER, /* whose written pages are anonymous */
     SONDE_MAPPING_FILE,
 } SondeMappingKind;
 

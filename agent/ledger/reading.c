@@ -12,11 +12,13 @@
 #include "ledger/views.h"
 #include "telemetry/occupancy.h"
 #include "vm/peek.h"
+#include "vm/vmstructs.h"
 
 enum {
     MOST_TABLES_PART = 20,
     TABLES_BASE_BYTES = 4 << 20,
-    Z_MARK_STACK_BYTES = 32 << 20, /* JDK 11 touches as much at once */
+    HUGE_PAGES_SLACK_BYTES = 24 << 20, /* each table is rounded up */
+    Z_MARK_STACK_BYTES = 32 << 20,     /* JDK 11 touches as much at once */
 };
 
 typedef struct {
@@ -72,6 +74,7 @@ static void count_unclaimed(Count *count, SondeMappingKind kind, uintptr_t begin
         [SONDE_MAPPING_MAIN_STACK] = SONDE_PART_STACKS,
         [SONDE_MAPPING_ARCHIVE] = SONDE_PART_ARCHIVE,
         [SONDE_MAPPING_BUFFER] = SONDE_PART_MAPPED,
+        [SONDE_MAPPING_PRIVATE_BUFFER] = SONDE_PART_MAPPED,
         [SONDE_MAPPING_FILE] = SONDE_PART_FILES,
     };
 
@@ -133,9 +136,22 @@ static void bound_tables(int64_t *bytes, int64_t committed_heap_bytes)
 {
     int64_t most = committed_heap_bytes / MOST_TABLES_PART + TABLES_BASE_BYTES;
 
+    if (sonde_vm_flag_bool("UseTransparentHugePages", false) ||
+        sonde_vm_flag_bool("UseLargePages", false))
+        most += HUGE_PAGES_SLACK_BYTES;
     if (sonde_heap_has_views())
         most += Z_MARK_STACK_BYTES;
     move(bytes, SONDE_PART_GC, SONDE_PART_UNEXPLAINED, bytes[SONDE_PART_GC] - most);
+}
+
+/* Native Memory Tracking counts pages that were never touched too, so there may not be enough. */
+static void move_tracked(int64_t *bytes, SondePart from, const SondeAccounts *accounts)
+{
+    double tracked_bytes = (double)MAX(accounts->gc_malloc_bytes + accounts->jvm_malloc_bytes, 1);
+    double share = MIN((double)bytes[from] / tracked_bytes, 1);
+
+    move(bytes, from, SONDE_PART_GC, (int64_t)(share * (double)accounts->gc_malloc_bytes));
+    move(bytes, from, SONDE_PART_JVM, (int64_t)(share * (double)accounts->jvm_malloc_bytes));
 }
 
 static void apply_accounts(SondeReading *reading, const SondeAccounts *accounts,
@@ -151,8 +167,8 @@ static void apply_accounts(SondeReading *reading, const SondeAccounts *accounts,
     move(bytes, SONDE_PART_ARENAS, heap, bytes[SONDE_PART_ARENAS] - MAX(freed_bytes, 0));
     move(bytes, heap, SONDE_PART_DIRECT, accounts->direct_bytes);
     move(bytes, heap, SONDE_PART_AGENT, accounts->history_bytes);
-    move(bytes, heap, SONDE_PART_GC, accounts->gc_malloc_bytes);
-    move(bytes, heap, SONDE_PART_JVM, accounts->jvm_malloc_bytes);
+    if (accounts->jvm_malloc_bytes != SONDE_UNKNOWN)
+        move_tracked(bytes, heap, accounts);
 
     if (reading->has_foreign_malloc)
         bytes[SONDE_PART_MALLOC] = SONDE_UNKNOWN;

@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import subprocess
 import sys
 import time
 from functools import partial
@@ -12,7 +13,7 @@ from bench.common import async_profiler, interleave, spread, table
 from bench.sampling import new_path, requests_per_second, throughput_under
 from harness.gclog import log_flags, logged_pauses
 from harness.java import Jdk, Jvm, agent_flags, chosen_jdks, default_jdk
-from harness.product import report, sonde, summary
+from harness.product import SONDE, report, sonde, summary
 from harness.stacks import LIBRARIES, parse_collapsed
 from harness.tomcat import Tomcat
 
@@ -164,9 +165,36 @@ def verdict(jdk: Jdk) -> None:
             *map(len, confirmed[name])] for name in jvms])
 
 
+def ledger(jdk: Jdk) -> None:
+    """A fresh reading of a fragmented malloc, and what it does to a thread that calls malloc."""
+    def trial(jvm: Jvm, command: list[object]) -> tuple[float, float]:
+        jvm.send("watch 3")
+        start = time.monotonic()
+        subprocess.run(list(map(str, command)), check=True, capture_output=True)
+        ms = 1000 * (time.monotonic() - start)
+        longest_ns = int(jvm.expect("longest").split()[1])
+        jvm.expect("done")
+        return ms, longest_ns / 1e6
+
+    rows = []
+    for thousands in [0, 200, 2000]:
+        jvm = Jvm(jdk.command("NativeLeaks", flags=["-Xms1g", "-Xmx1g"]))
+        try:
+            jvm.obey(f"holes {thousands}", "watch 2")
+            runs = interleave(5, {
+                "Sonde": partial(trial, jvm, [SONDE, "report", jvm.pid, "ledger"]),
+                "jcmd": partial(trial, jvm, ["jcmd", jvm.pid, "System.native_heap_info"])})
+        finally:
+            jvm.close()
+        cells = [spread([run[i] for run in runs[name]], i) for i in range(2) for name in runs]
+        rows.append([f"{thousands * 1000:,}", *cells])
+    table(["Free chunks", "Sonde, ms", "jcmd, ms", "Longest malloc with Sonde, ms",
+           "With jcmd, ms"], rows)
+
+
 def main() -> None:
     parts = {part.__name__: part
-             for part in [cost, accuracy, throughput, share, following, verdict]}
+             for part in [cost, accuracy, throughput, share, following, verdict, ledger]}
     for name in sys.argv[1:] or parts:
         for jdk in chosen_jdks() if "SONDE_JDKS" in os.environ else [default_jdk()]:
             print(f"JDK {jdk.version}. {parts[name].__doc__}\n")

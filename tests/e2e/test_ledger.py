@@ -43,6 +43,22 @@ def test_each_leak_shows_in_its_row(jdk, launch):
         before = after
 
 
+def test_untouched_blocks_do_not_hide_what_is_kept(launch):
+    jvm = launch("NativeLeaks", flags=["-Xmx64m", "-XX:TieredStopAtLevel=1"])
+    jvm.obey("untouched 100", "fragment 32")
+    parts = ledger(jvm.pid)
+
+    assert 26 * MB < parts["malloc freed but kept"] < 40 * MB and parts["malloc in use"] < 24 * MB
+
+
+def test_the_tables_of_a_heap_in_a_file_are_the_collectors(launch, tmp_path):
+    jvm = launch("Garbage", flags=["-XX:+UseG1GC", "-Xms400m", "-Xmx400m", "-XX:+AlwaysPreTouch",
+                                   f"-XX:AllocateHeapAt={tmp_path}"])
+    parts = ledger(jvm.pid)
+
+    assert parts["GC structures"] > 6 * MB and parts["unexplained"] < 2 * MB
+
+
 @pytest.mark.jdks(25)
 def test_a_foreign_mapping_is_unexplained(jdk, launch, tmp_path):
     jvm = launch("Mapper", classpath=[jdk.compile("jdk22/Mapper.java", tmp_path)], agent=None,

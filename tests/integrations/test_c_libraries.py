@@ -62,6 +62,8 @@ def test_a_jvm_on_glibc_2_28_is_attached_to_and_sampled(jdk, tmp_path):
         assert "libc-2.28.so" in maps(jvm)
         sonde("start", jvm.pid, "cpu")
         wait_for(lambda: "Busy.hot" in method_times(jvm.pid))
+        parts = {row["part"]: row["resident_bytes"] for row in report(jvm.pid, "ledger")}
+        assert parts["malloc in use"] > 0 < parts["malloc freed but kept"]
 
 
 @needs_musl

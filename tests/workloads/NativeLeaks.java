@@ -23,10 +23,14 @@ public class NativeLeaks {
     }
 
     static void mapped(int megabytes) throws Exception {
+        map(FileChannel.MapMode.READ_WRITE, megabytes / 2);
+        map(FileChannel.MapMode.PRIVATE, megabytes / 2);
+    }
+
+    static void map(FileChannel.MapMode mode, int megabytes) throws Exception {
         File path = File.createTempFile("mapped", ".bin", new File("."));
         try (RandomAccessFile file = new RandomAccessFile(path, "rw")) {
-            ByteBuffer buffer =
-                    file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, megabytes << 20);
+            ByteBuffer buffer = file.getChannel().map(mode, 0, megabytes << 20);
             for (int at = 0; at < buffer.capacity(); at += 4096) {
                 buffer.put(at, (byte) 1);
             }
@@ -84,6 +88,13 @@ public class NativeLeaks {
         }
     }
 
+    /** Blocks of the arenas, of which only the first page is ever touched. */
+    static void untouched(int megabytes) throws Exception {
+        for (int i = 0; i < megabytes * 10; i++) {
+            callUnsafe("allocateMemory", 100L << 10);
+        }
+    }
+
     /** A small block after each freed one keeps malloc from giving it back. */
     static void fragment(int megabytes) throws Exception {
         long[] blocks = new long[megabytes * 17];
@@ -95,6 +106,31 @@ public class NativeLeaks {
                 callUnsafe("freeMemory", blocks[i]);
             }
         }
+    }
+
+    /** Leaves so many thousand small holes, freed in no order. */
+    static void holes(int thousands) throws Exception {
+        List<Object> blocks = new ArrayList<>();
+        for (int i = 0; i < thousands * 1000; i++) {
+            blocks.add(callUnsafe("allocateMemory", 200L));
+            callUnsafe("allocateMemory", 200L);
+        }
+        java.util.Collections.shuffle(blocks, new java.util.Random(1));
+        for (Object block : blocks) {
+            callUnsafe("freeMemory", block);
+        }
+    }
+
+    /** Prints the nanoseconds of the longest call to malloc in so many seconds. */
+    static void watch(int seconds) throws Exception {
+        long longest = 0;
+        for (int i = 0; i < seconds * 1000; i++) {
+            Thread.sleep(1);
+            long start = System.nanoTime();
+            callUnsafe("freeMemory", callUnsafe("allocateMemory", 4000L));
+            longest = Math.max(longest, System.nanoTime() - start);
+        }
+        System.out.println("longest " + longest);
     }
 
     public static void main(String[] arguments) throws Exception {
