@@ -16,6 +16,7 @@ enum {
 };
 
 static jvmtiEnv *jvmti;
+static bool is_listening;
 
 static struct {
     SondeCounter runs[SONDE_N_PAUSE_KINDS], ns[SONDE_N_PAUSE_KINDS];
@@ -32,8 +33,13 @@ static atomic_bool checking;
 /* The safepoints that are accounted for, as read_safepoints() gives them. */
 static _Atomic uint64_t seen_safepoints;
 
+/* The other module that listens. Its end is called from ours, so that the pause includes it. */
+static _Atomic jvmtiEventGarbageCollectionStart guest_begins;
+static _Atomic jvmtiEventGarbageCollectionFinish guest_ends;
+
 /* The VM thread's own. */
 static SondePause current;
+static jvmtiEnv *guest; /* if it has heard of this pause's beginning */
 static const volatile uint32_t *g1_window;
 static uint32_t g1_before[G1_WINDOW_WORDS];
 
@@ -78,7 +84,8 @@ static bool g1_started_marking(void)
 
 static void JNICALL on_pause_begin(jvmtiEnv *env)
 {
-    current = (SondePause){.before = sonde_occupancy_read()};
+    current = (SondePause){.begin_ns = sonde_now_ns()};
+    current.before = sonde_occupancy_read();
     current.to_safepoint_ns = take_time_to_safepoint();
     for (int i = 0; i < SONDE_N_PAUSE_KINDS; i++) {
         current.kinds[i].total_runs = sonde_counter_read(counters.runs[i]);
@@ -86,7 +93,13 @@ static void JNICALL on_pause_begin(jvmtiEnv *env)
     }
     for (int i = 0; g1_window && i < G1_WINDOW_WORDS; i++)
         g1_before[i] = g1_window[i];
-    current.begin_ns = sonde_now_ns();
+}
+
+/* The JVM calls this after on_pause_begin(), whose environment is the older. */
+static void JNICALL on_guest_begin(jvmtiEnv *env)
+{
+    guest = env;
+    guest_begins(env);
 }
 
 static void count_runs(SondePause *pause)
@@ -121,13 +134,20 @@ static void JNICALL on_pause_end(jvmtiEnv *env)
     unsigned at = atomic_load_explicit(&head, memory_order_relaxed);
     unsigned waiting = at - atomic_load_explicit(&tail, memory_order_acquire);
 
+    if (guest)
+        guest_ends(guest);
+    guest = nullptr;
     if (!current.begin_ns)
         return;
-    current.end_ns = sonde_now_ns();
     current.after = sonde_occupancy_read();
     current.starts_g1_marking = g1_started_marking();
     count_runs(&current);
     read_cause(&current);
+    /* The JVM's beans remember only the last collection of each kind. Waking may cost this thread
+     * its CPU, so it is timed too; the agent's thread waits for the pause's end before it looks. */
+    if (waiting > RING_SLOTS / 4 || needs_prompt_look(&current))
+        sonde_agent_wake();
+    current.end_ns = sonde_now_ns();
 
     if (waiting == RING_SLOTS) {
         lost++;
@@ -135,9 +155,6 @@ static void JNICALL on_pause_end(jvmtiEnv *env)
         ring[at % RING_SLOTS] = current;
         atomic_store_explicit(&head, at + 1, memory_order_release);
     }
-    /* The JVM's beans remember only the last collection of each kind. */
-    if (waiting > RING_SLOTS / 4 || needs_prompt_look(&current))
-        sonde_agent_wake();
     current.begin_ns = 0;
 }
 
@@ -164,8 +181,8 @@ static bool set_event(jvmtiEnv *env, jvmtiEventMode mode, jvmtiEvent event)
     return (*env)->SetEventNotificationMode(env, mode, event, nullptr) == JVMTI_ERROR_NONE;
 }
 
-bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
-                         jvmtiEventGarbageCollectionFinish ends)
+static bool listen_with(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
+                        jvmtiEventGarbageCollectionFinish ends)
 {
     static const jvmtiCapabilities wanted = {.can_generate_garbage_collection_events = 1};
     jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = begins,
@@ -174,7 +191,15 @@ bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
     return env && !(*env)->AddCapabilities(env, &wanted) &&
            !(*env)->SetEventCallbacks(env, &callbacks, sizeof callbacks) &&
            set_event(env, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START) &&
-           set_event(env, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+           (!ends || set_event(env, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH));
+}
+
+bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
+                         jvmtiEventGarbageCollectionFinish ends)
+{
+    guest_begins = begins;
+    guest_ends = ends;
+    return is_listening && listen_with(env, on_guest_begin, nullptr);
 }
 
 void sonde_pauses_ignore(jvmtiEnv *env)
@@ -192,12 +217,14 @@ int sonde_pauses_start(void)
         find_counters();
         jvmti = sonde_agent_new_jvmti();
     }
-    return sonde_pauses_listen(jvmti, on_pause_begin, on_pause_end) ? 0 : -ENOTSUP;
+    is_listening = listen_with(jvmti, on_pause_begin, on_pause_end);
+    return is_listening ? 0 : -ENOTSUP;
 }
 
 void sonde_pauses_stop(void)
 {
     sonde_pauses_ignore(jvmti);
+    is_listening = false;
 }
 
 bool sonde_pauses_take(SondePause *pause)

@@ -30,8 +30,8 @@ typedef struct {
 int sonde_pauses_start(void);
 void sonde_pauses_stop(void);
 
-/* For another module that must act within pauses. No end is reported without its beginning.
- * `env` may be nullptr. */
+/* For the one other module that must act within pauses, between the two calls above. What it does
+ * counts as part of the pause. No end is reported without its beginning. `env` may be nullptr. */
 bool sonde_pauses_listen(jvmtiEnv *env, jvmtiEventGarbageCollectionStart begins,
                          jvmtiEventGarbageCollectionFinish ends);
 void sonde_pauses_ignore(jvmtiEnv *env);
@@ -45,7 +45,7 @@ void sonde_pauses_set_checking(bool is_checking);
 bool sonde_cause_is_request(const char *cause);
 
 /* For the agent's thread. Accounts for the safepoints that were no collections, so that the next
- * pause's time to safepoint can be told. */
+ * pause's time to safepoint can be told. It returns only once a pause in progress has ended. */
 void sonde_pauses_pass_safepoints(JNIEnv *jni);
 
 /* For the agent's thread. False if no pause is waiting. */

@@ -7,6 +7,7 @@
 #include "collector.h"
 #include "history.h"
 #include "recorder.h"
+#include "telemetry/allocated.h"
 #include "telemetry/beans.h"
 #include "telemetry/collections.h"
 #include "telemetry/identity.h"
@@ -78,22 +79,11 @@ static void record_pools(JNIEnv *jni)
     record_usage("nonheap_", nonheap);
 }
 
-/* `allocated_total_bytes` starts anywhere; only its differences tell something. */
-static void record_heap(JNIEnv *jni, bool has_beans)
+static void record_heap(JNIEnv *jni)
 {
-    const SondeCollections *collections = sonde_collections();
-    int64_t pauses = collections->pauses;
-    SondeUsage heap = sonde_heap_usage(jni);
-
-    sonde_collections_drain(jni);
-    record_usage("heap_", heap);
-    sonde_recorder_gauge("heap_after_gc_bytes", collections->after_bytes);
-    if (collections->reclaimed_bytes == SONDE_UNKNOWN)
-        sonde_recorder_gauge("allocated_total_bytes",
-                             has_beans ? sonde_beans_allocated_bytes(jni) : SONDE_UNKNOWN);
-    else if (collections->pauses == pauses) /* or else the two are from either side of a pause */
-        sonde_recorder_gauge("allocated_total_bytes",
-                             add(collections->reclaimed_bytes, heap.used_bytes));
+    record_usage("heap_", sonde_heap_usage(jni));
+    sonde_recorder_gauge("allocated_total_bytes", sonde_allocated_record(jni));
+    sonde_recorder_gauge("heap_after_gc_bytes", sonde_collections()->after_bytes);
 }
 
 static void record_counts(JNIEnv *jni, bool has_beans)
@@ -132,7 +122,7 @@ static void tick(JNIEnv *jni)
     sonde_recorder_property("warning_pools", "%s", obstacle ? obstacle : "");
 
     sonde_load_record(jni);
-    record_heap(jni, has_beans);
+    record_heap(jni);
     if (has_beans)
         record_pools(jni);
     record_counts(jni, has_beans);
@@ -146,11 +136,13 @@ static int start(JNIEnv *jni, const SondeOptions *options, SondeError *error)
     if (sonde_pauses_start())
         sonde_recorder_property("warning_pauses",
                                 "This JVM does not tell of its garbage collections.");
+    sonde_allocated_start(jni);
     return 0;
 }
 
 static void stop(JNIEnv *jni, bool exiting)
 {
+    sonde_allocated_record(jni);
     if (!exiting)
         sonde_pauses_stop();
     sonde_collections_drain(jni);

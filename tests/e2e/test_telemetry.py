@@ -140,6 +140,41 @@ def test_concurrent_cycles_agree_with_the_log(jdk, launch, tmp_path, collector):
             assert cycle["after_bytes"] / MB == pytest.approx(line.after_mb, abs=4.1), line.text
 
 
+@pytest.mark.jdks(25)
+@pytest.mark.parametrize("collector,agent", [("Serial", ""), ("G1", None), ("Z", "")])
+def test_the_allocation_rate_is_of_the_whole_of_a_short_run(jdk, launch, tmp_path, collector, agent):
+    jvm = launch("Garbage", agent=agent, flags=[f"-XX:+Use{collector}GC", "-Xmx512m"])
+    if agent is None:
+        jvm.obey("churn 300")
+        sonde("attach", jvm.pid)
+    jvm.obey("churn 600", "gc")
+
+    def allocated():
+        path = tmp_path / "a.sonde"
+        path.unlink(missing_ok=True)
+        sonde("snapshot", jvm.pid, "-o", path)
+        rate = report(path, "gc-summary")[0]["allocated_bytes_per_second"]
+        return rate and rate * summary(path)["duration_ns"] / 1e9
+
+    assert wait_for(allocated) == pytest.approx(600 * MB, rel=0.15)
+
+
+@pytest.mark.jdks(25)
+@pytest.mark.parametrize("collector", ["Z", "Shenandoah"])
+def test_short_pauses_include_the_work_of_the_agent(jdk, launch, tmp_path, collector):
+    """Following thousands of objects takes most of a Mark End of ZGC."""
+    log = tmp_path / "gc.log"
+    jvm = launch("Garbage", agent="alloc,alloc-interval=8k",
+                 flags=[*collector_flags(jdk, collector), "-Xmx512m", *log_flags(jdk, log)])
+    jvm.obey("keep 100", *["gc"] * 8)
+    pauses = report(jvm.pid, "gc")
+    jvm.finish()
+
+    ratios = [pause["pause_ns"] / 1e6 / line.ms for pause, line in zip(pauses, logged_pauses(log))
+              if collector != "Z" or "Mark End" in line.text]
+    assert statistics.median(ratios) > 0.8
+
+
 @pytest.mark.jdks(8, 25)
 def test_a_pause_has_its_time_to_safepoint_after_other_safepoints(jdk, launch):
     jvm = launch("Garbage", flags=["-XX:+UseSerialGC"])

@@ -1,5 +1,6 @@
 /* The figures of garbage collection and the leak verdict, on handmade profiles. */
 #include "handmade.h"
+#include "viewer/analysis/memory/gc-statistics.h"
 #include "viewer/analysis/memory/verdict.h"
 
 #define MB (INT64_C(1) << 20)
@@ -17,6 +18,17 @@ static void add_pause(SondeProfile *profile, int64_t time_ns, int64_t pause_ns, 
                             (int64_t[]){time_ns, pause_ns, after_bytes, promoted_bytes});
 }
 
+static void add_allocated(SondeProfile *profile, int64_t time_ns, int64_t duration_ns,
+                          int64_t bytes)
+{
+    static const SondeField fields[] = {{"time_ns", SONDE_FIELD_TIME},
+                                        {"duration_ns", SONDE_FIELD_NUMBER},
+                                        {"bytes", SONDE_FIELD_NUMBER}};
+    static const SondeEventType type = {"allocated", SONDE_KEEP_HOUR, fields, SONDE_COUNT(fields)};
+
+    sonde_profile_add_event(profile, &type, (int64_t[]){time_ns, duration_ns, bytes});
+}
+
 /* Ten seconds with pauses of 1 to 100 ms, in which 7 bytes are allocated each second. */
 static SondeProfile *busy_collector(void)
 {
@@ -28,8 +40,7 @@ static SondeProfile *busy_collector(void)
                   i % 2 ? SONDE_UNKNOWN : 4);
     for (int second = 1; second <= 10; second++) {
         sonde_profile_add_gauge(profile, "heap_used_bytes", second * SONDE_SECOND, second);
-        sonde_profile_add_gauge(profile, "allocated_total_bytes", second * SONDE_SECOND,
-                                7 * second);
+        add_allocated(profile, (second - 1) * SONDE_SECOND, SONDE_SECOND, 7);
     }
     return profile;
 }
@@ -44,6 +55,55 @@ static void percentiles_and_rates_are_exact(void)
                 "allocated_bytes_per_second promoted_bytes_per_second to_safepoint_mean_ns",
                 "7 20 ?");
     assert_view(profile, "findings", "", "finding severity", "gc-pressure critical");
+}
+
+static int64_t allocation_rate(SondeProfile *profile, int64_t begin_ms, int64_t end_ms)
+{
+    return sonde_gc_statistics(profile, (SondeRange){begin_ms * SONDE_MS, end_ms * SONDE_MS})
+        .allocated_per_second;
+}
+
+static SondeProfile *four_seconds(void)
+{
+    SondeProfile *profile = sonde_profile_new();
+
+    sonde_profile_cover(profile, (SondeRange){0, 4 * SONDE_SECOND});
+    for (int second = 1; second <= 4; second++)
+        sonde_profile_add_gauge(profile, "heap_used_bytes", second * SONDE_SECOND, 1);
+    return profile;
+}
+
+static void a_rate_is_of_its_whole_range_or_unknown(void)
+{
+    g_autoptr(SondeProfile) profile = four_seconds();
+
+    add_allocated(profile, 0, SONDE_SECOND, 9000);
+    add_allocated(profile, SONDE_SECOND, SONDE_SECOND, 3000);
+    add_allocated(profile, 2 * SONDE_SECOND, SONDE_SECOND, 0);
+    add_pause(profile, 100 * SONDE_MS, 200 * SONDE_MS, 0, 500);
+    add_pause(profile, 2100 * SONDE_MS, 100 * SONDE_MS, 0, SONDE_UNKNOWN);
+
+    g_assert_cmpint(allocation_rate(profile, 0, 3000), ==, 4000);
+    g_assert_cmpint(allocation_rate(profile, 500, 2500), ==, 3750);
+    g_assert_cmpint(allocation_rate(profile, 100, 300), ==, SONDE_UNKNOWN);
+    g_assert_cmpint(allocation_rate(profile, 0, 4000), ==, SONDE_UNKNOWN);
+    assert_view(profile, "gc-rates", "", "allocated_bytes_per_second promoted_bytes_per_second",
+                "9000 500, 3000 0, 0 ?, ? 0");
+
+    assert_view(profile, "gc-summary", "", "promoted_bytes_per_second", "125");
+    add_pause(profile, 2500 * SONDE_MS, 100 * SONDE_MS, 0, SONDE_UNKNOWN);
+    assert_view(profile, "gc-summary", "", "promoted_bytes_per_second", "?");
+}
+
+static void an_old_file_has_no_rate_for_its_beginning(void)
+{
+    g_autoptr(SondeProfile) profile = four_seconds();
+
+    for (int64_t second = 2; second <= 4; second++)
+        sonde_profile_add_gauge(profile, "allocated_total_bytes", second * SONDE_SECOND,
+                                7 * second);
+    g_assert_cmpint(allocation_rate(profile, 0, 4000), ==, SONDE_UNKNOWN);
+    g_assert_cmpint(allocation_rate(profile, 2000, 4000), ==, 7);
 }
 
 static void what_was_not_read_is_unknown(void)
@@ -228,6 +288,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, nullptr);
     g_test_add_func("/gc/statistics", percentiles_and_rates_are_exact);
+    g_test_add_func("/gc/rates", a_rate_is_of_its_whole_range_or_unknown);
+    g_test_add_func("/gc/old-rates", an_old_file_has_no_rate_for_its_beginning);
     g_test_add_func("/telemetry/unknown", what_was_not_read_is_unknown);
     g_test_add_func("/ledger/container", a_full_container_is_a_finding);
     g_test_add_func("/leaks/verdict", only_steady_growth_is_accused);

@@ -44,16 +44,6 @@ int64_t sonde_gauge_last(SondeGauge gauge)
     return gauge.n ? gauge.points[gauge.n - 1].value : SONDE_UNKNOWN;
 }
 
-int64_t sonde_gauge_rate(SondeGauge gauge)
-{
-    if (gauge.n < 2)
-        return SONDE_UNKNOWN;
-
-    const SondePoint *first = gauge.points, *last = first + gauge.n - 1;
-    return sonde_round(((double)last->value - first->value) * SONDE_SECOND /
-                       ((double)last->time_ns - first->time_ns));
-}
-
 int64_t sonde_round(double value)
 {
     return fabs(value) < 0x1p62 ? llround(value) : SONDE_UNKNOWN;

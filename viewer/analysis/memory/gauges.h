@@ -15,8 +15,5 @@ SondeGauge sonde_gauge_within(SondeGauge gauge, SondeRange range);
 int64_t sonde_gauge_at(SondeGauge gauge, int64_t time_ns);
 int64_t sonde_gauge_last(SondeGauge gauge);
 
-/* From the first point to the last, per second; SONDE_UNKNOWN with fewer than two. */
-int64_t sonde_gauge_rate(SondeGauge gauge);
-
 /* Converts a figure worked out from a file's numbers, which may be anything. */
 int64_t sonde_round(double value);

@@ -4,10 +4,12 @@
 
 #include <sonde/view.h>
 
+#include "allocation-rate.h"
 #include "collections.h"
 #include "gauges.h"
 
 #define MIN_STEP_NS (SONDE_SECOND / 2)
+#define MAX_FIRST_STEP_NS (3 * SONDE_SECOND)
 
 static int by_duration(const void *a, const void *b)
 {
@@ -29,11 +31,43 @@ static int64_t add_known(int64_t sum, int64_t value)
     return value == SONDE_UNKNOWN ? sum : sum == SONDE_UNKNOWN ? value : sonde_sum(sum, value);
 }
 
-static int64_t sum_promoted(int64_t sum, const GArray *collections)
+/* What some collections come to. */
+typedef struct {
+    int64_t duration_ns, promoted_bytes;
+    unsigned n_telling, n_silent; /* of what they promoted */
+} Sum;
+
+static void add_collection(Sum *sum, const SondeGc *gc)
 {
+    const char *name = gc->collector ? gc->collector : "";
+
+    sum->duration_ns = add_known(sum->duration_ns, gc->duration_ns);
+    sum->promoted_bytes = add_known(sum->promoted_bytes, gc->promoted_bytes);
+    if (gc->promoted_bytes != SONDE_UNKNOWN)
+        sum->n_telling++;
+    else if (!g_str_has_suffix(name, "Full") && !g_str_has_suffix(name, "Marking") &&
+             !g_str_has_suffix(name, "Major"))
+        sum->n_silent++;
+}
+
+static Sum sum_up(const GArray *collections)
+{
+    Sum sum = {};
+
     for (unsigned i = 0; i < collections->len; i++)
-        sum = add_known(sum, g_array_index(collections, SondeGc, i).promoted_bytes);
+        add_collection(&sum, &g_array_index(collections, SondeGc, i));
     return sum;
+}
+
+/* A collector promotes in its cycles or in its pauses. */
+static const GArray *promoters(const GArray *pauses, const GArray *cycles)
+{
+    return sum_up(cycles).n_telling ? cycles : pauses;
+}
+
+static int64_t promoted(Sum sum)
+{
+    return sum.n_silent > sum.n_telling ? SONDE_UNKNOWN : sum.promoted_bytes;
 }
 
 static int64_t per_second(int64_t amount, double span_ns)
@@ -63,6 +97,8 @@ SondeGcStatistics sonde_gc_statistics(SondeProfile *profile, SondeRange range)
 {
     g_autoptr(GArray) pauses = sonde_gc_pauses(profile, range);
     g_autoptr(GArray) cycles = sonde_gc_cycles(profile, range);
+    g_autoptr(GArray) allocated = sonde_allocation_stretches(profile);
+    Sum promotion = sum_up(promoters(pauses, cycles));
     SondeRange observed = sonde_gc_observed(profile, range);
     double span_ns = (double)observed.end_ns - observed.begin_ns;
 
@@ -74,10 +110,9 @@ SondeGcStatistics sonde_gc_statistics(SondeProfile *profile, SondeRange range)
         .p90_ns = percentile(pauses, 90),
         .p99_ns = percentile(pauses, 99),
         .longest_ns = percentile(pauses, 100),
-        .allocated_per_second =
-            sonde_gauge_rate(gauge_within(profile, "allocated_total_bytes", range)),
+        .allocated_per_second = sonde_allocation_rate(allocated, observed),
         .promoted_per_second =
-            per_second(sum_promoted(sum_promoted(SONDE_UNKNOWN, pauses), cycles), span_ns),
+            promotion.n_telling ? per_second(promoted(promotion), span_ns) : SONDE_UNKNOWN,
         .to_safepoint_mean_ns = mean_time_to_safepoint(profile, range),
         .to_safepoint_longest_ns = SONDE_UNKNOWN,
     };
@@ -155,23 +190,30 @@ static const SondeColumn rate_columns[] = {
 };
 
 typedef struct {
-    GArray *collections;
+    const GArray *collections;
     unsigned next;
 } Cursor;
 
 /* Sums up the collections that begin before that time, and moves past them. */
-static SondeGc take_until(Cursor *cursor, int64_t end_ns)
+static Sum take_until(Cursor *cursor, int64_t end_ns)
 {
-    SondeGc sum = {};
+    Sum sum = {};
 
     for (; cursor->next < cursor->collections->len; cursor->next++) {
         const SondeGc *gc = &g_array_index(cursor->collections, SondeGc, cursor->next);
         if (gc->time_ns >= end_ns)
             break;
-        sum.duration_ns = add_known(sum.duration_ns, gc->duration_ns);
-        sum.promoted_bytes = add_known(sum.promoted_bytes, gc->promoted_bytes);
+        add_collection(&sum, gc);
     }
     return sum;
+}
+
+/* The time before the first tick counts too, as far as there can be a record of it. */
+static int64_t first_step_ns(SondeProfile *profile, SondeRange range, SondeGauge ticks)
+{
+    return ticks.n ? MAX(sonde_gc_observed(profile, range).begin_ns,
+                         sonde_sum(ticks.points->time_ns, -MAX_FIRST_STEP_NS))
+                   : 0;
 }
 
 static SondeTable *run_rates(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -179,33 +221,31 @@ static SondeTable *run_rates(SondeProfile *profile, const SondeQuery *query, GCa
 {
     SondeTable *table = sonde_table_new("gc-rates", rate_columns, SONDE_COUNT(rate_columns));
     SondeGauge ticks = gauge_within(profile, "heap_used_bytes", sonde_query_range(query));
-    SondeGauge allocated = sonde_gauge_find(profile, "allocated_total_bytes");
-    SondeRange step = {ticks.n ? ticks.points->time_ns : 0, INT64_MAX};
+    g_autoptr(GArray) allocated = sonde_allocation_stretches(profile);
+    SondeRange step = {first_step_ns(profile, sonde_query_range(query), ticks), INT64_MAX};
     g_autoptr(GArray) pauses = sonde_gc_pauses(profile, step);
     g_autoptr(GArray) cycles = sonde_gc_cycles(profile, step);
-    Cursor pause_cursor = {pauses}, cycle_cursor = {cycles};
-    bool promotes = sum_promoted(sum_promoted(SONDE_UNKNOWN, pauses), cycles) != SONDE_UNKNOWN;
+    Cursor pause_cursor = {pauses}, promoter_cursor = {promoters(pauses, cycles)};
+    bool promotes = sum_up(promoter_cursor.collections).n_telling;
 
-    for (size_t i = 1; i < ticks.n; i++) {
+    for (size_t i = 0; i < ticks.n; i++) {
         step.end_ns = ticks.points[i].time_ns;
         double span_ns = (double)step.end_ns - step.begin_ns;
         if (span_ns < MIN_STEP_NS)
             continue;
 
-        SondeGc paused = take_until(&pause_cursor, step.end_ns);
-        SondeGc cycled = take_until(&cycle_cursor, step.end_ns);
+        Sum paused = take_until(&pause_cursor, step.end_ns);
+        Sum promotion = take_until(&promoter_cursor, step.end_ns);
         SondeCell *cells = sonde_table_add(table, nullptr)->cells;
         cells[TIME].number = step.end_ns;
         cells[PAUSED].real = MIN(100, 100.0 * paused.duration_ns / span_ns);
-        cells[ALLOCATED].number = sonde_gauge_rate(
-            sonde_gauge_within(allocated, (SondeRange){step.begin_ns, sonde_sum(step.end_ns, 1)}));
+        cells[ALLOCATED].number = sonde_allocation_rate(allocated, step);
         if (promotes)
-            cells[PROMOTED].number =
-                per_second(sonde_sum(paused.promoted_bytes, cycled.promoted_bytes), span_ns);
+            cells[PROMOTED].number = per_second(promoted(promotion), span_ns);
         step.begin_ns = step.end_ns;
     }
     if (!sonde_table_count(table, nullptr))
-        sonde_table_set_note(table, "Rates need two seconds of telemetry.");
+        sonde_table_set_note(table, "Rates need a second of telemetry.");
     return table;
 }
 
