@@ -11,10 +11,10 @@ static const SondeColumn columns[] = {
     {"cpu_percent", "CPU", SONDE_COLUMN_PERCENT},
     {"system_cpu_percent", "System CPU", SONDE_COLUMN_PERCENT},
     {"heap_used_bytes", "Heap Used", SONDE_COLUMN_BYTES},
-    {"heap_allocated_bytes", "Allocated", SONDE_COLUMN_BYTES},
+    {"heap_allocated_bytes", "Committed", SONDE_COLUMN_BYTES},
     {"heap_limit_bytes", "Limit", SONDE_COLUMN_BYTES},
     {"nonheap_used_bytes", "Non-Heap Used", SONDE_COLUMN_BYTES},
-    {"nonheap_allocated_bytes", "Allocated", SONDE_COLUMN_BYTES},
+    {"nonheap_allocated_bytes", "Committed", SONDE_COLUMN_BYTES},
     {"nonheap_limit_bytes", "Non-Heap Limit", SONDE_COLUMN_BYTES, SONDE_COLUMN_DETAIL},
     {"resident_bytes", "Resident", SONDE_COLUMN_BYTES},
     {"threads", "Threads", SONDE_COLUMN_COUNT},
@@ -84,7 +84,7 @@ static const SondeColumn pool_columns[] = {
     [KIND] = {"kind", "Kind", SONDE_COLUMN_TEXT},
     [USED] = {"used_bytes", "Used", SONDE_COLUMN_BYTES},
     [PEAK] = {"peak_bytes", "Peak", SONDE_COLUMN_BYTES},
-    [ALLOCATED] = {"allocated_bytes", "Allocated", SONDE_COLUMN_BYTES},
+    [ALLOCATED] = {"allocated_bytes", "Committed", SONDE_COLUMN_BYTES},
     [LIMIT] = {"limit_bytes", "Limit", SONDE_COLUMN_BYTES},
 };
 

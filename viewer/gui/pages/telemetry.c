@@ -27,7 +27,7 @@ GtkWidget *sonde_heap_chart_new(SondeDocument *document)
 {
     static const SondeSeries series[] = {
         {"Used", "heap_used_bytes", .style = SONDE_SERIES_AREA},
-        {"Allocated", "heap_allocated_bytes"},
+        {"Committed", "heap_allocated_bytes"},
         {"After GC", "heap_after_gc_bytes"},
         {"Limit", "heap_limit_bytes", .style = SONDE_SERIES_LIMIT},
         {nullptr},
@@ -39,7 +39,7 @@ static GtkWidget *nonheap_chart_new(SondeDocument *document)
 {
     static const SondeSeries series[] = {
         {"Used", "nonheap_used_bytes", .style = SONDE_SERIES_AREA},
-        {"Allocated", "nonheap_allocated_bytes"},
+        {"Committed", "nonheap_allocated_bytes"},
         {"Limit", "nonheap_limit_bytes", .style = SONDE_SERIES_LIMIT},
         {nullptr},
     };

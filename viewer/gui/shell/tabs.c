@@ -68,20 +68,42 @@ void sonde_tabs_close_current(GtkWidget *tabs)
     close_tab(gtk_list_box_get_selected_row(GTK_LIST_BOX(tabs)));
 }
 
+static const char *title_of(Tab *tab)
+{
+    return atk_object_get_name(gtk_widget_get_accessible(tab->title));
+}
+
 const char *sonde_tabs_current_title(GtkWidget *tabs)
 {
     GtkListBoxRow *row = gtk_list_box_get_selected_row(GTK_LIST_BOX(tabs));
 
-    return row ? gtk_label_get_text(GTK_LABEL(tab_of(row)->title)) : "";
+    return row ? title_of(tab_of(row)) : "";
+}
+
+/* Lets a line end between the words of "big_HeapDump.sonde", which Pango takes for one. */
+static char *with_breaks(const char *name)
+{
+    GString *text = g_string_new(nullptr);
+
+    for (const char *at = name; *at; at++) {
+        if (at > name && (at[-1] == '_' || (*at == '.' && g_ascii_isalpha(at[1])) ||
+                          (g_ascii_islower(at[-1]) && g_ascii_isupper(*at))))
+            g_string_append(text, "\u200b");
+        g_string_append_c(text, *at);
+    }
+    return g_string_free(text, FALSE);
 }
 
 static void label_tab(Tab *tab, const char *icon, const char *title, const char *subtitle)
 {
-    if (g_str_equal(gtk_label_get_text(GTK_LABEL(tab->title)), title) &&
+    if (g_strcmp0(title_of(tab), title) == 0 &&
         g_strcmp0(gtk_label_get_text(GTK_LABEL(tab->subtitle)), subtitle) == 0)
         return;
+
+    g_autofree char *breakable = with_breaks(title);
     gtk_image_set_from_icon_name(GTK_IMAGE(tab->icon), icon, GTK_ICON_SIZE_BUTTON);
-    gtk_label_set_text(GTK_LABEL(tab->title), title);
+    gtk_label_set_text(GTK_LABEL(tab->title), breakable);
+    sonde_ui_name(tab->title, title);
     gtk_label_set_text(GTK_LABEL(tab->subtitle), subtitle);
     gtk_widget_set_visible(tab->subtitle, subtitle != nullptr);
     gtk_widget_set_tooltip_text(tab->row,

@@ -24,6 +24,7 @@ typedef enum {
     SONDE_TABLE_FOLLOW_METHOD = 1 << 5, /* select the method that another view has selected */
     SONDE_TABLE_OPEN_DOMINANT = 1 << 6, /* as OPEN_HOT_PATH, if a row has a fifth of the whole */
     SONDE_TABLE_SELECT_FIRST = 1 << 7,  /* while nothing else is selected */
+    SONDE_TABLE_SHOW_ZEROS = 1 << 8,    /* which are otherwise left blank */
 } SondeTableFlags;
 
 /* Shows the view of that name, and keeps it up to date. With a nullptr `view`, set the table
@@ -44,6 +45,11 @@ void sonde_table_view_set_message(SondeTableView *self, const char *message);
 void sonde_table_view_set_columns(SondeTableView *self, const char *names);
 /* Sorts by that column, largest first, until the user chooses another. */
 void sonde_table_view_set_order(SondeTableView *self, const char *name);
+
+/* Puts a chart's colour before the texts of a column. `find` is false for a text that has none.
+ * `column` is static. */
+typedef bool (*SondeColourFinder)(const char *text, GdkRGBA *colour);
+void sonde_table_view_set_keys(SondeTableView *self, const char *column, SondeColourFinder find);
 
 /* The measure that the source shows when a row leads to it; by default -1, the one chosen. */
 void sonde_table_view_set_measure(SondeTableView *self, int measure);

@@ -8,7 +8,7 @@ static void show_pool(SondeChart *chart, const char *pool, bool is_heap)
 {
     static const SondeSeries figures[] = {
         {"Used", "used_bytes", .style = SONDE_SERIES_AREA},
-        {"Allocated", "allocated_bytes"},
+        {"Committed", "allocated_bytes"},
         {"Limit", "limit_bytes", .style = SONDE_SERIES_LIMIT},
     };
 

@@ -137,10 +137,28 @@ static void paint_line(SondeChart *self, cairo_t *cr, unsigned index, const GArr
     cairo_append_path(cr, line);
     cairo_path_destroy(line);
     cairo_set_dash(cr, (double[]){5, 4}, style == SONDE_SERIES_LIMIT ? 2 : 0, 0);
-    cairo_set_line_width(cr, outline->len > 400 ? 1 : 1.5);
+    cairo_set_line_width(cr, style == SONDE_SERIES_LIMIT ? 2.5 : outline->len > 400 ? 1 : 1.5);
     cairo_set_line_join(cr, CAIRO_LINE_JOIN_BEVEL);
     sonde_paint_colour(cr, colour_of(self, index), 1);
     cairo_stroke(cr);
+}
+
+/* From the last to the first, so that the lower of stacked areas cover the upper. */
+static void paint_series(SondeChart *self, cairo_t *cr, const GPtrArray *outlines, double height,
+                         double scale, bool of_limits)
+{
+    for (unsigned i = outlines->len; i-- > 0;) {
+        const GArray *outline = outlines->pdata[i];
+
+        if ((series_at(self, i)->style == SONDE_SERIES_LIMIT) != of_limits)
+            continue;
+        sonde_paint_colour(cr, colour_of(self, i), 1);
+        if (is_event(series_at(self, i)) || outline->len == 1)
+            paint_marks(cr, outline, series_at(self, i)->style != SONDE_SERIES_BARS, height - 1,
+                        scale);
+        else if (outline->len)
+            paint_line(self, cr, i, outline, height - 0.5, scale);
+    }
 }
 
 void sonde_chart_paint_plot(void *owner, GtkWidget *area, cairo_t *cr, const SondePlot *plot)
@@ -161,15 +179,7 @@ void sonde_chart_paint_plot(void *owner, GtkWidget *area, cairo_t *cr, const Son
 
     cairo_rectangle(cr, plot->x, 0, plot->width, plot->height);
     cairo_clip(cr);
-    /* From the last to the first, so that the lower of stacked areas cover the upper. */
-    for (unsigned i = outlines->len; i-- > 0;) {
-        const GArray *outline = outlines->pdata[i];
-
-        sonde_paint_colour(cr, colour_of(self, i), 1);
-        if (is_event(series_at(self, i)) || outline->len == 1)
-            paint_marks(cr, outline, series_at(self, i)->style != SONDE_SERIES_BARS,
-                        plot->height - 1, scale);
-        else if (outline->len)
-            paint_line(self, cr, i, outline, plot->height - 0.5, scale);
-    }
+    paint_series(self, cr, outlines, plot->height, scale, false);
+    /* On top, where a line that has reached a limit shows between its dashes. */
+    paint_series(self, cr, outlines, plot->height, scale, true);
 }

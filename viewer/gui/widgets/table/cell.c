@@ -28,7 +28,7 @@ static void draw_arrow(cairo_t *cr, GtkWidget *widget, double x, double y, Sonde
     cairo_restore(cr);
 }
 
-/* The label is drawn twice, the second time clipped to the bar, so both halves stay legible. */
+/* The bar is pale and the label of one colour: a digit in two colours reads as another. */
 static void draw_bar(cairo_t *cr, GtkWidget *widget, const GdkRectangle *area, double fraction,
                      bool selected)
 {
@@ -41,20 +41,14 @@ static void draw_bar(cairo_t *cr, GtkWidget *widget, const GdkRectangle *area, d
     cairo_clip(cr);
     use_text_colour(cr, widget, 0.07);
     cairo_paint(cr);
-    use_text_colour(cr, widget, 1);
-    sonde_paint_text(cr, widget, label, x + width - 4, y + height / 2, 1, 0);
 
+    if (selected)
+        use_text_colour(cr, widget, 0.25);
+    else
+        sonde_paint_accent(cr, widget, 0.4);
     cairo_rectangle(cr, x, y, round(width * CLAMP(fraction, 0, 1)), height);
-    cairo_clip(cr);
-    if (selected)
-        use_text_colour(cr, widget, 1);
-    else
-        sonde_paint_accent(cr, widget, 1);
-    cairo_paint(cr);
-    if (selected)
-        sonde_paint_accent(cr, widget, 1);
-    else
-        cairo_set_source_rgb(cr, 1, 1, 1);
+    cairo_fill(cr);
+    use_text_colour(cr, widget, 1);
     sonde_paint_text(cr, widget, label, x + width - 4, y + height / 2, 1, 0);
     cairo_restore(cr);
 }
@@ -71,6 +65,8 @@ static void render(GtkCellRenderer *renderer, cairo_t *cr, GtkWidget *widget,
     if (self->arrow != SONDE_ARROW_NONE && self->indent < area->width)
         draw_arrow(cr, widget, text.x - SONDE_CELL_ARROW / 2.0 + 3, area->y + area->height / 2.0,
                    self->arrow);
+    if (self->has_key)
+        sonde_paint_key(cr, widget, self->key, "", area->x + 6, area->y + area->height / 2.0);
     if (self->has_bar && !isnan(self->fraction))
         draw_bar(cr, widget, area, self->fraction, state & GTK_CELL_RENDERER_SELECTED);
     if (text.width > 0)

@@ -6,6 +6,7 @@
 enum {
     SONDE_CELL_INDENT = 12,
     SONDE_CELL_ARROW = 18,
+    SONDE_CELL_KEY = 16,
     SONDE_CELL_BAR = 68
 };
 
@@ -24,6 +25,8 @@ struct _SondeCellRenderer {
     GtkCellRendererText parent_instance;
     int indent; /* pixels before the text, with the arrow at their end */
     SondeArrow arrow;
+    bool has_key; /* a colour, within the indent */
+    GdkRGBA key;
     bool has_bar;
     double fraction; /* NAN leaves the bar's room empty */
 };

@@ -62,11 +62,11 @@ static bool is_amount(const SondeColumn *column)
     return column->type >= SONDE_COLUMN_COUNT && column->type <= SONDE_COLUMN_DURATION;
 }
 
-static char *format_figure(const SondeColumn *column, SondeCell cell)
+static char *format_figure(const SondeColumn *column, SondeCell cell, bool shows_zero)
 {
     double value = sonde_cell_value(column->type, cell);
 
-    if (value == 0 && is_amount(column))
+    if (value == 0 && is_amount(column) && !shows_zero)
         return g_strdup("");
 
     g_autofree char *text = sonde_cell_format(column->type, cell);
@@ -85,7 +85,7 @@ static char *format_cell(SondeTableView *self, unsigned index, const SondeRow *r
     if (sonde_column_is_text(column->type))
         return sonde_cell_format(column->type, cell);
     pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
-    return format_figure(column, cell);
+    return format_figure(column, cell, self->flags & SONDE_TABLE_SHOW_ZEROS);
 }
 
 static void colour_change(PangoAttrList *attributes, double change)
@@ -114,6 +114,11 @@ static double share_of(SondeTableView *self, unsigned index, const SondeRow *row
     return value != 0 && total > 0 ? value / total : NAN;
 }
 
+static bool has_keys(SondeTableView *self, unsigned index)
+{
+    return g_strcmp0(self->key_column, column_at(self, index)->name) == 0;
+}
+
 static void fill_cell(GtkTreeViewColumn *view_column, GtkCellRenderer *renderer,
                       GtkTreeModel *model, GtkTreeIter *iter, void *data)
 {
@@ -135,6 +140,10 @@ static void fill_cell(GtkTreeViewColumn *view_column, GtkCellRenderer *renderer,
     g_object_set(cell, "text", text, "attributes", attributes, nullptr);
     if (cell->has_bar)
         cell->fraction = share_of(self, index, line->row);
+    if (has_keys(self, index)) {
+        cell->indent = SONDE_CELL_KEY;
+        cell->has_key = self->find_key(line->row->cells[index].text, &cell->key);
+    }
     if (index == self->tree_column) {
         cell->indent = sonde_table_view_indent(self, line);
         cell->arrow = line->expanded ? SONDE_ARROW_OPEN
@@ -165,7 +174,7 @@ static int content_width(SondeTableView *self, unsigned index)
 
         width = MAX(width, text_width(self, text));
     }
-    return width + PADDING;
+    return width + PADDING + (has_keys(self, index) ? SONDE_CELL_KEY : 0);
 }
 
 static void on_header_clicked(GtkTreeViewColumn *column, SondeTableView *self)
@@ -188,10 +197,11 @@ static bool add_column(SondeTableView *self, int index)
         g_object_set(cell, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, nullptr);
 
     int width = content_width(self, index);
-    bool expands = index == self->tree_column ||
-                   (is_text && (column->type != SONDE_COLUMN_TEXT || width > WIDE_TEXT));
+    bool is_name =
+        is_text && (column->type != SONDE_COLUMN_TEXT || g_str_has_suffix(column->name, "_place"));
+    bool expands = index == self->tree_column || is_name || (is_text && width > WIDE_TEXT);
     /* The rows that will be opened, or that live data will bring, may be longer. */
-    if (index == self->tree_column || (is_text && column->type != SONDE_COLUMN_TEXT))
+    if (index == self->tree_column || is_name)
         width = G_MAXINT16;
     else if (expands)
         width = MAX(width, WIDE_TEXT);

@@ -25,6 +25,9 @@ struct _SondeTableView {
     char *sort_column;     /* the user's choice, or nullptr */
     bool sort_descending, sort_by_size;
 
+    const char *key_column; /* or nullptr */
+    SondeColourFinder find_key;
+
     GArray *selection; /* of keys; kept while their rows are missing */
     bool is_updating, was_touched;
 

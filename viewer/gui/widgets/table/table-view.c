@@ -286,6 +286,12 @@ void sonde_table_view_set_order(SondeTableView *self, const char *name)
     self->sort_by_size = g_str_has_suffix(name, "_delta");
 }
 
+void sonde_table_view_set_keys(SondeTableView *self, const char *column, SondeColourFinder find)
+{
+    self->key_column = column;
+    self->find_key = find;
+}
+
 void sonde_table_view_set_measure(SondeTableView *self, int measure)
 {
     self->source_measure = measure;
