@@ -4,6 +4,7 @@
 #include "memory/gauges.h"
 #include "memory/gc-statistics.h"
 #include "memory/verdict.h"
+#include "time-left.h"
 
 #define LEAST_GC_SPAN_NS (3 * SONDE_SECOND)
 #define LEAST_PAUSES 5
@@ -92,6 +93,7 @@ void sonde_check_leak(SondeFindings *findings, SondeProfile *profile, const Sond
     const SondeLeak *leak = &g_array_index(leaks, SondeLeak, 0);
     int64_t left_ns = sonde_verdict_time_left(profile, leaks);
     g_autofree char *sentence = sonde_verdict_sentence(dictionary, leak);
+    g_autofree char *outlook = sonde_time_left_sentence(left_ns);
     SondeFinding finding = {
         .name = "leak",
         .subject = dictionary->strings.items[leak->site->class],
@@ -100,12 +102,8 @@ void sonde_check_leak(SondeFindings *findings, SondeProfile *profile, const Sond
                         : SONDE_SEVERITY_WARNING,
         .text = sentence,
         .evidence = sonde_findings_printf(
-            findings, "%s of them %s alive.%s", bytes(findings, leak->site->live_bytes),
-            leak->is_confirmed ? "are" : "seem",
-            left_ns == SONDE_UNKNOWN
-                ? ""
-                : sonde_findings_printf(findings, " At this pace the heap is full in %s.",
-                                        duration(findings, left_ns))),
+            findings, "%s of them %s alive.%s%s", bytes(findings, leak->site->live_bytes),
+            leak->is_confirmed ? "are" : "seem", outlook ? " " : "", outlook ? outlook : ""),
         .view = "leaks",
         .page = "memory/leaks",
         .method =

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define MOST_SECONDS 120 /* a longer time is written in minutes */
+
 bool sonde_cell_is_known(SondeColumnType type, SondeCell cell)
 {
     if (sonde_column_is_text(type))
@@ -60,7 +62,7 @@ static char *format_duration(int64_t ns)
     if (ABS(ns) < 1000)
         return g_strdup_printf("%d ns", (int)ns);
     for (size_t unit = 0; unit < SONDE_COUNT(units); unit++, value /= 1e3)
-        if (fabs(value) < 999.5)
+        if (fabs(value) < 999.5 && ABS(ns) < MOST_SECONDS * SONDE_SECOND)
             return format_three_digits(value, units[unit]);
     return fabs(ns / 60e9) < 120 ? format_three_digits(ns / 60e9, " min")
                                  : format_three_digits(ns / 3600e9, " h");
