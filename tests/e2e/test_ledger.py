@@ -136,7 +136,7 @@ def test_the_agent_reads_its_cgroups_limit(tmp_path, line, files):
     try:
         jvm.expect("ready")
         jvm.socket()
-        assert "limit" not in note_with("pod/box", None, 100)
+        assert "No cgroup limit" in note_with("pod/box", None, 100)
         # Far more is left of this than the machine has.
         assert "limit is 900 GB" in note_with(".", 900 * 1024, 100)
         assert "limit is 800 MB, with 500 MB left" in note_with("pod/box", 800, 400, 100)

@@ -46,16 +46,29 @@ static void add_part(SondeTable *table, SondeProfile *profile, size_t part, Sond
         cells[GROWTH].number = sonde_sum(last, -first);
 }
 
-static char *describe_limit(SondeProfile *profile, int64_t time_ns)
+static char *bytes(int64_t value)
+{
+    return sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){value});
+}
+
+static void describe_total(GString *text, SondeTable *table)
+{
+    g_autofree char *total = bytes(sonde_table_total(table, RESIDENT));
+
+    g_string_append_printf(text, "The resident size is %s.", total);
+}
+
+static void describe_limit(GString *text, SondeProfile *profile, int64_t time_ns)
 {
     int64_t limit = sonde_gauge_at(sonde_gauge_find(profile, "cgroup_limit_bytes"), time_ns);
-    int64_t left = sonde_gauge_at(sonde_gauge_find(profile, "cgroup_free_bytes"), time_ns);
-    g_autofree char *whole = sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){limit});
-    g_autofree char *part = sonde_cell_format(SONDE_COLUMN_BYTES, (SondeCell){left});
+    g_autofree char *whole = bytes(limit);
+    g_autofree char *left =
+        bytes(sonde_gauge_at(sonde_gauge_find(profile, "cgroup_free_bytes"), time_ns));
 
-    return limit == SONDE_UNKNOWN
-               ? nullptr
-               : g_strdup_printf("The container's limit is %s, with %s left.", whole, part);
+    if (limit == SONDE_UNKNOWN)
+        g_string_append(text, " No cgroup limit on memory was found.");
+    else
+        g_string_append_printf(text, " The container's limit is %s, with %s left.", whole, left);
 }
 
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -68,13 +81,17 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
 
     for (size_t part = 0; readings.n && part < SONDE_COUNT(parts); part++)
         add_part(table, profile, part, readings);
-    g_autofree char *limit =
-        readings.n ? describe_limit(profile, readings.points[readings.n - 1].time_ns) : nullptr;
-    if (!note && !readings.n)
-        note = "The ledger was not read in this time. The agent reads it every few seconds.";
-    if (note || limit)
-        sonde_table_set_note(table, "%s%s%s", note ? note : "", note && limit ? " " : "",
-                             limit ? limit : "");
+    if (readings.n) {
+        g_autoptr(GString) text = g_string_new(nullptr);
+        describe_total(text, table);
+        describe_limit(text, profile, readings.points[readings.n - 1].time_ns);
+        sonde_table_set_note(table, "%s%s%s", text->str, note ? " " : "", note ? note : "");
+    } else {
+        sonde_table_set_note(
+            table, "%s",
+            note ? note
+                 : "The ledger was not read in this time. The agent reads it every few seconds.");
+    }
     sonde_table_sort(table, RESIDENT, true);
     return table;
 }

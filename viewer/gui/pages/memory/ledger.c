@@ -1,6 +1,7 @@
 /* ledger.c: the process's resident memory by part, stacked over time against its limit. */
 #include "widgets/chart.h"
 #include "widgets/pager.h"
+#include "widgets/paint.h"
 #include "widgets/table-view.h"
 #include "widgets/ui.h"
 
@@ -13,11 +14,24 @@ static const SondeSeries series[] = {
     {nullptr},
 };
 
+static bool find_colour(const char *part, GdkRGBA *colour)
+{
+    for (unsigned i = 0; series[i].title; i++) {
+        if (g_strcmp0(series[i].title, part) == 0) {
+            *colour = sonde_series_colour(i);
+            return true;
+        }
+    }
+    return false;
+}
+
 static GtkWidget *create(SondeDocument *document)
 {
-    return sonde_ui_split(GTK_ORIENTATION_VERTICAL,
-                          sonde_chart_of(document, "Resident", SONDE_COLUMN_BYTES, series),
-                          sonde_table_view_new(document, "ledger", "Ledger", 0), 0.48);
+    GtkWidget *chart = sonde_chart_of(document, "Resident", SONDE_COLUMN_BYTES, series);
+    GtkWidget *table = sonde_table_view_new(document, "ledger", "Ledger", SONDE_TABLE_SHOW_ZEROS);
+
+    sonde_table_view_set_keys(SONDE_TABLE_VIEW(table), "part", find_colour);
+    return sonde_ui_split(GTK_ORIENTATION_VERTICAL, chart, table, 0.43);
 }
 
 static bool applies(SondeDocument *document)
