@@ -142,7 +142,7 @@ def test_concurrent_cycles_agree_with_the_log(jdk, launch, tmp_path, collector):
 
 @pytest.mark.jdks(25)
 @pytest.mark.parametrize("collector,agent", [("Serial", ""), ("G1", None), ("Z", "")])
-def test_the_allocation_rate_is_of_the_whole_of_a_short_run(jdk, launch, tmp_path, collector, agent):
+def test_the_allocation_rate_covers_all_of_a_short_run(jdk, launch, tmp_path, collector, agent):
     jvm = launch("Garbage", agent=agent, flags=[f"-XX:+Use{collector}GC", "-Xmx512m"])
     if agent is None:
         jvm.obey("churn 300")

@@ -21,6 +21,7 @@ def test_from_a_stretch_of_collections_to_the_lines_that_caused_it(launch, viewe
     jvm.obey("256")
     window.drag("GC Pauses chart", 0.15, 0.99)
     window.cell("Garbage", "Allocations.size1k")
+    window.cell("Garbage", "Allocations.size1k:")
     assert not window.unnamed_controls()
 
     window.press("Escape")
@@ -29,6 +30,8 @@ def test_from_a_stretch_of_collections_to_the_lines_that_caused_it(launch, viewe
     window.description("Pool chart", "Metaspace")
     window.page("Ledger")
     window.cell("Ledger", "thread stacks")
+    assert any(row[0] == "mapped buffers" and row[1] == "0 B" for row in window.rows("Ledger"))
+    window.find(re.compile(r"^The resident size is \d"), "label")
     window.description("Resident chart", "Java heap")
     window.page("Leaks")
     assert not window.unnamed_controls() and not report(jvm.pid, "leaks")

@@ -1,5 +1,6 @@
 /* The figures of garbage collection and the leak verdict, on handmade profiles. */
 #include "handmade.h"
+#include "viewer/analysis/findings/time-left.h"
 #include "viewer/analysis/memory/gc-statistics.h"
 #include "viewer/analysis/memory/verdict.h"
 
@@ -125,6 +126,65 @@ static void a_full_container_is_a_finding(void)
     assert_view(profile, "findings", "", "finding", "");
     sonde_profile_add_gauge(profile, "cgroup_free_bytes", 2, 50 * MB);
     assert_view(profile, "findings", "", "finding", "full-container");
+}
+
+static void the_ledger_notes_its_total_and_limit(void)
+{
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+
+    sonde_profile_add_gauge(profile, "ledger_heap_bytes", 1, 200 * MB);
+    sonde_profile_add_gauge(profile, "ledger_unexplained_bytes", 1, 3 * MB);
+    g_autoptr(SondeTable) unlimited = handmade_view(profile, "ledger", "");
+    g_assert_cmpstr(sonde_table_note(unlimited), ==,
+                    "The resident size is 203 MB. No cgroup limit on memory was found.");
+
+    sonde_profile_add_gauge(profile, "cgroup_limit_bytes", 1, 500 * MB);
+    sonde_profile_add_gauge(profile, "cgroup_free_bytes", 1, 250 * MB);
+    g_autoptr(SondeTable) limited = handmade_view(profile, "ledger", "");
+    g_assert_cmpstr(
+        sonde_table_note(limited), ==,
+        "The resident size is 203 MB. The container's limit is 500 MB, with 250 MB left.");
+}
+
+static void allocate(SondeProfile *profile, const char *stack, int64_t bytes)
+{
+    handmade_sample(profile, SONDE_MEASURE_ALLOC, "main", stack,
+                    (SondeSample){.weight = bytes, .count = 1});
+}
+
+static void an_allocation_names_the_line_of_the_application(void)
+{
+    g_autoptr(SondeProfile) profile = sonde_profile_new();
+
+    allocate(profile, "a.A.main:1;a.B.log:7;java.util.Arrays.copyOf:9", 40);
+    allocate(profile, "a.A.main:1;a.A.draw:5;java.lang.String.concat:3;java.util.Arrays.copyOf:9",
+             30);
+    allocate(profile, "a.A.main:2;a.A.draw:5;java.util.Arrays.copyOf:9", 30);
+    allocate(profile, "a.A.main:3", 20);
+    allocate(profile, "start_thread;java.lang.Thread.run:4", 10);
+
+    assert_view(profile, "allocations", "", "method bytes app_method app_line app_bytes app_place",
+                "java.util.Arrays.copyOf 100 a.A.draw 5 60 A.draw:5 (60%), "
+                "a.A.main 20 a.A.main 3 20 A.main:3, java.lang.Thread.run 10 ? ? ? ?");
+}
+
+static void assert_duration(int64_t seconds, const char *expected)
+{
+    g_autofree char *text =
+        sonde_cell_format(SONDE_COLUMN_DURATION, (SondeCell){seconds * SONDE_SECOND});
+
+    g_assert_cmpstr(text, ==, expected);
+}
+
+static void long_times_are_in_minutes(void)
+{
+    assert_duration(119, "119 s");
+    assert_duration(997, "16.6 min");
+
+    g_autofree char *later = sonde_time_left_sentence(997 * SONDE_SECOND);
+    g_autofree char *now = sonde_time_left_sentence(0);
+    g_assert_cmpstr(later, ==, "At this pace the heap is full in about 17 minutes.");
+    g_assert_cmpstr(now, ==, "At this pace the heap may run out at any moment.");
 }
 
 /* How long an object that is born at that second lives. */
@@ -292,6 +352,9 @@ int main(int argc, char **argv)
     g_test_add_func("/gc/old-rates", an_old_file_has_no_rate_for_its_beginning);
     g_test_add_func("/telemetry/unknown", what_was_not_read_is_unknown);
     g_test_add_func("/ledger/container", a_full_container_is_a_finding);
+    g_test_add_func("/ledger/note", the_ledger_notes_its_total_and_limit);
+    g_test_add_func("/allocations/application", an_allocation_names_the_line_of_the_application);
+    g_test_add_func("/leaks/minutes", long_times_are_in_minutes);
     g_test_add_func("/leaks/verdict", only_steady_growth_is_accused);
     g_test_add_func("/leaks/suspicion", young_collections_only_raise_suspicion);
     g_test_add_func("/leaks/partial", a_loose_baseline_leaves_a_partial_leak_suspected);

@@ -3,6 +3,7 @@
 #include <sonde/stacks.h>
 #include <sonde/stretches.h>
 
+#include "stacks/own-code.h"
 #include "survivors.h"
 
 enum {
@@ -16,6 +17,10 @@ enum {
     LIVE,
     LIVE_OBJECTS,
     COLLECTIONS,
+    APP_METHOD,
+    APP_LINE,
+    APP_BYTES,
+    APP_TEXT,
     N_COLUMNS
 };
 
@@ -31,6 +36,10 @@ static const SondeColumn columns[N_COLUMNS] = {
     [LIVE] = {"live_bytes", "Live", SONDE_COLUMN_BYTES},
     [LIVE_OBJECTS] = {"live_objects", "Live Objects", SONDE_COLUMN_COUNT, SONDE_COLUMN_DETAIL},
     [COLLECTIONS] = {"collections_survived", "GCs Survived", SONDE_COLUMN_COUNT},
+    [APP_METHOD] = {"app_method", "Application's Method", SONDE_COLUMN_METHOD, SONDE_COLUMN_DETAIL},
+    [APP_LINE] = {"app_line", "Its Line", SONDE_COLUMN_INTEGER, SONDE_COLUMN_DETAIL},
+    [APP_BYTES] = {"app_bytes", "Allocated Under It", SONDE_COLUMN_BYTES, SONDE_COLUMN_DETAIL},
+    [APP_TEXT] = {"app_place", "In the Application", SONDE_COLUMN_TEXT, SONDE_COLUMN_PROSE},
 };
 
 /* One class at one line. */
@@ -42,6 +51,8 @@ typedef struct {
     int64_t folded_bytes; /* those of them that have no times, so that their fate is lost */
     int64_t settled_bytes, long_lived_bytes; /* those whose fate is known, and a part of that */
     int64_t live_bytes, live_objects, collections;
+    uint32_t app_site; /* the application's line under which most of `cost` arose, or 0 */
+    int64_t app_bytes;
 } Entry;
 
 typedef struct {
@@ -49,6 +60,10 @@ typedef struct {
     SondeRange range, settled;
     GArray *entries;
     SondeIndex places;
+    const SondeSite *sites;
+    const uint32_t *own_sites; /* by node */
+    GArray *shares;            /* bytes, for each pair of an entry and an application's line */
+    SondeIndex share_places;
 } Sums;
 
 /* It lasts until the next call. */
@@ -71,6 +86,25 @@ static Entry *entry_of_frame(Sums *sums, uint32_t id, uint32_t class)
     return entry_at(sums, frame.method, frame.line, class);
 }
 
+static void add_app_bytes(Sums *sums, Entry *entry, uint32_t site, int64_t bytes)
+{
+    uint32_t pair[] = {entry - (Entry *)sums->entries->data, site};
+    uint64_t key = sonde_hash(pair, sizeof pair);
+    uint32_t place = sonde_index_get(&sums->share_places, key);
+
+    if (!place) {
+        place = g_array_set_size(sums->shares, sums->shares->len + 1)->len;
+        sonde_index_put(&sums->share_places, key, place);
+    }
+
+    int64_t *share = &g_array_index(sums->shares, int64_t, place - 1);
+    *share = sonde_sum(*share, bytes);
+    if (*share > entry->app_bytes) {
+        entry->app_site = site;
+        entry->app_bytes = *share;
+    }
+}
+
 static void add_sample(Sums *sums, const SondeStacks *stacks, const SondeSample *sample)
 {
     SondeCost cost;
@@ -82,6 +116,8 @@ static void add_sample(Sums *sums, const SondeStacks *stacks, const SondeSample 
         entry->site = site;
         entry->cost.weight = sonde_sum(entry->cost.weight, cost.weight);
         entry->cost.count = sonde_sum(entry->cost.count, cost.count);
+        if (sums->own_sites[node])
+            add_app_bytes(sums, entry, sums->own_sites[node], cost.weight);
     }
     if (sonde_range_holds(sums->range, sample->time_ns)) {
         Entry *entry = entry_of_frame(sums, sums->dictionary->stacks.items[sample->stack].frame,
@@ -130,6 +166,25 @@ static int64_t short_lived_bytes(const Entry *entry)
     return sonde_sum(known, sonde_share(entry->folded_bytes, known, entry->settled_bytes));
 }
 
+/* People get "Cart.add:12", and the share of that line unless it is the whole. */
+static void set_app_cells(SondeTable *table, SondeCell *cells, const SondeSite *site,
+                          const Entry *entry)
+{
+    const char *dot = strrchr(site->name, '.');
+    const char *name = dot ? g_strrstr_len(site->name, dot - site->name, ".") : nullptr;
+    g_autoptr(GString) text = g_string_new(name ? name + 1 : site->name);
+    double percent = 100.0 * entry->app_bytes / MAX(entry->cost.weight, 1);
+
+    if (site->line)
+        g_string_append_printf(text, ":%u", site->line);
+    if (percent < 99.5)
+        g_string_append_printf(text, " (%.0f%%)", percent);
+    cells[APP_METHOD].text = sonde_table_text(table, site->name);
+    cells[APP_LINE].number = site->line ? site->line : SONDE_UNKNOWN;
+    cells[APP_BYTES].number = entry->app_bytes;
+    cells[APP_TEXT].text = sonde_table_text(table, text->str);
+}
+
 static void add_row(SondeTable *table, const Sums *sums, const Entry *entry, bool knows_survivors)
 {
     SondeCell *cells = sonde_table_add(table, nullptr)->cells;
@@ -140,6 +195,8 @@ static void add_row(SondeTable *table, const Sums *sums, const Entry *entry, boo
     cells[CLASS].text = entry->class ? sums->dictionary->strings.items[entry->class] : nullptr;
     cells[BYTES].number = entry->cost.weight;
     cells[OBJECTS].number = entry->cost.count;
+    if (entry->app_site)
+        set_app_cells(table, cells, &sums->sites[entry->app_site], entry);
 
     /* Objects are followed by line, so a filter that splits or merges lines hides their fate. */
     if (entry->cost.weight != entry->own_bytes)
@@ -154,11 +211,19 @@ static void add_row(SondeTable *table, const Sums *sums, const Entry *entry, boo
 }
 
 static void fill(SondeTable *table, SondeProfile *profile, const SondeStacks *stacks,
-                 SondeRange range)
+                 const SondeQuery *query)
 {
+    const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
+    g_autofree uint32_t *own_sites = sonde_stacks_own_sites(stacks, dictionary, query);
+    g_autoptr(GArray) shares = g_array_new(FALSE, TRUE, sizeof(int64_t));
     g_autofree SondeCensus *census = sonde_census_read(profile);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-    Sums sums = {sonde_profile_dictionary(profile), range, .entries = entries};
+    Sums sums = {dictionary,
+                 sonde_query_range(query),
+                 .entries = entries,
+                 .sites = stacks->sites,
+                 .own_sites = own_sites,
+                 .shares = shares};
     size_t n;
     const SondeSample *samples = sonde_profile_samples(profile, SONDE_MEASURE_ALLOC, &n);
 
@@ -175,6 +240,7 @@ static void fill(SondeTable *table, SondeProfile *profile, const SondeStacks *st
         if (g_array_index(entries, Entry, i).site)
             add_row(table, &sums, &g_array_index(entries, Entry, i), knows_survivors);
     sonde_index_clear(&sums.places);
+    sonde_index_clear(&sums.share_places);
 }
 
 static SondeTable *list(const char *name, SondeProfile *profile, const SondeQuery *query,
@@ -188,7 +254,7 @@ static SondeTable *list(const char *name, SondeProfile *profile, const SondeQuer
 
     SondeTable *table = sonde_table_new(name, columns, N_COLUMNS);
     const char *refusal = sonde_profile_property(profile, "warning_start_alloc");
-    fill(table, profile, stacks, sonde_query_range(query));
+    fill(table, profile, stacks, query);
     sonde_table_sort(table, BYTES, true);
     if (refusal || stacks->note)
         sonde_table_set_note(table, "%s", refusal ? refusal : stacks->note);

@@ -94,7 +94,7 @@ static GtkWidget *create_garbage(SondeDocument *document)
     GtkWidget *table = sonde_table_view_new(document, "garbage", "Garbage", 0);
 
     sonde_table_view_set_columns(SONDE_TABLE_VIEW(table),
-                                 "method line class short_lived_bytes bytes objects");
+                                 "method line app_place class short_lived_bytes bytes objects");
     sonde_table_view_set_measure(SONDE_TABLE_VIEW(table), SONDE_MEASURE_ALLOC);
     return sonde_allocations_invitation_new(document, table,
                                             "With them, dragging over a busy stretch of a chart "

@@ -10,6 +10,9 @@ static GtkWidget *create(SondeDocument *document)
     GtkWidget *flames = sonde_flame_graph_new(document, "tree");
     GtkWidget *sites = sonde_table_view_new(document, "allocations", "Allocation Sites", 0);
 
+    sonde_table_view_set_columns(SONDE_TABLE_VIEW(sites),
+                                 "method line app_place class bytes objects short_lived_bytes "
+                                 "live_bytes collections_survived");
     sonde_table_view_set_measure(SONDE_TABLE_VIEW(sites), SONDE_MEASURE_ALLOC);
     sonde_feed_set(sonde_flame_graph_feed(SONDE_FLAME_GRAPH(flames)), "measure", "alloc");
     return sonde_allocations_invitation_new(
