@@ -33,6 +33,7 @@ static const SondeField census_fields[] = {
     {"baseline_ns", SONDE_FIELD_TIME},
     {"seen_baseline_ns", SONDE_FIELD_TIME},
     {"baseline_is_loose", SONDE_FIELD_NUMBER},
+    {"reachable_ns", SONDE_FIELD_TIME},
 };
 static const SondeField site_fields[] = {{"class", SONDE_FIELD_STRING},
                                          {"frame", SONDE_FIELD_FRAME},
@@ -44,6 +45,9 @@ static const SondeField site_fields[] = {{"class", SONDE_FIELD_STRING},
                                          {"first_ns", SONDE_FIELD_TIME},
                                          {"early_bytes", SONDE_FIELD_NUMBER},
                                          {"lost_bytes", SONDE_FIELD_NUMBER},
+                                         {"lost_most_bytes", SONDE_FIELD_NUMBER},
+                                         {"lost_first_ns", SONDE_FIELD_TIME},
+                                         {"lost_life_ns", SONDE_FIELD_NUMBER},
                                          EVIDENCE_FIELDS("") EVIDENCE_FIELDS("seen_")};
 static const SondeEventType census_type = {"alloc_census", SONDE_KEEP_LATEST, census_fields,
                                            SONDE_COUNT(census_fields)};
@@ -134,7 +138,8 @@ static void record_site(const SondeAllocationSite *site, const Tally *tally)
         &sites_type,
         (int64_t[]){site->key.class, site->key.frame, site->key.owner, stack,
                     llround(tally->live_bytes), llround(tally->live_objects), tally->collections,
-                    tally->first_ns, llround(tally->early_bytes), llround(site->lost_bytes),
+                    tally->first_ns, llround(tally->early_bytes), llround(site->lost.bytes),
+                    llround(site->lost.most_bytes), site->lost.first_ns, site->lost.life_ns,
                     EVIDENCE_VALUES(tally->checked), EVIDENCE_VALUES(tally->seen)});
 }
 
@@ -143,11 +148,12 @@ static void record_times(SondeProof proof)
     SondeBaseline baseline = sonde_baseline_for(SONDE_TRIAL_CHECK);
 
     sonde_recorder_event(
-        &census_type, (int64_t[]){begin_ns, MAX(begin_ns, proof.survivor_before_ns),
-                                  MAX(begin_ns, proof.long_lived_before_ns),
-                                  MAX(begin_ns, proof.checked_ns), MAX(begin_ns, baseline.time_ns),
-                                  MAX(begin_ns, sonde_baseline_for(SONDE_TRIAL_COLLECTION).time_ns),
-                                  baseline.trial != SONDE_TRIAL_CHECK});
+        &census_type,
+        (int64_t[]){begin_ns, MAX(begin_ns, proof.survivor_before_ns),
+                    MAX(begin_ns, proof.long_lived_before_ns), MAX(begin_ns, proof.checked_ns),
+                    MAX(begin_ns, baseline.time_ns),
+                    MAX(begin_ns, sonde_baseline_for(SONDE_TRIAL_COLLECTION).time_ns),
+                    baseline.trial != SONDE_TRIAL_CHECK, MAX(begin_ns, proof.reachable_ns)});
 }
 
 void sonde_census_record(bool now)

@@ -145,7 +145,8 @@ static bool survives(JNIEnv *jni, SondeFollowed *object, void *data)
 
     if (sonde_watch_is_dead(jni, object->watch)) {
         if (was_tried)
-            sonde_alloc_site_at(object->site)->lost_bytes += sonde_followed_bytes(object);
+            sonde_alloc_site_lose(object->site, sonde_followed_bytes(object), object->born_ns,
+                                  proof.survivor_before_ns);
         return false;
     }
 
@@ -166,7 +167,7 @@ bool sonde_followed_sweep(JNIEnv *jni)
 {
     Sweep sweep = {sonde_collections()->count - swept_count,
                    MAX(proof.survivor_before_ns, first_born_ns)};
-    SondeProof next = sonde_proof_now();
+    SondeProof next = sonde_proof_now(proof);
 
     if (!sweep.n_collections && next.checked_ns == proof.checked_ns)
         return false;

@@ -1,7 +1,11 @@
 /* proof.h: what it proves that a watched object has not died. For the agent's thread.
  *
  * A young collection does not look at old objects, so one that has been promoted seems alive until
- * the whole heap is collected. A cache that replaces its entries thus looks like a leak. */
+ * the whole heap is collected. A cache that replaces its entries thus looks like a leak.
+ *
+ * G1's marking and the major cycles that ZGC starts by itself begin with a young collection, which
+ * keeps whatever a dead old object refers to. So a list that was dropped after its promotion lasts
+ * through one such check, with all its elements, and is gone after the next. */
 #pragma once
 
 #include <sonde/base.h>
@@ -10,8 +14,9 @@
 typedef struct {
     int64_t survivor_before_ns;   /* survived a collection */
     int64_t long_lived_before_ns; /* survived two, or the check */
-    int64_t checked_ns;           /* been found reachable by a collection of the whole heap */
+    int64_t checked_ns;           /* survived a check: a collection of the whole heap */
+    int64_t reachable_ns;         /* been reachable at that time */
 } SondeProof;
 
 /* Call before the watches are looked at: it holds for all that they say from then on. */
-SondeProof sonde_proof_now(void);
+SondeProof sonde_proof_now(SondeProof last);

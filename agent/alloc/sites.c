@@ -2,11 +2,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include <sonde/index.h>
+#include <sonde/survivors.h>
 
 #include "recorder.h"
 #include "trace/filter.h"
+
+enum {
+    MAX_REMEMBERED = 4096
+};
 
 typedef enum {
     ORIGIN_UNKNOWN,
@@ -17,6 +23,7 @@ typedef enum {
 static SONDE_ARRAY(SondeAllocationSite) sites;
 static SONDE_ARRAY(uint32_t) unused; /* numbers; there is room for all */
 static SondeIndex numbers;
+static unsigned n_remembered;
 static SONDE_ARRAY(uint8_t) origins; /* by method */
 
 static bool is_application(uint32_t method)
@@ -90,6 +97,25 @@ void sonde_alloc_site_unref(uint32_t number)
     }
 }
 
+void sonde_alloc_site_lose(uint32_t number, double bytes, int64_t born_ns, int64_t found_ns)
+{
+    SondeAllocationSite *site = sonde_alloc_site_at(number);
+    SondeLosses *lost = &site->lost;
+
+    lost->bytes += bytes;
+    lost->last_bytes = bytes + (found_ns == lost->last_ns ? lost->last_bytes : 0);
+    lost->last_ns = found_ns;
+    lost->most_bytes = MAX(lost->most_bytes, lost->last_bytes);
+    lost->first_ns = lost->first_ns ? MIN(lost->first_ns, born_ns) : born_ns;
+    lost->life_ns = MAX(lost->life_ns, found_ns - born_ns);
+    if (!site->is_remembered && lost->life_ns >= SONDE_LEAK_MIN_SPAN_NS &&
+        n_remembered < MAX_REMEMBERED) {
+        site->is_remembered = true;
+        site->n_references++;
+        n_remembered++;
+    }
+}
+
 SondeAllocationSite *sonde_alloc_site_at(uint32_t number)
 {
     return &sites.items[number - 1];
@@ -107,4 +133,5 @@ void sonde_alloc_sites_clear(void)
     memset(&unused, 0, sizeof unused);
     memset(&sites, 0, sizeof sites);
     sonde_index_clear(&numbers);
+    n_remembered = 0;
 }

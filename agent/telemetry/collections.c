@@ -53,6 +53,8 @@ static void record_cycle(const SondeCycle *cycle)
         count_collection(cycle->begin_ns, cycle->after_bytes);
     if (cycle->is_whole && cycle->begin_ns > totals.whole_began_ns)
         totals.whole_began_ns = cycle->begin_ns;
+    if (cycle->is_whole && sonde_gc_kind() != SONDE_GC_G1)
+        totals.exact_began_ns = totals.whole_began_ns;
 }
 
 static void record_pause(const SondePause *pause, const char *collector, uint32_t cause,
@@ -85,7 +87,7 @@ static void record_kind(const SondePause *pause, SondePauseKind kind)
     if (kind != SONDE_PAUSE_CONCURRENT)
         count_collection(pause->begin_ns, pause->after.used_bytes);
     if (kind == SONDE_PAUSE_FULL)
-        totals.whole_began_ns = pause->begin_ns;
+        totals.whole_began_ns = totals.exact_began_ns = pause->begin_ns;
 }
 
 /* The heap's use between a young collection and the full one that followed it in the same pause. */

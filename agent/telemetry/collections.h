@@ -12,6 +12,7 @@ typedef struct {
     int64_t pauses;
     int64_t count;           /* collections that freed memory: pauses, or whole concurrent cycles */
     int64_t whole_began_ns;  /* of the last one that looked at the whole heap, or 0 */
+    int64_t exact_began_ns;  /* likewise, but not G1's marking, which takes the young for alive */
     int64_t after_bytes;     /* the heap's use after it, or SONDE_UNKNOWN */
     int64_t reclaimed_bytes; /* SONDE_UNKNOWN where memory is also freed between pauses */
 } SondeCollections;

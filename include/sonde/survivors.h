@@ -6,6 +6,8 @@
  *   survivors_ns  objects born before this have met a collection
  *   settled_ns    those born before this are dead, or in the event `alloc_long_lived`
  *   checked_ns    the last check
+ *   reachable_ns  when the survivors born before it are known to have been reachable: the last
+ *                 check, or the one before if the last may have kept garbage
  *   baseline_ns   an earlier time, to compare the check with
  *   seen_baseline_ns   the same for the last collection of any kind
  *   baseline_is_loose  1 unless the check's baseline was a check too; it may then be too high
@@ -17,6 +19,9 @@
  *   first_ns                   when the oldest was born
  *   early_bytes                those born in the first half of the wait for their first collection
  *   lost_bytes                 what had survived a collection, and has died since
+ *   lost_most_bytes            the most of that which one collection found dead
+ *   lost_first_ns              when the first of those was born
+ *   lost_life_ns               the greatest age at which one was found dead
  * and the evidence of the last check. With `seen_` before them, these tell of the last collection:
  *   samples                    how many followed objects it left alive
  *   part0_bytes … part3_bytes  their bytes, by quarters of the time from first_ns to it
@@ -31,3 +36,5 @@
 /* A verdict needs this many followed objects of a site, born over this long a time. */
 #define SONDE_LEAK_MIN_SAMPLES 8
 #define SONDE_LEAK_MIN_SPAN_NS (10 * SONDE_SECOND)
+/* The oldest of them must have lasted this long. */
+#define SONDE_LEAK_MIN_AGE_NS (20 * SONDE_SECOND)

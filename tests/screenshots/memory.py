@@ -24,7 +24,6 @@ def take_leaks(launch, viewer):
     jvm = launch("Leaks", agent="alloc,name=Leaks", flags=["-Xmx256m", "-Xmn32m"])
     window = viewer(jvm.pid, "--page", "memory/leaks")
     wait_for(lambda: report(jvm.pid, "leaks"))
-    time.sleep(8)
     window.click("Confirm", "push button")
     window.cell("Leaks", "confirmed")
     window.rows("Leaks")

@@ -192,7 +192,8 @@ typedef double (*Lifetime)(double born);
 
 enum {
     BASELINE = 13,
-    CHECK = 20
+    CHECK = 20,
+    END = 30
 };
 
 /* What the agent would report of one site that is sampled `rate` times a second. */
@@ -202,8 +203,10 @@ static SondeCensus *simulate(Lifetime lifetime, double rate)
     SondeSurvivors *site = census->sites;
     double first = -1;
 
-    *census = (SondeCensus){
-        .checked_ns = CHECK * SONDE_SECOND, .baseline_ns = BASELINE * SONDE_SECOND, .n_sites = 1};
+    *census = (SondeCensus){.checked_ns = CHECK * SONDE_SECOND,
+                            .baseline_ns = BASELINE * SONDE_SECOND,
+                            .end_ns = END * SONDE_SECOND,
+                            .n_sites = 1};
     for (int i = 0; i < rate * CHECK; i++) {
         double born = (i + g_test_rand_double()) / rate, dies = born + lifetime(born);
         site->checked.baseline_bytes += born < BASELINE && dies > BASELINE ? MB : 0;
@@ -292,8 +295,10 @@ static void young_collections_only_raise_suspicion(void)
     g_autofree SondeCensus *census = simulate(forever, 10);
     SondeSurvivors *site = census->sites;
 
-    *census = (SondeCensus){
-        .survivors_ns = census->checked_ns, .seen_baseline_ns = census->baseline_ns, .n_sites = 1};
+    *census = (SondeCensus){.survivors_ns = census->checked_ns,
+                            .seen_baseline_ns = census->baseline_ns,
+                            .end_ns = census->end_ns,
+                            .n_sites = 1};
     site->seen = site->checked;
     site->checked = (SondeEvidence){};
     g_assert_cmpuint(count_suspects(census), ==, 0); /* all were in use at their collection */
@@ -308,6 +313,68 @@ static void young_collections_only_raise_suspicion(void)
     census->baseline_ns = 6 * SONDE_SECOND;
     site->checked = (SondeEvidence){30, 30 * MB, 30 * MB, {30 * MB}};
     g_assert_cmpuint(count_suspects(census), ==, 0);
+}
+
+static const char *status_of(const SondeCensus *census)
+{
+    g_autoptr(GArray) leaks = sonde_verdict_leaks(census);
+
+    if (!leaks->len)
+        return "";
+    return g_array_index(leaks, SondeLeak, 0).is_confirmed ? "confirmed" : "suspected";
+}
+
+static SondeCensus *proven_leak(void)
+{
+    SondeCensus *census = simulate(forever, 10);
+
+    census->survivors_ns = census->reachable_ns = census->checked_ns;
+    census->sites->first_ns = 0;
+    census->sites->live_bytes = census->sites->checked.samples * MB;
+    return census;
+}
+
+static void a_check_that_may_keep_garbage_confirms_nothing(void)
+{
+    g_autofree SondeCensus *census = proven_leak();
+
+    g_assert_cmpstr(status_of(census), ==, "confirmed");
+    census->reachable_ns = census->baseline_ns;
+    g_assert_cmpstr(status_of(census), ==, "suspected");
+}
+
+static void nothing_young_is_accused(void)
+{
+    g_autofree SondeCensus *census = proven_leak();
+
+    census->end_ns = 24 * SONDE_SECOND;
+    g_assert_cmpstr(status_of(census), ==, "");
+    census->end_ns = 25 * SONDE_SECOND;
+    g_assert_cmpstr(status_of(census), ==, "confirmed");
+    census->sites->first_ns = 6 * SONDE_SECOND;
+    g_assert_cmpstr(status_of(census), ==, "");
+}
+
+static void a_batch_must_outgrow_the_one_before(void)
+{
+    static const struct {
+        int first_s, life_s, most_mb; /* of what was lost; 200 MB have been born since second 0 */
+        const char *status;
+    } cases[] = {
+        {-25, 25, 250, ""},          /* the batch before */
+        {-10, 18, 100, ""},          /* likewise, while two more seem alive */
+        {-25, 25, 50, "confirmed"},  /* a far smaller one */
+        {-900, 2, 250, "confirmed"}, /* they used to die soon */
+        {-1, 21, 900, "confirmed"},  /* only some leak, from the beginning on */
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree SondeCensus *census = proven_leak();
+        census->sites->lost_first_ns = cases[i].first_s * SONDE_SECOND;
+        census->sites->lost_life_ns = cases[i].life_s * SONDE_SECOND;
+        census->sites->lost_most_bytes = cases[i].most_mb * MB;
+        g_assert_cmpstr(status_of(census), ==, cases[i].status);
+    }
 }
 
 static double leaks_a_third(double born)
@@ -357,6 +424,9 @@ int main(int argc, char **argv)
     g_test_add_func("/leaks/minutes", long_times_are_in_minutes);
     g_test_add_func("/leaks/verdict", only_steady_growth_is_accused);
     g_test_add_func("/leaks/suspicion", young_collections_only_raise_suspicion);
+    g_test_add_func("/leaks/inexact-check", a_check_that_may_keep_garbage_confirms_nothing);
+    g_test_add_func("/leaks/young", nothing_young_is_accused);
+    g_test_add_func("/leaks/batch", a_batch_must_outgrow_the_one_before);
     g_test_add_func("/leaks/partial", a_loose_baseline_leaves_a_partial_leak_suspected);
     g_test_add_func("/leaks/time-left", time_is_left_only_while_the_heap_rises);
     return g_test_run();

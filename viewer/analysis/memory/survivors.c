@@ -22,15 +22,27 @@ static const Field census_fields[] = {
     CENSUS(survivors_ns),
     CENSUS(settled_ns),
     CENSUS(checked_ns),
+    CENSUS(reachable_ns),
     CENSUS(baseline_ns),
     CENSUS(seen_baseline_ns),
     {"baseline_is_loose", SONDE_FIELD_NUMBER, offsetof(SondeCensus, baseline_is_loose)},
 };
 static const Field site_fields[] = {
-    SITE(class, STRING),       SITE(frame, FRAME),       SITE(owner, FRAME),
-    SITE(stack, STACK),        SITE(live_bytes, NUMBER), SITE(live_objects, NUMBER),
-    SITE(collections, NUMBER), SITE(first_ns, TIME),     SITE(early_bytes, NUMBER),
-    SITE(lost_bytes, NUMBER),  EVIDENCE("", checked),    EVIDENCE("seen_", seen),
+    SITE(class, STRING),
+    SITE(frame, FRAME),
+    SITE(owner, FRAME),
+    SITE(stack, STACK),
+    SITE(live_bytes, NUMBER),
+    SITE(live_objects, NUMBER),
+    SITE(collections, NUMBER),
+    SITE(first_ns, TIME),
+    SITE(early_bytes, NUMBER),
+    SITE(lost_bytes, NUMBER),
+    SITE(lost_most_bytes, NUMBER),
+    SITE(lost_first_ns, TIME),
+    SITE(lost_life_ns, NUMBER),
+    EVIDENCE("", checked),
+    EVIDENCE("seen_", seen),
 };
 
 /* Copies a column into an array of `n` structures. */
@@ -63,5 +75,8 @@ SondeCensus *sonde_census_read(SondeProfile *profile)
         copy_field(times, &census_fields[i], census, 0, 1);
     for (size_t i = 0; i < SONDE_COUNT(site_fields); i++)
         copy_field(sites, &site_fields[i], census->sites, sizeof *census->sites, n);
+    if (!census->reachable_ns) /* version 0.1.0 */
+        census->reachable_ns = census->checked_ns;
+    census->end_ns = MAX(sonde_profile_span(profile).end_ns, census->survivors_ns);
     return census;
 }

@@ -3,7 +3,10 @@
  * as it gains.
  *
  * Only a collection of the whole heap shows that promoted objects have died. Without one, a site is
- * at most suspected, and only if nothing hints that its objects die in the end. */
+ * at most suspected, and only if nothing hints that its objects die in the end.
+ *
+ * A batch that is built up and then dropped is a leak for as long as it grows. So no site is listed
+ * early, and one that has dropped its oldest objects must first outgrow what it dropped. */
 #include "verdict.h"
 
 #include <sonde/table.h>
@@ -12,6 +15,9 @@
 #include "gauges.h"
 
 #define MINUTE_NS (60.0 * SONDE_SECOND)
+/* The longer the wait, the more batches and caches have been seen to drop their entries. A steady
+ * leak is to be named within 30 seconds. */
+#define LEAST_RECORDING_NS (25 * SONDE_SECOND)
 /* Of a site's survivors, in each quarter of their time; an even spread gives 0.25. */
 #define LEAST_PART 0.06
 /* Of what a site has gained since the baseline, the share that is not made up for by deaths. */
@@ -20,7 +26,10 @@
  * half; what is promoted only because it was in use at the collection gives none. */
 #define LEAST_EARLY 0.15
 /* What a suspect may have lost of its survivors, beside those that it has. */
-#define MOST_LOST 0.1
+#define MOST_LOST 0.03
+/* A site that has dropped its oldest objects needs this multiple of their size or their age. Two
+ * batches seem alive at once where the first is dead but not yet collected. */
+#define OUTGROWN 3
 /* Promoted garbage lifts the heap's use too, so it is believed up to this multiple of the leaks. */
 #define MOST_HEAP_PACE 1.3
 
@@ -88,6 +97,20 @@ static bool is_suspect(const SondeSurvivors *site, Trial check, Trial seen)
            site->lost_bytes <= MOST_LOST * seen.bytes;
 }
 
+/* A line that leaks only some of its objects loses others too, but keeps some of its first. */
+static bool stays_within_what_it_dropped(const SondeCensus *census, const SondeSurvivors *site)
+{
+    double dropped_ns = MIN((double)site->first_ns - site->lost_first_ns, site->lost_life_ns);
+
+    return site->live_bytes < OUTGROWN * (double)site->lost_most_bytes &&
+           (double)census->survivors_ns - site->first_ns < OUTGROWN * dropped_ns;
+}
+
+static bool is_old_enough(const SondeSurvivors *site, int64_t time_ns)
+{
+    return (double)time_ns - site->first_ns >= SONDE_LEAK_MIN_AGE_NS;
+}
+
 /* The first part may hold what the site made at start-up. */
 static int64_t growth_per_minute(Trial trial)
 {
@@ -101,10 +124,13 @@ static void judge(const SondeCensus *census, const SondeSurvivors *site, GArray 
     bool has_stopped = seen.evidence->samples > 0 &&
                        seen.evidence->parts[SONDE_SURVIVOR_PARTS - 1] <= LEAST_PART * seen.bytes;
 
-    if (has_stopped)
+    bool is_confirmed = grows(check) && is_old_enough(site, census->reachable_ns);
+
+    if (has_stopped || !is_old_enough(site, census->end_ns) ||
+        stays_within_what_it_dropped(census, site))
         return;
     if (grows(check) || is_undecided(census, check))
-        g_array_append_val(found, ((SondeLeak){site, growth_per_minute(check), grows(check)}));
+        g_array_append_val(found, ((SondeLeak){site, growth_per_minute(check), is_confirmed}));
     else if (is_suspect(site, check, seen))
         g_array_append_val(found, ((SondeLeak){site, growth_per_minute(seen)}));
 }
@@ -119,11 +145,16 @@ static int surest_and_fastest_first(const void *a, const void *b)
            (first->bytes_per_minute > second->bytes_per_minute);
 }
 
+static bool is_too_early(const SondeCensus *census)
+{
+    return (double)census->end_ns - census->begin_ns < LEAST_RECORDING_NS;
+}
+
 GArray *sonde_verdict_leaks(const SondeCensus *census)
 {
     GArray *found = g_array_new(FALSE, FALSE, sizeof(SondeLeak));
 
-    for (size_t i = 0; census && i < census->n_sites; i++)
+    for (size_t i = 0; census && !is_too_early(census) && i < census->n_sites; i++)
         judge(census, &census->sites[i], found);
     g_array_sort(found, surest_and_fastest_first);
     return found;
@@ -173,9 +204,9 @@ static const char *explain_none(const SondeCensus *census)
     double watched_ns = (double)census->survivors_ns - census->begin_ns;
     double checked_ns = (double)census->checked_ns - census->begin_ns;
 
-    if (watched_ns < SONDE_LEAK_MIN_SPAN_NS)
-        return "There is no verdict yet. It takes a collection after 10 seconds of recording. Keep "
-               "recording; if none comes, " HOW_TO_CONFIRM;
+    if (watched_ns < SONDE_LEAK_MIN_SPAN_NS || is_too_early(census))
+        return "There is no verdict yet. It takes 25 seconds of recording, and a collection after "
+               "the first 10. Keep recording; if none comes, " HOW_TO_CONFIRM;
     if (census->baseline_ns > census->begin_ns && checked_ns >= SONDE_LEAK_MIN_SPAN_NS &&
         checked_ns >= watched_ns / 2)
         return "No site's survivors keep growing.";
@@ -190,7 +221,8 @@ const char *sonde_verdict_note(const SondeCensus *census, const GArray *leaks)
                "half a minute, or take a memory snapshot.";
     for (unsigned i = 0; i < leaks->len; i++)
         if (!g_array_index(leaks, SondeLeak, i).is_confirmed)
-            return "A suspected line may be a cache whose dropped entries wait in the old "
+            return "A suspected line may be a cache or a batch whose dropped entries wait in the "
+                   "old "
                    "generation. To tell, " HOW_TO_CONFIRM;
     return leaks->len ? nullptr : explain_none(census);
 }
