@@ -1,12 +1,15 @@
 #include "origins.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "agent.h"
 #include "alloc/followed.h"
+#include "alloc/sites.h"
 #include "recorder.h"
 
-#define MOST_FRAMES 32
+#define USUAL_FRAMES 32
+#define MOST_FRAMES 128
 #define FIRST_TRACE (1u << 30) /* above those of threads */
 
 /* The dictionary keeps its strings for good. */
@@ -24,6 +27,19 @@ SondeGraphFrame sonde_graph_frame_of(uint32_t id)
     return (SondeGraphFrame){
         text_of(dictionary, method->class_name), text_of(dictionary, method->name),
         text_of(dictionary, method->signature), text_of(dictionary, method->file), frame.line};
+}
+
+/* The leak verdict knows a survivor by the application's nearest line, so its stack reaches that.
+ */
+static size_t frames_to_copy(const SondeFollowed *followed, const uint32_t *frames, size_t depth)
+{
+    const SondeFrame *known = sonde_recorder_dictionary()->frames.items;
+    const uint32_t owner = known[sonde_alloc_site_at(followed->site)->key.owner].method;
+
+    for (size_t i = 0; followed->collections_survived && i < MIN(depth, MOST_FRAMES); i++)
+        if (known[frames[i]].method == owner)
+            return MIN(depth, MAX(i + 1, USUAL_FRAMES));
+    return MIN(depth, USUAL_FRAMES);
 }
 
 static void copy(JNIEnv *jni, SondeOrigins *origins, const SondeFollowed *followed)
@@ -45,7 +61,8 @@ static void copy(JNIEnv *jni, SondeOrigins *origins, const SondeFollowed *follow
     (*jni)->ExceptionClear(jni);
     if (!origin.object && !origin.address)
         return;
-    while (origin.n_frames < depth && origin.n_frames < MOST_FRAMES &&
+    depth = frames_to_copy(followed, frames, depth);
+    while (origin.n_frames < depth &&
            SONDE_PUSH(origins->frames, sonde_graph_frame_of(frames[origin.n_frames])))
         origin.n_frames++;
     origins->objects.items[origins->objects.n++] = origin;

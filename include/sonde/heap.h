@@ -37,7 +37,21 @@ typedef struct {
 GPtrArray *sonde_heap_suspects(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
                                GError **error);
 
-/* What holds most of the instances of each named class. The array has an entry for each name: a
- * SondeSuspect, or nullptr if no instance is strongly reachable. */
-GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query,
-                              const char *const *class_names, GCancellable *cancel, GError **error);
+/* Where objects come from. A place is "com.shop.Cart.add:42". */
+typedef struct {
+    const char *class_name;
+    const char *allocator, *owner; /* places: of the `new`, and the application's nearest */
+    int64_t bytes, objects;        /* that are thought to be alive */
+} SondeHeapSite;
+
+typedef struct {
+    char *holder, *path; /* as a suspect's; nullptr if the heap does not tell */
+    char **all_holders;  /* every name that a suspect with them in it may have; or nullptr */
+    unsigned n_followed; /* how many of them `alloc` was following */
+    int64_t oldest_ns;   /* the greatest age among those */
+} SondeHolding;
+
+/* Where the objects of each of the first `n_wanted` sites pile up. The other sites are there so
+ * that their objects are not taken for those. Returns an array of SondeHolding that frees them. */
+GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query, const GArray *sites,
+                              unsigned n_wanted, GCancellable *cancel, GError **error);

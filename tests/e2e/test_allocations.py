@@ -191,12 +191,16 @@ def test_another_agent_that_samples_allocations_leaves_the_rest_working(launch):
 
 LEAKS = {("Leaks.leakInMap", "long[]"), ("Leaks.leakListener", "char[]"),
          ("Leaks.leakInPool", "int[]")}
+BOUNDED = ["Leaks.replaceInCache", "Leaks.addToBatch"]
+HOLDERS = {"long[]": "Leaks.sessions", "char[]": "Leaks.listeners",
+           "int[]": "java.lang.Thread.threadLocals of several threads"}
 
 
 def named_leaks(pid, *arguments, innocent=()):
     """The rows once they have all three; no other line may be among them."""
     rows = report(pid, "leaks", *arguments)
     assert {row["method"] for row in rows} <= {method for method, _ in LEAKS} | set(innocent)
+    assert not any(row["status"] == "confirmed" for row in rows if row["method"] in innocent)
     return {(row["method"], row["class"]) for row in rows} >= LEAKS and rows
 
 
@@ -205,10 +209,14 @@ def requested_collections(pid):
             if re.search("System.gc|ForceGarbage|leak check", row["cause"] or "")]
 
 
+def holders(rows):
+    return {row["class"]: row["holder"] for row in rows if (row["method"], row["class"]) in LEAKS}
+
+
 def check_verdict(launch, tmp_path, flags):
     jvm = launch("Leaks", agent="alloc", flags=["-Xmx512m", *flags])
-    # Where all of its entries are promoted before they are dropped, nothing can clear this cache.
-    wait_for(lambda: named_leaks(jvm.pid, innocent=["Leaks.replaceInCache"]), "three leaks")
+    # What is promoted before it is dropped seems alive to young collections.
+    wait_for(lambda: named_leaks(jvm.pid, innocent=BOUNDED), "three leaks")
     assert not requested_collections(jvm.pid)
 
     rows = {row["class"]: row for row in named_leaks(jvm.pid, "--confirm")}
@@ -221,18 +229,30 @@ def check_verdict(launch, tmp_path, flags):
     assert report(jvm.pid, "findings")[0]["finding"] == "leak"
 
     sonde("snapshot", jvm.pid, "--kind", "memory", "-o", tmp_path / "heap.sonde")
-    held = {row["class"]: row for row in report(tmp_path / "heap.sonde", "leaks") if row["method"]}
-    assert held["long[]"]["holder"] == "Leaks.sessions"
-    assert "listeners" in held["char[]"]["path"]
-    assert "Leaks.sessions" in [row["holder"] for row in report(jvm.pid, "leaks", "--holders")]
+    rows = report(tmp_path / "heap.sonde", "leaks")
+    assert holders(rows) == HOLDERS
+    large = {row["holder"] for row in rows if row["status"] == "only large"}
+    assert "Leaks.startUpData" in large and not large & {*HOLDERS.values(), "live thread"}
+
+    # With no objects followed, only their size is known, which the start-up data's long[] have too.
+    sonde("stop", jvm.pid)
+    assert holders(report(jvm.pid, "leaks", "--holders")) == HOLDERS | {"long[]": None}
 
 
 def test_leaks_are_named_and_caches_start_up_data_and_churn_are_not(launch, tmp_path):
     asked = launch("Leaks", agent="alloc,leak-check", flags=["-Xmx1g", "-Xmn900m"])
+    unasked = launch("Leaks", agent="alloc", flags=[
+        "-Xms512m", "-Xmx512m", "-Xmn32m", "-XX:+UseSerialGC", "-XX:MaxTenuringThreshold=0"])
     check_verdict(launch, tmp_path, ["-Xmn32m"])
 
-    rows = wait_for(lambda: named_leaks(asked.pid), "the option's verdict")
-    assert LEAKS <= {(row["method"], row["class"]) for row in rows if row["status"] == "confirmed"}
+    # A snapshot collects nothing, but it shows which of the promoted objects are garbage.
+    assert "Leaks.replaceInCache" in {row["method"] for row in report(unasked.pid, "leaks")}
+    rows = report(unasked.pid, "leaks", "--holders")
+    assert holders(rows) == HOLDERS
+    assert "Leaks.replaceInCache" not in {row["method"] for row in rows}
+
+    wait_for(lambda: LEAKS <= {(row["method"], row["class"]) for row in named_leaks(asked.pid) or []
+                               if row["status"] == "confirmed"}, "the option's verdict")
     assert requested_collections(asked.pid)[0]["cause"] == "Sonde's leak check"
 
 

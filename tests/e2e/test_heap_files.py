@@ -282,6 +282,22 @@ def test_a_text_is_found_anywhere_in_a_long_string(before, tmp_path):
     assert report(path, "objects", "--string", "needles") == []
 
 
+@pytest.mark.parametrize("size, expected", [
+    (2_200_000, {f"Shop.table{i}" for i in range(12)}),
+    (200_000, {"static fields of Shop"}),
+])
+def test_a_class_with_many_big_statics_is_named_by_them(tmp_path, size, expected):
+    dump = Dump()
+    tables = [(f"table{i}", 0x1000000 * (i + 1)) for i in range(12)]
+    dump.add_class(NODE, "Shop", statics=tables)
+    for _, address in tables:
+        dump.add_bytes_head(address, size)
+        dump.records[-1] += bytes(size)
+    rows = report(save(tmp_path, dump.file()), "leaks")
+    assert {row["holder"] for row in rows} == expected
+    assert {row["status"] for row in rows} == {"only large"}
+
+
 def test_every_stale_loader_is_a_suspect_with_its_own_size(tmp_path):
     dump = Dump()
     dump.add_class(0x100, "java/lang/ClassLoader")

@@ -28,13 +28,17 @@ class Dump:
         return self._texts
 
     def add_class(self, address: int, name: str, references: Sequence[str] = (),
-                  superclass: int = 0, loader: int = 0) -> None:
+                  superclass: int = 0, loader: int = 0,
+                  statics: Sequence[tuple[str, int]] = ()) -> None:
         text = self._text(name)
         self.names += self.record(
             0x02, struct.pack(">I", text) + self.ids(address) + bytes(4) + self.ids(text))
         self.records.append(
             b"\x20" + self.ids(address) + bytes(4) + self.ids(superclass, loader, 0, 0, 0, 0)
-            + struct.pack(">IHHH", 0, 0, 0, len(references))
+            + struct.pack(">IHH", 0, 0, len(statics))
+            + b"".join(self.ids(self._text(field)) + bytes([OBJECT]) + self.ids(value)
+                       for field, value in statics)
+            + struct.pack(">H", len(references))
             + b"".join(self.ids(self._text(field)) + bytes([OBJECT]) for field in references))
 
     def add_instance(self, address: int, class_id: int, *references: int) -> None:

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Three steady leaks, each of 400 KB a second, among four habits that only look like one. */
+/** Three steady leaks, each of 400 KB a second, among five habits that only look like one. */
 public class Leaks {
     static final int STEP_MS = 10;
     static final int BYTES_PER_STEP = 4096;
@@ -19,6 +19,7 @@ public class Leaks {
     static final List<Object> startUpData = new ArrayList<>();
     static final List<Object> filledCache = new ArrayList<>();
     static final Map<Long, Object> replacingCache = new LinkedHashMap<>();
+    static List<Object> batch = new ArrayList<>();
     static volatile Object sink;
 
     static void leakInMap(long step) {
@@ -35,8 +36,10 @@ public class Leaks {
     }
 
     static void startUp() {
-        for (int i = 0; i < 2000; i++) {
-            startUpData.add(new byte[BYTES_PER_STEP]);
+        for (int i = 0; i < 10_000; i++) {
+            // Two of the leaks' classes: one in the leak's own size, and one in another.
+            startUpData.add(new long[BYTES_PER_STEP / 8]);
+            startUpData.add(new char[BYTES_PER_STEP / 4]);
         }
     }
 
@@ -50,6 +53,14 @@ public class Leaks {
     static void replaceInCache(long step) {
         replacingCache.put(step, new byte[2 * BYTES_PER_STEP]);
         replacingCache.remove(step - 3000 / STEP_MS);
+    }
+
+    /** Once the list is promoted, it keeps its elements alive after it has been dropped. */
+    static void addToBatch() {
+        batch.add(new short[BYTES_PER_STEP / 2]);
+        if (batch.size() == 7000 / STEP_MS) {
+            batch = new ArrayList<>();
+        }
     }
 
     static void churn() {
@@ -69,6 +80,7 @@ public class Leaks {
             }
             fillCache();
             replaceInCache(step);
+            addToBatch();
             churn();
             Thread.sleep(Math.max(0, step * STEP_MS - (System.nanoTime() - begin) / 1_000_000));
         }

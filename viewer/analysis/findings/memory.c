@@ -3,7 +3,7 @@
 
 #include "memory/gauges.h"
 #include "memory/gc-statistics.h"
-#include "memory/verdict.h"
+#include "memory/look-up.h"
 #include "time-left.h"
 
 #define LEAST_GC_SPAN_NS (3 * SONDE_SECOND)
@@ -87,6 +87,8 @@ void sonde_check_leak(SondeFindings *findings, SondeProfile *profile, const Sond
     const SondeDictionary *dictionary = sonde_profile_dictionary(profile);
     g_autofree SondeCensus *census = sonde_census_read(profile);
     g_autoptr(GArray) leaks = sonde_verdict_leaks(census);
+    g_autoptr(GPtrArray) holdings =
+        sonde_leaks_look_up(profile, query, census, leaks, nullptr, nullptr);
 
     if (!leaks->len)
         return;

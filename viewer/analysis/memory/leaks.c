@@ -1,7 +1,7 @@
 /* leaks.c: the view of what leaks: from followed objects, from a heap, or from both. */
-#include <sonde/heap.h>
+#include "look-up.h"
 
-#include "verdict.h"
+#define ONLY_LARGE "only large"
 
 enum {
     MAX_STACK_FRAMES = 12
@@ -79,55 +79,79 @@ static void add_leak(SondeTable *table, SondeProfile *profile, const SondeLeak *
     cells[VERDICT].text = sonde_table_text(table, verdict);
 }
 
-static void set_holder(SondeTable *table, SondeCell *cells, const SondeSuspect *suspect)
+static void set_holder(SondeTable *table, SondeCell *cells, const char *holder, const char *path)
 {
-    cells[HOLDER].text = sonde_table_text(table, suspect->holder);
-    cells[PATH].text = sonde_table_text(table, suspect->path);
+    cells[HOLDER].text = sonde_table_text(table, holder);
+    cells[PATH].text = sonde_table_text(table, path);
 }
 
-static gboolean add_holders(SondeTable *table, SondeProfile *profile, const SondeQuery *query,
-                            GCancellable *cancel, GError **error)
+static bool holds_a_leak(const GPtrArray *holdings, const char *holder)
 {
-    unsigned n = sonde_table_count(table, nullptr);
-    g_autofree const char **names = g_new0(const char *, n + 1);
-
-    for (unsigned i = 0; i < n; i++)
-        names[i] = sonde_table_row(table, nullptr, i)->cells[CLASS].text;
-    g_autoptr(GPtrArray) holders = sonde_heap_holders(profile, query, names, cancel, error);
-    for (unsigned i = 0; holders && i < n; i++)
-        if (holders->pdata[i])
-            set_holder(table, sonde_table_row(table, nullptr, i)->cells, holders->pdata[i]);
-    return holders != nullptr;
+    for (unsigned i = 0; i < holdings->len; i++) {
+        const SondeHolding *holding = holdings->pdata[i];
+        if (holding->all_holders && g_strv_contains((const char **)holding->all_holders, holder))
+            return true;
+    }
+    return false;
 }
 
-static bool is_held_in(SondeTable *table, unsigned n_rows, const char *holder)
+static void add_suspect(SondeTable *table, const SondeSuspect *suspect)
 {
-    for (unsigned i = 0; holder && i < n_rows; i++)
-        if (g_strcmp0(sonde_table_row(table, nullptr, i)->cells[HOLDER].text, holder) == 0)
+    SondeCell *cells = sonde_table_add(table, nullptr)->cells;
+
+    cells[CLASS].text = sonde_table_text(table, suspect->class_name);
+    cells[STATUS].text = suspect->is_stale_loader ? "stale" : ONLY_LARGE;
+    cells[BYTES].number = suspect->bytes;
+    cells[OBJECTS].number = suspect->objects;
+    cells[ID].number = (int64_t)suspect->id;
+    cells[VERDICT].text = sonde_table_printf(
+        table, "%s%s", suspect->verdict,
+        suspect->is_stale_loader ? "" : " It is listed for its size, and was not seen to grow.");
+    set_holder(table, cells, suspect->holder, suspect->path);
+}
+
+/* What is merely large comes after what was seen to grow. */
+static gboolean add_heap(SondeTable *table, const GPtrArray *holdings, SondeProfile *profile,
+                         const SondeQuery *query, GCancellable *cancel, GError **error)
+{
+    g_autoptr(GPtrArray) suspects = sonde_heap_suspects(profile, query, cancel, error);
+
+    for (unsigned i = 0; i < holdings->len; i++) {
+        const SondeHolding *holding = holdings->pdata[i];
+        set_holder(table, sonde_table_row(table, nullptr, i)->cells, holding->holder,
+                   holding->path);
+    }
+    for (unsigned i = 0; suspects && i < suspects->len; i++) {
+        const SondeSuspect *suspect = suspects->pdata[i];
+        if (suspect->is_stale_loader || !holds_a_leak(holdings, suspect->holder))
+            add_suspect(table, suspect);
+    }
+    return suspects != nullptr;
+}
+
+static bool has_large_rows(SondeTable *table)
+{
+    for (unsigned i = 0; i < sonde_table_count(table, nullptr); i++)
+        if (strcmp(sonde_table_row(table, nullptr, i)->cells[STATUS].text, ONLY_LARGE) == 0)
             return true;
     return false;
 }
 
-/* What is merely large comes after what was seen to grow. */
-static gboolean add_suspects(SondeTable *table, SondeProfile *profile, const SondeQuery *query,
-                             GCancellable *cancel, GError **error)
+static void explain(SondeTable *table, const SondeCensus *census, const GArray *leaks,
+                    bool has_heap)
 {
-    unsigned n_growing = sonde_table_count(table, nullptr);
-    g_autoptr(GPtrArray) suspects = sonde_heap_suspects(profile, query, cancel, error);
+    const char *note = sonde_verdict_note(census, leaks);
+    bool has_large = has_large_rows(table);
 
-    for (unsigned i = 0; suspects && i < suspects->len; i++) {
-        const SondeSuspect *suspect = suspects->pdata[i];
-        if (is_held_in(table, n_growing, suspect->holder))
-            continue;
-        SondeCell *cells = sonde_table_add(table, nullptr)->cells;
-        cells[CLASS].text = sonde_table_text(table, suspect->class_name);
-        cells[BYTES].number = suspect->bytes;
-        cells[OBJECTS].number = suspect->objects;
-        cells[ID].number = (int64_t)suspect->id;
-        cells[VERDICT].text = sonde_table_text(table, suspect->verdict);
-        set_holder(table, cells, suspect);
-    }
-    return suspects != nullptr;
+    if (has_heap && !census)
+        note = has_large ? "To see growth, record with the mode “alloc”, or compare two snapshots."
+               : sonde_table_count(table, nullptr) ? nullptr
+                                                   : "Nothing holds an unusual share of this heap.";
+    if (has_large)
+        sonde_table_set_note(table, "Rows that are “" ONLY_LARGE "” were not seen to grow.%s%s",
+                             note ? " " : "", note ? note : "");
+    else if (note)
+        sonde_table_set_note(table, "%s", note);
 }
 
 static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancellable *cancel,
@@ -136,19 +160,18 @@ static SondeTable *run(SondeProfile *profile, const SondeQuery *query, GCancella
     g_autoptr(SondeTable) table = sonde_table_new("leaks", columns, N_COLUMNS);
     g_autofree SondeCensus *census = sonde_census_read(profile);
     g_autoptr(GArray) leaks = sonde_verdict_leaks(census);
-    bool has_heap = sonde_profile_has_heap(profile);
-    int64_t time_left_ns = sonde_verdict_time_left(profile, leaks);
-
-    for (unsigned i = 0; i < leaks->len; i++)
-        add_leak(table, profile, &g_array_index(leaks, SondeLeak, i), time_left_ns);
-    if (has_heap && ((leaks->len && !add_holders(table, profile, query, cancel, error)) ||
-                     !add_suspects(table, profile, query, cancel, error)))
+    g_autoptr(GPtrArray) holdings =
+        sonde_leaks_look_up(profile, query, census, leaks, cancel, error);
+    if (!holdings)
         return nullptr;
 
-    const char *note = has_heap && !census ? "Nothing holds an unusual share of this heap."
-                                           : sonde_verdict_note(census, leaks);
-    if (note && (leaks->len || !sonde_table_count(table, nullptr)))
-        sonde_table_set_note(table, "%s", note);
+    bool has_heap = sonde_profile_has_heap(profile);
+    int64_t time_left_ns = sonde_verdict_time_left(profile, leaks);
+    for (unsigned i = 0; i < leaks->len; i++)
+        add_leak(table, profile, &g_array_index(leaks, SondeLeak, i), time_left_ns);
+    if (has_heap && !add_heap(table, holdings, profile, query, cancel, error))
+        return nullptr;
+    explain(table, census, leaks, has_heap);
     return g_steal_pointer(&table);
 }
 

@@ -114,7 +114,7 @@ static void read_landmark(const Reader *reader, const SondeHprofRecord *record, 
         class->class_bytes = sonde_hprof_u4(body + 4);
     } else if (record->tag == SONDE_HPROF_ALLOCATION && object != SONDE_NO_OBJECT) {
         SONDE_APPEND(catalog->allocations,
-                     (SondeHeapAllocation){sonde_hprof_u4(body), sonde_hprof_u4(body + 4),
+                     (SondeHeapAllocation){object, sonde_hprof_u4(body), sonde_hprof_u4(body + 4),
                                            (int64_t)sonde_hprof_number(body + 8, 8)});
         put(&catalog->allocation_by_object, object, catalog->allocations.n);
     }

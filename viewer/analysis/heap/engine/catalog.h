@@ -55,6 +55,7 @@ static inline bool sonde_root_is_local(const SondeHeapRoot *root)
 }
 
 typedef struct {
+    SondeObject object;
     uint32_t trace, collections;
     int64_t age_ns;
 } SondeHeapAllocation;

@@ -4,6 +4,7 @@
 
 #define LEAST_SHARE 10        /* percent of the strongly reachable bytes */
 #define LEAST_BYTES (2 << 20) /* an empty JVM's own tables are no suspects */
+#define STATIC_SHARE 5        /* percent of what its class holds, for a static to be listed */
 #define PASSED_ON_SHARE 70    /* percent that its big children must hold for a look further down */
 
 typedef struct {
@@ -191,6 +192,26 @@ static void suspect_object(Detective *detective, uint32_t place)
     suspect->verdict = g_strdup_printf("%s holds %s, with %s.", suspect->holder, weight, instances);
 }
 
+/* Adds the children that retain at least so much to `open`, if they have most of the weight. */
+static bool pass_on(const SondeHeap *heap, uint32_t place, uint64_t least_bytes, GArray *open)
+{
+    const SondePlaces below = sonde_heap_below(heap, place);
+    const uint32_t kind = sonde_heap_kind(heap, heap->tree.order[place]), n_others = open->len;
+    uint64_t passed_on = 0;
+
+    for (uint32_t child = below.begin; child < below.end; child += heap->tree.span[child]) {
+        const uint64_t bytes = sonde_heap_retained_at(heap, child);
+        if (bytes >= least_bytes && sonde_heap_kind(heap, heap->tree.order[child]) != kind) {
+            g_array_append_val(open, child);
+            passed_on += bytes;
+        }
+    }
+    if (passed_on < sonde_heap_retained_at(heap, place) / 100 * PASSED_ON_SHARE ||
+        (open->len > n_others + 1 && sonde_heap_class(heap, heap->tree.order[place])->element_type))
+        g_array_set_size(open, n_others);
+    return open->len > n_others;
+}
+
 /* Goes down while the weight passes on to a few big objects, to where it spreads over many. */
 static void follow_weight(Detective *detective, uint32_t top)
 {
@@ -198,29 +219,17 @@ static void follow_weight(Detective *detective, uint32_t top)
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof top);
 
     for (g_array_append_val(open, top); open->len;) {
-        const uint32_t place = g_array_index(open, uint32_t, open->len - 1),
-                       n_others = open->len - 1;
-        const SondePlaces below = sonde_heap_below(heap, place);
-        const uint32_t kind = sonde_heap_kind(heap, heap->tree.order[place]);
-        uint64_t passed_on = 0;
+        const uint32_t place = g_array_index(open, uint32_t, open->len - 1);
+        const SondeObject object = heap->tree.order[place];
+        const uint64_t least_static =
+            MAX(sonde_heap_retained_at(heap, place) / 100 * STATIC_SHARE, LEAST_BYTES);
 
-        g_array_set_size(open, n_others);
-        if (is_stale(detective, heap->tree.order[place]))
+        g_array_set_size(open, open->len - 1);
+        if (is_stale(detective, object) || pass_on(heap, place, detective->least_bytes, open))
             continue;
-        for (uint32_t child = below.begin; child < below.end; child += heap->tree.span[child]) {
-            const uint64_t bytes = sonde_heap_retained_at(heap, child);
-            if (bytes >= detective->least_bytes &&
-                sonde_heap_kind(heap, heap->tree.order[child]) != kind) {
-                g_array_append_val(open, child);
-                passed_on += bytes;
-            }
-        }
-        if (passed_on < sonde_heap_retained_at(heap, place) / 100 * PASSED_ON_SHARE ||
-            (open->len > n_others + 1 &&
-             sonde_heap_class(heap, heap->tree.order[place])->element_type)) {
-            g_array_set_size(open, n_others);
+        /* A class is no collection: its statics have little to do with each other. */
+        if (!sonde_heap_described(heap, object) || !pass_on(heap, place, least_static, open))
             suspect_object(detective, place);
-        }
     }
 }
 
@@ -229,18 +238,17 @@ static GArray *list_instances(const SondeHeap *heap, uint32_t namesake, uint64_t
     const SondePlaces strong = sonde_heap_scope(heap, SONDE_SCOPE_STRONG);
     GArray *objects = g_array_new(FALSE, FALSE, sizeof(SondeObject));
 
-    for (uint32_t place = 0; place < strong.end; place += below_bytes ? heap->tree.span[place] : 1)
+    for (uint32_t place = 0; place < strong.end; place += heap->tree.span[place])
         if (heap->catalog.namesakes[heap->class_of[heap->tree.order[place]]] == namesake &&
-            (!below_bytes || sonde_heap_retained_at(heap, place) < below_bytes))
+            sonde_heap_retained_at(heap, place) < below_bytes)
             g_array_append_val(objects, heap->tree.order[place]);
     return objects;
 }
 
-/* With `below_bytes`, of the instances at the top of the tree that retain less than that. */
-static void suspect_class(Detective *detective, uint32_t namesake, uint64_t bytes,
-                          uint64_t below_bytes)
+/* Of the instances at the top of the tree that are too small to be suspects by themselves. */
+static void suspect_class(Detective *detective, uint32_t namesake, uint64_t bytes)
 {
-    g_autoptr(GArray) objects = list_instances(detective->heap, namesake, below_bytes);
+    g_autoptr(GArray) objects = list_instances(detective->heap, namesake, detective->least_bytes);
     SondeSuspect *suspect =
         new_suspect(detective, sonde_holder_typical(&detective->reader, objects),
                     detective->heap->catalog.classes.items[namesake]->name, objects->len, bytes);
@@ -267,7 +275,7 @@ static void suspect_tops(Detective *detective)
     }
     for (uint32_t i = 0; i < heap->catalog.classes.n; i++)
         if (scattered[i] >= detective->least_bytes)
-            suspect_class(detective, i, scattered[i], detective->least_bytes);
+            suspect_class(detective, i, scattered[i]);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -308,24 +316,5 @@ GPtrArray *sonde_heap_suspects(SondeProfile *profile, const SondeQuery *query, G
     suspect_loaders(&detective);
     suspect_tops(&detective);
     g_ptr_array_sort(detective.suspects, largest_first);
-    return dismiss(&detective);
-}
-
-GPtrArray *sonde_heap_holders(SondeProfile *profile, const SondeQuery *query,
-                              const char *const *class_names, GCancellable *cancel, GError **error)
-{
-    const SondeHeap *heap = sonde_profile_heap(profile, query, SONDE_NEED_PATHS, cancel, error);
-    if (!heap)
-        return nullptr;
-
-    Detective detective = hire(heap);
-    for (; *class_names; class_names++) {
-        const SondeHeapClass *class = sonde_catalog_named(&heap->catalog, *class_names);
-        if (class && heap->tallies[class->number].objects)
-            suspect_class(&detective, class->number, heap->tallies[class->number].retained_bytes,
-                          0);
-        else
-            g_ptr_array_add(detective.suspects, nullptr);
-    }
     return dismiss(&detective);
 }

@@ -6,6 +6,10 @@
 #include "widgets/table-view.h"
 #include "widgets/ui.h"
 
+enum {
+    NAME_PADDING = 30
+};
+
 static void explain(GtkWidget *label, SondeTableView *table)
 {
     static const struct {
@@ -31,6 +35,49 @@ static void explain(GtkWidget *label, SondeTableView *table)
 static void on_selected(SondeTableView *table, SondeRow *row, GtkWidget *label)
 {
     explain(label, table);
+}
+
+static void find_rows(GtkWidget *widget, void *rows)
+{
+    if (GTK_IS_TREE_VIEW(widget))
+        *(GtkWidget **)rows = widget;
+    else if (GTK_IS_CONTAINER(widget))
+        gtk_container_foreach(GTK_CONTAINER(widget), find_rows, rows);
+}
+
+static int widest_text(SondeTableView *table, const char *title, const char *name)
+{
+    SondeTable *leaks = sonde_table_view_table(table);
+    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(table), title);
+    int most, width;
+
+    pango_layout_get_pixel_size(layout, &most, nullptr);
+    for (unsigned i = 0; i < sonde_table_count(leaks, nullptr); i++) {
+        const char *text = sonde_table_view_text(table, sonde_table_row(leaks, nullptr, i), name);
+        pango_layout_set_text(layout, text ? text : "", -1);
+        pango_layout_get_pixel_size(layout, &width, nullptr);
+        most = MAX(most, width);
+    }
+    return most;
+}
+
+/* Classes and methods take no more room than they need. GTK gives the rest to the last column. */
+static void make_room_for_holders(SondeTableView *table)
+{
+    GtkWidget *rows = nullptr;
+
+    find_rows(GTK_WIDGET(table), &rows);
+    if (!rows || !sonde_table_view_table(table))
+        return;
+
+    g_autoptr(GList) columns = gtk_tree_view_get_columns(GTK_TREE_VIEW(rows));
+    for (GList *each = columns; each; each = each->next) {
+        const char *title = gtk_tree_view_column_get_title(each->data);
+        g_autofree char *name = g_ascii_strdown(title, -1);
+        if (strcmp(name, "class") == 0 || strcmp(name, "method") == 0)
+            gtk_tree_view_column_set_max_width(each->data,
+                                               widest_text(table, title, name) + NAME_PADDING);
+    }
 }
 
 static void confirm(GtkWidget *button, SondeDocument *document)
@@ -75,6 +122,8 @@ static GtkWidget *create(SondeDocument *document)
     sonde_feed_follow(sonde_table_view_feed(SONDE_TABLE_VIEW(table)), SONDE_CHANGE_DATA);
     g_signal_connect_object(table, "selected", G_CALLBACK(on_selected), label, 0);
     g_signal_connect_object(table, "table-changed", G_CALLBACK(explain), label, G_CONNECT_SWAPPED);
+    if (sonde_document_has_heap(document))
+        g_signal_connect(table, "table-changed", G_CALLBACK(make_room_for_holders), nullptr);
     sonde_table_view_set_measure(SONDE_TABLE_VIEW(table), SONDE_MEASURE_ALLOC);
     sonde_table_view_with_rows(SONDE_TABLE_VIEW(table), evidence);
     if (sonde_document_has_gauge(document, "heap_used_bytes"))
