@@ -2,6 +2,7 @@
 
 import re
 
+from harness.hprof import Dump
 from harness.product import report, sonde, wait_for
 
 
@@ -52,3 +53,18 @@ def test_two_runs_compare_by_their_collections(launch, viewer, tmp_path):
     window.click("Compare With…", "push button")
     window.click("Compare", "push button")
     assert ["Full", "1", "3", "+200.0%", "+2"] in window.rows("Collections")
+
+
+def test_a_large_holder_is_not_called_a_leak_and_has_room_for_its_name(viewer, tmp_path):
+    dump = Dump()
+    dump.add_class(0x1000, "com/shop/checkout/persistence/SessionRegistry",
+                   statics=[("sessionsByCustomer", 0x100000)])
+    dump.add_bytes_head(0x100000, 3_000_000)
+    dump.records[-1] += bytes(3_000_000)
+    (tmp_path / "heap.hprof").write_bytes(dump.file())
+
+    window = viewer(tmp_path / "heap.hprof", "--page", "memory/leaks")
+    window.cell("Leaks", "only large")
+    window.find(re.compile("were not seen to grow"), "label")
+    holder = window.cell("Leaks", "sessionsByCustomer")
+    window.wait(lambda: window.box(holder)[2] > 3 * window.box(window.cell("Leaks", "byte[]"))[2])
