@@ -112,16 +112,6 @@ static void thin_crowded_sites(JNIEnv *jni)
     free(groups);
 }
 
-void sonde_followed_add(JNIEnv *jni, const SondeFollowed *object)
-{
-    if (!first_born_ns)
-        first_born_ns = object->born_ns;
-    if (followed.n >= MAX_FOLLOWED)
-        thin_crowded_sites(jni);
-    if (!object->site || followed.n >= MAX_FOLLOWED || !SONDE_PUSH(followed, *object))
-        release(jni, object);
-}
-
 /* Sweeping */
 
 static void record_long_lived(const SondeFollowed *object)
@@ -161,6 +151,25 @@ static bool survives(JNIEnv *jni, SondeFollowed *object, void *data)
         record_long_lived(object);
     }
     return true;
+}
+
+/* A sample may come out of the queue after the sweep for the collection that it has met. */
+static bool is_alive_on_arrival(JNIEnv *jni, SondeFollowed *object)
+{
+    return object->born_ns >= proof.survivor_before_ns || survives(jni, object, &(Sweep){});
+}
+
+void sonde_followed_add(JNIEnv *jni, const SondeFollowed *sample)
+{
+    SondeFollowed object = *sample;
+
+    if (!first_born_ns)
+        first_born_ns = object.born_ns;
+    if (followed.n >= MAX_FOLLOWED)
+        thin_crowded_sites(jni);
+    if (!object.site || followed.n >= MAX_FOLLOWED || !is_alive_on_arrival(jni, &object) ||
+        !SONDE_PUSH(followed, object))
+        release(jni, &object);
 }
 
 bool sonde_followed_sweep(JNIEnv *jni)

@@ -33,7 +33,7 @@ SondeProof sonde_followed_proof(void);
 /* The rest is for the collector. */
 
 /* Takes over the watch, and the references to the stack and the site. */
-void sonde_followed_add(JNIEnv *jni, const SondeFollowed *object);
+void sonde_followed_add(JNIEnv *jni, const SondeFollowed *sample);
 
 /* Forgets the dead and ages the rest, if there has been a collection. Returns whether there was. */
 bool sonde_followed_sweep(JNIEnv *jni);
