@@ -102,8 +102,9 @@ int sonde_worker_run(JNIEnv *jni, SondeTask task, SondeTask finish, void *data)
     if (has_idler)
         return 0;
 
-    int err = sonde_agent_start_thread(jni, thread ? thread : sonde_agent_new_thread(jni, NAME),
-                                       work, job);
+    if (!thread && sonde_heap_has_room(jni))
+        thread = sonde_agent_new_thread(jni, NAME);
+    int err = sonde_agent_start_thread(jni, thread, work, job);
     if (err)
         free(job);
     return err;

@@ -12,10 +12,12 @@ enum {
     DUTY = 500,      /* walks take at most this fraction of one CPU, while the arenas are level */
     CHANGE_PART = 8, /* a figure holds until they grow or shrink by this part */
     UNREAD_PART = 20,
+    MAX_FAILURES = 3, /* in a row, until the last figure is given up */
 };
 
 static struct {
     int64_t kept_bytes, arena_bytes, due_ns;
+    int n_failures;
 } last;
 
 static int64_t walk_arenas(int pages, const SondeClaims *claims, int64_t arena_bytes)
@@ -39,9 +41,13 @@ int64_t sonde_freed_bytes(int pages, const SondeClaims *claims, int64_t arena_by
         return has_changed ? SONDE_UNKNOWN : last.kept_bytes;
 
     int64_t began_ns = sonde_own_cpu_ns();
-    last.kept_bytes = walk_arenas(pages, claims, arena_bytes);
+    int64_t kept_bytes = walk_arenas(pages, claims, arena_bytes);
     *cost_ns = sonde_own_cpu_ns() - began_ns;
-    last.arena_bytes = arena_bytes;
+    last.n_failures = kept_bytes == SONDE_UNKNOWN ? last.n_failures + 1 : 0;
+    if (!last.n_failures || last.n_failures >= MAX_FAILURES || has_changed) {
+        last.kept_bytes = kept_bytes;
+        last.arena_bytes = arena_bytes;
+    }
     last.due_ns = sonde_now_ns() + *cost_ns * DUTY;
     return last.kept_bytes;
 }

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
@@ -29,8 +30,12 @@ typedef struct {
 
 bool sonde_malloc_is_glibc(void)
 {
+    const char *tunables = getenv("GLIBC_TUNABLES");
+    const char *huge = tunables ? strstr(tunables, "malloc.hugetlb=") : nullptr;
     Dl_info library;
 
+    if (huge && strtoul(strchr(huge, '=') + 1, nullptr, 0) > 1)
+        return false;
     return dladdr(dlsym(RTLD_DEFAULT, "malloc"), &library) && library.dli_fname &&
            strstr(library.dli_fname, "libc.so.6");
 }

@@ -11,7 +11,8 @@ typedef struct {
     int64_t n_blocks, block_bytes;
 } SondeMallocTotals;
 
-/* False if the process has another allocator. */
+/* False if the process has another allocator, or has this one lay itself out in explicit huge
+ * pages. */
 bool sonde_malloc_is_glibc(void);
 
 /* Both are SONDE_UNKNOWN if glibc's counters cannot be found. */

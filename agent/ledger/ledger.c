@@ -104,11 +104,12 @@ static void record(const Job *job)
                                 strerror(-job->err));
         return;
     }
-    sonde_recorder_property("ledger_note", "%s",
-                            job->reading.has_foreign_malloc
-                                ? "This process does not use glibc's malloc, so what its allocator "
-                                  "holds is under “unexplained”."
-                                : "");
+    sonde_recorder_property(
+        "ledger_note", "%s",
+        job->reading.has_foreign_malloc
+            ? "This process does not use glibc's usual malloc, so what its allocator "
+              "holds is under “unexplained”."
+            : "");
     for (int part = 0; part < SONDE_N_PARTS; part++)
         sonde_recorder_gauge(gauges[part], job->reading.bytes[part]);
     sonde_recorder_gauge("cgroup_limit_bytes", job->room.limit_bytes);

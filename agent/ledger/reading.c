@@ -165,7 +165,9 @@ static void apply_accounts(SondeReading *reading, const SondeAccounts *accounts,
 
     move(bytes, SONDE_PART_GC, SONDE_PART_METASPACE, beside_tables);
     move(bytes, SONDE_PART_ARENAS, heap, bytes[SONDE_PART_ARENAS] - MAX(freed_bytes, 0));
-    move(bytes, heap, SONDE_PART_DIRECT, accounts->direct_bytes);
+    /* Buffers may have filled what was free at the last walk. */
+    move(bytes, SONDE_PART_KEPT, SONDE_PART_DIRECT,
+         move(bytes, heap, SONDE_PART_DIRECT, accounts->direct_bytes));
     move(bytes, heap, SONDE_PART_AGENT, accounts->history_bytes);
     if (accounts->jvm_malloc_bytes != SONDE_UNKNOWN)
         move_tracked(bytes, heap, accounts);

@@ -7,6 +7,7 @@
 
 #include "agent.h"
 #include "java.h"
+#include "telemetry/occupancy.h"
 
 #define BEAN(name) "()Ljava/lang/management/" name ";"
 #define MIN_ROOM_BYTES (INT64_C(4) << 20)
@@ -59,9 +60,11 @@ int64_t sonde_available_processors(JNIEnv *jni)
 bool sonde_heap_has_room(JNIEnv *jni)
 {
     SondeUsage heap = sonde_heap_usage(jni);
+    /* Shenandoah keeps a twentieth for itself. */
+    int part = sonde_gc_kind() == SONDE_GC_SHENANDOAH ? 8 : 16;
 
     return heap.used_bytes == SONDE_UNKNOWN || heap.limit_bytes == SONDE_UNKNOWN ||
-           heap.limit_bytes - heap.used_bytes > MAX(heap.limit_bytes / 16, MIN_ROOM_BYTES);
+           heap.limit_bytes - heap.used_bytes > MAX(heap.limit_bytes / part, MIN_ROOM_BYTES);
 }
 
 static char *name_of(JNIEnv *jni, jobject bean)

@@ -100,6 +100,19 @@ static void record_crowd(JNIEnv *jni, const SondeCrowd *crowd, int64_t time_ns)
     sonde_kept_unref(stack);
 }
 
+/* Without room, it may not even be known whether there are any. */
+static void warn_of_missing(JNIEnv *jni, bool has_virtual)
+{
+    bool are_missing = !has_virtual && sonde_agent_java_version() >= 21 &&
+                       (sonde_census_applies(jni) || !sonde_census_has_room(jni));
+
+    sonde_recorder_property(
+        "warning_dump", "%s",
+        are_missing
+            ? "The thread dump leaves out virtual threads, because the heap was nearly full."
+            : "");
+}
+
 /* Records nothing if there are too many virtual threads to name, until they come as crowds. */
 static void record_dump(JNIEnv *jni, void *data)
 {
@@ -116,11 +129,7 @@ static void record_dump(JNIEnv *jni, void *data)
     for (size_t i = 0; dump->is_recorded && i < dump->crowds.n; i++)
         record_crowd(jni, &dump->crowds.items[i], time_ns);
     if (dump->is_recorded)
-        sonde_recorder_property(
-            "warning_dump", "%s",
-            sonde_census_applies(jni) && !graph.has_virtual && !dump->has_census
-                ? "The thread dump lacks the virtual threads, because the heap was nearly full."
-                : "");
+        warn_of_missing(jni, graph.has_virtual || dump->has_census);
     sonde_waits_for_close(jni, &graph);
 }
 

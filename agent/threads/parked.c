@@ -13,6 +13,8 @@
 #include "vm/stack.h"
 
 #define MIN_PERIOD_NS (50 * SONDE_MS)
+/* A census holds for this long if the heap has no room for the next, as before a collection. */
+#define GRACE_NS (500 * SONDE_MS)
 
 enum {
     MAX_EXAMINED = 1000,
@@ -27,11 +29,12 @@ typedef struct {
 typedef struct {
     SondeCrowds crowds;
     unsigned run;
+    bool is_taken;
 } Result;
 
 static SONDE_ARRAY(Group) groups; /* the last census, which holds until the next */
 static _Atomic int64_t period_ns;
-static int64_t recorded_ns;
+static int64_t recorded_ns, taken_ns;
 static bool is_new;
 
 /* The worker ends with the mode, since the JVM's exit would wait for it. */
@@ -62,9 +65,15 @@ static void forget(void)
 static void take_result(JNIEnv *jni, void *data)
 {
     const Result *result = data;
-    if (result->run != run)
+    if (result->run != run || (!result->is_taken && sonde_now_ns() - taken_ns < GRACE_NS))
         return;
 
+    if (result->is_taken)
+        taken_ns = sonde_now_ns();
+    else if (!sonde_agent_is_ending())
+        sonde_recorder_property(
+            "warning_wall_parked",
+            "Parked virtual threads are missing from the time in which the heap was nearly full.");
     record(sonde_now_ns());
     forget();
     sonde_stacks_refresh(jni);
@@ -99,9 +108,9 @@ static void take_censuses(JNIEnv *jni, void *own_run)
     /* The first is slow because it loads classes. */
     for (bool is_first = true; !is_over(&result); is_first = false) {
         int64_t before_ns = sonde_own_cpu_ns();
-        bool is_taken = sonde_census_crowds(jni, MAX_EXAMINED, is_over, &result, &result.crowds);
+        result.is_taken = sonde_census_crowds(jni, MAX_EXAMINED, is_over, &result, &result.crowds);
         int64_t cost_ns = is_first ? 0 : sonde_own_cpu_ns() - before_ns;
-        if (is_taken && !is_over(&result))
+        if (!is_over(&result))
             sonde_agent_run(take_result, &result);
         sonde_crowds_clear(&result.crowds);
         rest(&result, MAX(period_ns, cost_ns * REST_PER_CENSUS));
@@ -110,7 +119,7 @@ static void take_censuses(JNIEnv *jni, void *own_run)
 
 void sonde_parked_notice(JNIEnv *jni)
 {
-    if (can_rest && !has_worker && sonde_census_applies(jni))
+    if (can_rest && !has_worker && sonde_census_applies(jni) && sonde_census_has_room(jni))
         has_worker = !sonde_agent_spawn(jni, "Sonde census", take_censuses, (void *)(uintptr_t)run);
 }
 

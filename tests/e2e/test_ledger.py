@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.java import Jvm, default_jdk
-from harness.product import report, sonde
+from harness.product import report, sonde, wait_for
 
 MB = 1 << 20
 
@@ -16,11 +16,21 @@ def ledger(source):
     return {row["part"]: row["resident_bytes"] for row in report(source, "ledger")}
 
 
-def check_total(jvm, parts):
+def resident_bytes(jvm):
     text = Path(f"/proc/{jvm.pid}/smaps_rollup").read_text()
-    resident = int(re.search(r"^Rss: +(\d+)", text, re.M)[1]) * 1024
+    return int(re.search(r"^Rss: +(\d+)", text, re.M)[1]) * 1024
+
+
+def checked_ledger(jvm):
+    """A reading during which the process kept its size. It must add up to that."""
+    def steady_reading():
+        before, parts, after = resident_bytes(jvm), ledger(jvm.pid), resident_bytes(jvm)
+        return abs(after - before) < 2 * MB and (parts, after)
+
+    parts, resident = wait_for(steady_reading)
     assert sum(parts.values()) == pytest.approx(resident, rel=0.05, abs=4 * MB)
     assert parts["unexplained"] <= 0.05 * resident
+    return parts
 
 
 def test_each_leak_shows_in_its_row(jdk, launch):
@@ -37,9 +47,8 @@ def test_each_leak_shows_in_its_row(jdk, launch):
         ("fragment 32", "malloc freed but kept", 26, 40),
     ]:
         jvm.obey(command)
-        after = ledger(jvm.pid)
+        after = checked_ledger(jvm)
         assert least_mb <= (after[part] - before[part]) / MB <= most_mb, (command, before, after)
-        check_total(jvm, after)
         before = after
 
 
@@ -72,13 +81,12 @@ def test_the_parts_of_tomcat_agree_with_native_memory_tracking(tomcat):
     server = tomcat(flags=["-XX:NativeMemoryTracking=summary", "-XX:TieredStopAtLevel=1",
                            "-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC"])
     server.get("/products")
-    parts = ledger(server.pid)
+    parts = checked_ledger(server)
     text = subprocess.run(["jcmd", str(server.pid), "VM.native_memory", "summary"],
                           capture_output=True, text=True, check=True).stdout
     tracked = {name: int(kb) * 1024
                for name, kb in re.findall(r"^- +(.*?) \(reserved=\w+, committed=(\d+)", text, re.M)}
 
-    check_total(server, parts)
     assert parts["Java heap"] == pytest.approx(tracked["Java Heap"], rel=0.03)
     assert parts["metaspace"] == pytest.approx(tracked["Metaspace"] + tracked["Class"], rel=0.15)
     assert parts["shared archive"] == pytest.approx(tracked["Shared class space"], rel=0.2)
@@ -92,14 +100,13 @@ def test_the_parts_of_tomcat_agree_with_native_memory_tracking(tomcat):
 def test_a_heap_that_is_mapped_three_times_counts_once(jdk, launch):
     jvm = launch("Garbage", flags=["-XX:+UnlockExperimentalVMOptions", "-XX:+UseZGC", "-Xmx256m"])
     jvm.obey("keep 64", "gc", "churn 64", "gc", "gc")
-    parts = ledger(jvm.pid)
+    parts = checked_ledger(jvm)
 
     # The proportional size divides each page by the number of its mappings.
     heap = re.findall(r"java_heap.*?^Pss: +(\d+)", Path(f"/proc/{jvm.pid}/smaps").read_text(),
                       re.M | re.S)
     assert parts["Java heap"] == pytest.approx(sum(map(int, heap)) * 1024, rel=0.05)
     assert parts["heap counted again"] > 32 * MB
-    check_total(jvm, parts)
 
 
 def version_1(folder, limit, used, cache=0):

@@ -230,6 +230,7 @@ def test_slow_commands_work_when_not_a_byte_is_left(jdk, launch, tmp_path):
     sonde("snapshot", jvm.pid, "--kind", "memory", "-o", tmp_path / "full.sonde")
     assert "long[]" in [row["class"] for row in report(tmp_path / "full.sonde", "classes")[:2]]
     assert jvm.errors() == ""
+    jvm.process.kill()  # The JVM's handler of SIGTERM needs heap.
 
 
 def test_a_jvm_without_the_management_module_says_what_is_missing(launch):

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from pytest import approx
 
-from harness.product import report, sonde, wait_for
+from harness.product import report, sonde, summary, wait_for
 from harness.scenes import check_wait, play, rows_by
 
 pytestmark = pytest.mark.jdks(21, 25)
@@ -63,15 +63,23 @@ def test_listing_them_does_not_exhaust_a_full_heap(jdk, virtuals):
     jvm = virtuals(flags=["-Dthreads=20000", "-XX:+UseSerialGC", "-Xms100m", "-Xmx100m", "-Xmn16m",
                           "-XX:SurvivorRatio=254",
                           "-XX:+ExitOnOutOfMemoryError"])
+
+    def parked_ns():
+        return sum(row["own_ns"] for row in report(jvm.pid, "methods", "--measure", "wall",
+                                                    "--thread", "[parked virtual threads]"))
+
     play(jvm, "crowd")
-    play(jvm, "fill")
     sonde("start", jvm.pid, "wall")
+    wait_for(parked_ns)
+    play(jvm, "fill")
+    wait_for(lambda: "warning_wall_parked" in summary(jvm.pid))
+    assert parked_ns() == parked_ns()
     dump = sonde("report", jvm.pid, "dump", "--flat")
-    assert "main" in dump.stdout and "nearly full" in dump.stderr
+    assert "main" in dump.stdout and "dump leaves out" in dump.stderr
 
     play(jvm, "release")
     assert rows_by("method", jvm.pid, "dump", "--flat")["Virtuals.awaitOrder"]["threads"] == 15000
-    assert "nearly full" not in sonde("report", jvm.pid, "dump").stderr
+    assert "dump leaves out" not in sonde("report", jvm.pid, "dump").stderr
 
 
 def test_pinning_has_its_cause(jdk, virtuals):
