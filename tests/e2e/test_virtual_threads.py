@@ -65,8 +65,9 @@ def test_listing_them_does_not_exhaust_a_full_heap(jdk, virtuals):
                           "-XX:+ExitOnOutOfMemoryError"])
 
     def parked_ns():
-        return sum(row["own_ns"] for row in report(jvm.pid, "methods", "--measure", "wall",
-                                                    "--thread", "[parked virtual threads]"))
+        rows = report(jvm.pid, "methods", "--measure", "wall",
+                      "--thread", "[parked virtual threads]")
+        return sum(row["own_ns"] for row in rows)
 
     play(jvm, "crowd")
     sonde("start", jvm.pid, "wall")
