@@ -113,9 +113,11 @@ def test_objects_are_followed_exactly_as_they_move(jdk, launch, collector):
 
 @pytest.mark.jdks(21, 25)
 def test_followed_garbage_goes_at_minor_collections_of_zgc(jdk, launch):
-    """A weak reference would keep it until a major one."""
+    """A weak reference would keep it until a major one. New survivors would take pages of their
+    own in each cycle, however many there are."""
     jvm = launch("Survivors", agent="alloc,alloc-interval=0", flags=generational_zgc(
-        jdk, "-Xmx1g", "-XX:+ZCollectionIntervalOnly", "-XX:ZCollectionIntervalMinor=0.1"))
+        jdk, "-Xmx1g", "-XX:+ZCollectionIntervalOnly", "-XX:ZCollectionIntervalMinor=0.1",
+        "-Dstill=true"))
     jvm.obey("200")
 
     def settled():

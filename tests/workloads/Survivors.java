@@ -2,12 +2,14 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.Random;
+import java.util.function.Supplier;
 
 /**
  * Keeps a fixed number of small, middling and huge arrays. For each number that it reads, it makes
- * that many rounds of replacing some at random, among garbage.
+ * that many rounds of replacing some at random, among garbage. With -Dstill=true it replaces none.
  */
 public class Survivors {
+    static final boolean STILL = Boolean.getBoolean("still");
     static final Object[] small = new Object[1500];
     static final Object[] middling = new Object[30];
     static final Object[] huge = new Object[3];
@@ -19,15 +21,21 @@ public class Survivors {
     static Object huge() { return new long[600_000]; }
     static Object garbage(int bytes) { return new char[bytes / 2]; }
 
+    static void replace(Object[] kept, Supplier<Object> maker) {
+        if (!STILL) {
+            kept[random.nextInt(kept.length)] = maker.get();
+        }
+    }
+
     static void round() {
         for (int i = 0; i < 60; i++) {
-            small[random.nextInt(small.length)] = small();
+            replace(small, Survivors::small);
             sink = garbage(4096 + random.nextInt(i % 2 == 0 ? 64 : 60_000));
         }
-        middling[random.nextInt(middling.length)] = middling();
+        replace(middling, Survivors::middling);
         sink = garbage(400_000);
         if (random.nextInt(8) == 0) {
-            huge[random.nextInt(huge.length)] = huge();
+            replace(huge, Survivors::huge);
             sink = garbage(5_000_000);
         }
         sink = null;
