@@ -248,10 +248,12 @@ def test_leaks_are_named_and_caches_start_up_data_and_churn_are_not(launch, tmp_
     check_verdict(launch, tmp_path, ["-Xmn32m"])
 
     # A snapshot collects nothing, but it shows which of the promoted objects are garbage.
-    assert "Leaks.replaceInCache" in {row["method"] for row in report(unasked.pid, "leaks")}
+    # The cache's small nodes may have too few samples for that.
+    cache = ("Leaks.replaceInCache", "byte[]")
+    assert cache in {(row["method"], row["class"]) for row in report(unasked.pid, "leaks")}
     rows = report(unasked.pid, "leaks", "--holders")
     assert holders(rows) == HOLDERS
-    assert "Leaks.replaceInCache" not in {row["method"] for row in rows}
+    assert cache not in {(row["method"], row["class"]) for row in rows}
 
     wait_for(lambda: LEAKS <= {(row["method"], row["class"]) for row in named_leaks(asked.pid) or []
                                if row["status"] == "confirmed"}, "the option's verdict")

@@ -74,7 +74,8 @@ def test_a_foreign_mapping_is_unexplained(jdk, launch, tmp_path):
                  flags=["-Xmx32m"])
     jvm.obey("")
     sonde("attach", jvm.pid)
-    assert ledger(jvm.pid)["unexplained"] == pytest.approx(64 * MB, abs=4 * MB)
+    # Now and then, as much as the collector's tables could take is given to them.
+    assert ledger(jvm.pid)["unexplained"] == pytest.approx(64 * MB, abs=8 * MB)
 
 
 def test_the_parts_of_tomcat_agree_with_native_memory_tracking(tomcat):
