@@ -40,8 +40,8 @@ void sonde_rearm_init(void)
     layout.distance_drawn = allocated + WORD;
     layout.has_distance = allocated > 0 && layout.top > buffer && buffer > 0;
     layout.moves_end =
-        sonde_agent_java_version() == 11 && sonde_gc_kind() != SONDE_GC_Z && buffer > 0 &&
-        allocated > 0 && waste_limit == end + 3 * WORD &&
+        sonde_agent_java_version() == 11 && sonde_gc_kind() != SONDE_GC_Z && layout.has_distance &&
+        waste_limit == end + 3 * WORD &&
         sonde_vm_offset("ThreadLocalAllocBuffer::_number_of_refills") == waste_limit + 3 * WORD;
 }
 

@@ -126,6 +126,8 @@ bool sonde_method_name_matches(const char *wanted, const char *full_name);
 
 /* Whether a method belongs to the JDK or to a well-known framework. */
 bool sonde_is_library(const char *full_name);
+/* Whether it is neither that, nor in a lambda's generated class. */
+bool sonde_is_own_code(const char *full_name);
 
 /* A class or method name without the numbers and addresses that the JVM and frameworks put in
  * generated names. To be freed; nullptr if it has none. */

@@ -35,7 +35,7 @@ static const char *application_caller(const SondeStacks *stacks, uint32_t site)
     for (; at; at = nodes[at].parent) {
         const char *name = stacks->sites[nodes[at].site].name;
         if (nodes[at].site != site && nodes[at].kind <= SONDE_FRAME_INLINED &&
-            !sonde_is_library(name) && !strstr(name, "$$Lambda"))
+            sonde_is_own_code(name))
             return name;
     }
     return nullptr;

@@ -222,8 +222,7 @@ const char *sonde_verdict_note(const SondeCensus *census, const GArray *leaks)
     for (unsigned i = 0; i < leaks->len; i++)
         if (!g_array_index(leaks, SondeLeak, i).is_confirmed)
             return "A suspected line may be a cache or a batch whose dropped entries wait in the "
-                   "old "
-                   "generation. To tell, " HOW_TO_CONFIRM;
+                   "old generation. To tell, " HOW_TO_CONFIRM;
     return leaks->len ? nullptr : explain_none(census);
 }
 

@@ -92,3 +92,8 @@ char *sonde_stable_name(const char *name)
     g_autofree char *stable = g_regex_replace_literal(generated, name, -1, 0, "", 0, nullptr);
     return stable && !g_str_equal(stable, name) ? g_steal_pointer(&stable) : nullptr;
 }
+
+bool sonde_is_own_code(const char *full_name)
+{
+    return !sonde_is_library(full_name) && !strstr(full_name, "$$Lambda");
+}

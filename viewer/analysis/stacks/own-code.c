@@ -5,8 +5,8 @@
 static bool is_own(const SondeSite *site, const SondeDictionary *dictionary,
                    const char *const *libraries)
 {
-    return dictionary->methods.items[site->method].class_name && !sonde_is_library(site->name) &&
-           !sonde_in_packages(libraries, site->name) && !strstr(site->name, "$$Lambda");
+    return dictionary->methods.items[site->method].class_name && sonde_is_own_code(site->name) &&
+           !sonde_in_packages(libraries, site->name);
 }
 
 uint32_t *sonde_stacks_own_sites(const SondeStacks *stacks, const SondeDictionary *dictionary,
